@@ -1,0 +1,1 @@
+"""The catalogue: read a table, describe its columns, query it."""

@@ -1,0 +1,1 @@
+"""The core that serving and training share. It knows no words, XML or HTTP."""

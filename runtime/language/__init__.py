@@ -1,0 +1,1 @@
+"""What the system says and what callers may say."""

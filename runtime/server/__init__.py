@@ -1,0 +1,1 @@
+"""The Flask routes, the call log and the web phone."""

@@ -1,0 +1,67 @@
+"""The settings of the simulated world, as they stand in a task file and in a model."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Weight: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
+Quantiles: TypeAlias = Annotated[tuple[Share, ...], Meta(min_length=1)]
+TaskKind: TypeAlias = Literal["yes_no", "numbers", "words"]
+
+
+class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A section of a task file."""
+
+
+class Cost(Settings, frozen=True):
+    """The weights of the five terms of a call's cost."""
+
+    turn: Weight = 1.0  # for each turn that the caller has to take
+    access: Weight = 0.05  # for each look at the catalogue
+    row: Weight = 0.02  # for each row presented
+    confidence: Weight = 0.05  # earned for each turn, times the recogniser's confidence
+    satisfaction: Weight = 20.0  # earned if the first offer meets the caller's goal
+
+    def __post_init__(self) -> None:
+        if self.confidence >= self.turn:
+            raise ValueError("`confidence` must be less than `turn`, or an endless call would pay")
+
+
+class Caller(Settings, frozen=True):
+    """The simulated caller. What is left unset varies from call to call, or is the preset's."""
+
+    dont_care: Share | None = None  # of slots, on which the caller has no wish
+    altered: Share | None = None  # of goals: one value is changed, so many are out of stock
+    opening: Share | None = None  # chance of each of up to three values in reply to the greeting
+    volunteer: Share | None = None  # the same, at any other turn
+    answer: Share | None = None  # chance of answering the question that was asked
+    correct: Share | None = None  # chance of giving the right value on hearing a wrong one
+    relax: Share | None = None  # chance of being willing to drop a constraint
+    change: Share | None = None  # chance, at each turn, of a change of mind
+    patience: Annotated[int, Meta(ge=1, le=60)] | None = None  # turns before hanging up
+
+
+class Errors(Settings, frozen=True):
+    """How one kind of recognition task, or one slot, is misheard."""
+
+    substitution: Share | None = None  # chance that a concept becomes another of its kind
+    deletion: Share | None = None  # chance that it is lost
+    insertion: Share | None = None  # chance, at each turn, of one that was never said
+    right: Quantiles | None = None  # the confidence of right concepts, at evenly spaced quantiles
+    wrong: Quantiles | None = None  # the same for wrong ones
+
+
+class Recognizer(Errors, frozen=True):
+    """The simulated recogniser: a preset, and whatever differs from it.
+
+    A slot's own errors come before its kind's, those before the general ones, and the preset last.
+    """
+
+    preset: Literal["wide", "phone", "paper", "perfect"] = "wide"
+    kinds: dict[TaskKind, Errors] = {}
+    slots: dict[str, Errors] = {}
+    nbest: Annotated[int, Meta(ge=1, le=5)] | None = None  # the most hypotheses in a list
+    recovery: Share | None = None  # chance that a missed concept is lower in the list
+    confusion: Share | None = None  # chance that a substitution is the value's one usual mistake
+    product: bool | None = None  # is an utterance's confidence its concepts' product, or their mean

@@ -1,0 +1,1 @@
+"""The simulated world: caller, recogniser and cost."""

@@ -1,0 +1,1 @@
+"""The W3C formats: VoiceXML and SRGS, and a text-mode browser for them."""
