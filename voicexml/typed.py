@@ -1,0 +1,38 @@
+"""A caller's turn as one typed line, for `askwise dial` and `askwise console`."""
+
+import re
+
+from askwise.voicexml.results import Heard
+
+SYNTAX = """\b
+  a dell notebook       words
+  dell @0.4             with a confidence
+  dell @0.6 | hp @0.3   an N-best list, best first
+  /press 1              a key
+  (an empty line)       silence
+  /hangup               hang up, as the end of the input does"""
+
+
+def read_line(line: str) -> list[Heard] | None:
+    """What the line has the recogniser hear: nothing for silence, and None for a hang-up.
+
+    >>> [(heard.text, heard.confidence) for heard in read_line("dell @0.6 | hp")]
+    [('dell', 0.6), ('hp', 1.0)]
+    """
+    line = line.strip()
+    if line.lower() == "/hangup":
+        return None
+    if press := re.fullmatch(r"/press\s*([0-9*#][0-9*#\s]*)", line, re.IGNORECASE):
+        return [Heard(keys="".join(press[1].split()))]
+    if line.startswith("/"):
+        raise ValueError(f"{line!r} is neither /hangup nor /press with keys, as in /press 1")
+    return [_read_entry(entry.strip()) for entry in line.split("|") if entry.strip()]
+
+
+def _read_entry(entry: str) -> Heard:
+    text, at, number = entry.rpartition("@")
+    if not at or not re.fullmatch(r"\s*[-+]?[0-9.,]+%?", number):
+        return Heard(entry)  # any other @ is part of the words
+    if not re.fullmatch(r"\s*(0|0?[.,][0-9]+|1([.,]0+)?)", number):
+        raise ValueError(f"a confidence is a number from 0 to 1, as in @0.4, not @{number.strip()}")
+    return Heard(text.strip(), confidence=float(number.replace(",", ".")))
