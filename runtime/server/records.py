@@ -1,0 +1,68 @@
+"""Calls and turns as JSON clients and the log see them."""
+
+from msgspec import Struct
+
+from askwise.database.catalogue import Row
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Note, SystemActType
+
+
+class Act(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A system act, with each constraint in words: "Dell", "not Apple", "at least 16 GB"."""
+
+    type: SystemActType
+    slot: str | None = None
+    value: str | None = None
+    values: tuple[str, ...] = ()
+    constraints: dict[str, str] = {}
+    echo: dict[str, str] = {}
+    rows: tuple[Row, ...] = ()
+    matches: int = 0
+    row: Row | None = None
+    fields: tuple[str, ...] = ()
+    note: Note | None = None
+    question: "Act | None" = None
+
+
+class Slot(Struct, frozen=True, gc=False):
+    """What the system holds about a column. Only HIGH values are searched for."""
+
+    value: str
+    level: str
+
+
+class LoggedTurn(Struct, gc=False):
+    """What was heard from the caller, and how the system answered."""
+
+    number: int  # 0 is the greeting, which answers nothing
+    time: float  # Unix time
+    model: str  # the start of the model's fingerprint
+    hypotheses: tuple[Hypothesis, ...]  # best first, each with its `acts`
+    act: Act
+    say: str
+    slots: dict[str, Slot]  # after this turn
+    matches: int
+    outcome: str
+    done: bool
+    chosen: Row | None
+
+    @property
+    def heard(self) -> tuple[CallerAct, ...]:
+        return (self.hypotheses[0].acts or ()) if self.hypotheses else ()
+
+
+class LoggedCall(Struct, gc=False):
+    """A call. The hypotheses of each turn answer the act of the turn before."""
+
+    call: str
+    turns: list[LoggedTurn]
+    replaced: list[LoggedTurn]  # answered too, but the client went back and sent something else
+    hung_up: bool
+
+    @property
+    def whole(self) -> bool:
+        """False if some turns are in the log of a replica that was not read."""
+        return len(self.turns) == self.turns[-1].number + 1
+
+    @property
+    def outcome(self) -> str:
+        return self.turns[-1].outcome
