@@ -1,17 +1,32 @@
 """A table as a dialogue sees it: columns, constraints on them, and the rows that meet those."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from askwise.database.units import UNITS, convert, parse_digits, split_quantity, symbol
+
 Row: TypeAlias = dict[str, str]
 Kind: TypeAlias = Literal["category", "flag", "number", "list", "text"]
 Role: TypeAlias = Literal["ask", "filter", "name", "answer"]
+
+BANDS = 5  # the most answers to a question about a continuous column
+YES = frozenset({"yes", "y", "true", "t", "1", "✓", "✔", "x"})
+NO = frozenset({"no", "n", "false", "f", "0", "✗", "✘"})
+_SPACE = re.compile(r"\s+(?!\d)|(?<!\d)\s+")
+
+
+def fold(text: str) -> str:
+    """What the spellings of one value share: no case, and no spaces except between digits."""
+    return _SPACE.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 class Constraint(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -47,35 +62,166 @@ class Column:
     numbers: NDArray[np.float64]  # each value as a number in `unit`; empty unless a number
     unit: str = ""  # a key of `units.UNITS`, or a word from the table, or nothing
     continuous: bool = False  # too many numbers to list, so questions use bands
+    texts: tuple[str, ...] = ()  # the distinct cells as written, if they are not just `values`
+    cells: NDArray[np.int32] | None = None  # with `texts`: each row's index among them, or -1
+    members: NDArray[np.int32] | None = None  # a list's items: pairs of (text, value) indices
 
     def cell(self, row: int) -> str:
         """The cell's text, trimmed."""
-        code = self.codes[row]
-        return self.values[code] if code >= 0 else ""
+        texts, codes = self.written
+        code = codes[row]
+        return texts[code] if code >= 0 else ""
+
+    @property
+    def written(self) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+        """The distinct cells, and each row's index among them or -1."""
+        return (self.values, self.codes) if self.cells is None else (self.texts, self.cells)
+
+    def index(self, text: str) -> int | None:
+        """The index of the value that `text` spells, whatever its case or unit."""
+        if (index := self._exact.get(text)) is not None:
+            return index
+        if self.kind == "number":
+            return self._by_number.get(self.number(text))
+        return self._folded.get(fold(text))
 
     def find(self, text: str) -> str | None:
         """The value that `text` spells, whatever its case or unit, if the column has it."""
-        return next((value for value in self.values if value.lower() == text.lower()), None)
+        index = self.index(text)
+        return None if index is None else self.values[index]
 
     def number(self, text: str) -> float | None:
         """The number that `text` spells ("0.5 TB", "$1,000", "8"), in this column's unit."""
-        raise NotImplementedError
+        if self.kind == "number" and (index := self._exact.get(text)) is not None:
+            return float(self.numbers[index])
+        quantity = split_quantity(text.strip())
+        if quantity is None or (number := parse_digits(quantity[0])) is None:
+            return None
+        written = quantity[1]
+        if not written or not self.unit or fold(written).rstrip("s") == fold(self.unit).rstrip("s"):
+            return number if not written or self.unit or symbol(written) else None
+        unit = symbol(written, self.unit) or written
+        converted = convert(number, unit, self.unit)
+        if converted is None or converted in self._by_number:
+            return converted
+        return self._by_bytes.get(_bytes(number, unit), converted)
 
     def spell(self, number: float) -> str:
         """A number as this column writes it: its own value if it has one, else in that style."""
-        raise NotImplementedError
+        if (index := self._by_number.get(number)) is not None:
+            return self.values[index]
+        nearest = self.values[max(int(self.numbers.searchsorted(number)) - 1, 0)]
+        written = (split_quantity(nearest) or ("", ""))[1]
+        scaled = convert(number, self.unit, symbol(written, self.unit) or self.unit)
+        number = number if scaled is None else scaled
+        digits = f"{number:,.12g}" if "," in self.values[-1] else f"{number:.12g}"
+        if written and nearest.lstrip("-").startswith(written):
+            return f"{'-' * (number < 0)}{written}{' ' * written.isalpha()}{digits.lstrip('-')}"
+        return f"{digits}{' ' * nearest.endswith(' ' + written)}{written}"
 
     def describe(self, constraint: Constraint) -> str:
         """A constraint for programs and logs: "Dell", "not Apple", "at least 16 GB", "any"."""
-        raise NotImplementedError
+        low, high = constraint.low, constraint.high
+        if low == high:
+            return self.spell(low)
+        parts = []
+        if low > -math.inf:
+            parts.append(
+                f"{'more than' if constraint.strict_low else 'at least'} {self.spell(low)}"
+            )
+        if high < math.inf:
+            parts.append(f"{'under' if constraint.strict_high else 'at most'} {self.spell(high)}")
+        if constraint.values:
+            parts.append("not " * constraint.negated + " or ".join(constraint.values))
+        return " and ".join(parts) or "any"
+
+    def allows(self, constraint: Constraint) -> NDArray[np.bool_]:
+        """Which of `values` meet the constraint."""
+        allowed = np.full(len(self.values), constraint.negated or not constraint.values)
+        for value in constraint.values:
+            if (index := self.index(value)) is not None:
+                allowed[index] = not constraint.negated
+        if constraint.bounded:
+            start = self.numbers.searchsorted(
+                constraint.low, "right" if constraint.strict_low else "left"
+            )
+            stop = self.numbers.searchsorted(
+                constraint.high, "left" if constraint.strict_high else "right"
+            )
+            allowed[:start] = allowed[stop:] = False
+        return allowed
 
     def meets(self, constraint: Constraint) -> NDArray[np.bool_]:
-        """Which rows meet the constraint. An empty cell meets none but "don't care"."""
-        raise NotImplementedError
+        """Which rows meet the constraint. An empty cell meets none but "don't care".
+
+        A list meets it by holding one of the values or, if it is negated, none of them.
+        """
+        if not constraint.values and not constraint.bounded:
+            return np.ones(len(self.codes), np.bool_)
+        allowed, codes = self.allows(constraint), self.codes
+        if self.members is not None:
+            (texts, codes), (text, value) = self.written, self.members.T
+            named = allowed[value] != constraint.negated
+            allowed = (np.bincount(text[named], minlength=len(texts)) > 0) != constraint.negated
+        return np.append(allowed, False).take(codes)
 
     def options(self) -> tuple[list[Constraint], NDArray[np.int32]]:
         """The answers to a question (values, or bands), and each row's index among them or -1."""
-        raise NotImplementedError
+        if not self.continuous:
+            return [Constraint(self.name, (value,)) for value in self.values], self.codes
+        edges = self._edges
+        bands = [
+            Constraint(self.name, low=low, high=high, strict_high=high < math.inf)
+            for low, high in zip([-math.inf, *edges], [*edges, math.inf], strict=True)
+        ]
+        band = np.append(np.searchsorted(edges, self.numbers, "right"), -1).astype(np.int32)
+        return bands, band[self.codes]
+
+    @cached_property
+    def _edges(self) -> list[float]:
+        """Round numbers that part the rows into bands of about one size, none of them empty."""
+        numbers = self.numbers[self.codes[self.codes >= 0]]
+        cuts = np.quantile(numbers, np.linspace(0, 1, BANDS + 1), method="nearest")
+        cuts = np.unique(np.append(cuts, self.numbers[1]) if cuts[-2] == cuts[0] else cuts)
+        edges = {}  # by the count of values below, so that a value lies between any two
+        for below, cut, above in zip(cuts, cuts[1:-1], cuts[2:], strict=False):
+            slack = min(cut - below, above - cut) / 3
+            rounded = (float(f"{cut * 2:.{digits}g}") / 2 for digits in range(1, 18))
+            edge = next(number for number in rounded if abs(number - cut) <= slack)
+            edges[int(self.numbers.searchsorted(edge))] = edge
+        return list(edges.values()) or [float(self.numbers[-1])]
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        return {value: index for index, value in enumerate(self.values)}
+
+    @cached_property
+    def _folded(self) -> dict[str, int]:
+        folded = {fold(value): index for index, value in enumerate(self.values)}
+        if self.kind == "flag":
+            for key, index in list(folded.items()):
+                folded |= dict.fromkeys(YES if key in YES else NO, index)
+        return folded
+
+    @cached_property
+    def _by_number(self) -> dict[float | None, int]:
+        return {number: index for index, number in enumerate(self.numbers.tolist())}
+
+    @cached_property
+    def _by_bytes(self) -> dict[float | None, float]:
+        """Sizes counted in 1,024s, since "0.5 TB" is also "512 GB"."""
+        sizes: dict[float | None, float] = {}
+        if _bytes(1, self.unit):
+            for value, number in zip(self.values, self.numbers.tolist(), strict=True):
+                unit = symbol((split_quantity(value) or ("", ""))[1]) or self.unit
+                sizes[_bytes(convert(number, self.unit, unit) or 0, unit)] = number
+        return sizes
+
+
+def _bytes(number: float, unit: str) -> float | None:
+    if unit not in UNITS or UNITS[unit].dimension != "data":
+        return None
+    return number * math.pow(1024, round(math.log10(UNITS[unit].factor) / 3))
 
 
 @dataclass(frozen=True, eq=False)

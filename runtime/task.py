@@ -1,5 +1,13 @@
 """The task file: which table, what to ask, how to say it, and the world to train in."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from askwise.database import computers
+from askwise.database.catalogue import Catalogue
+from askwise.database.stock import read_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 
 
@@ -25,3 +33,16 @@ class Task(Settings, frozen=True):
     cost: Cost = Cost()
     caller: Caller = Caller()
     recognizer: Recognizer = Recognizer()
+
+
+def load(
+    source: str | Path | None = None, slots: Sequence[str] | None = None
+) -> tuple[Catalogue, Task]:
+    """Read a table or a task file. With neither, the built-in computers."""
+    path = Path(source or computers.TASK)
+    task = Task(table=path.name)
+    if path.suffix == ".toml":
+        task = msgspec.toml.decode(path.read_bytes(), type=Task)
+    labels = {name: column.label for name, column in task.columns.items() if column.label}
+    table = path.parent / task.table if task.table else None
+    return read_catalogue(table, slots or task.slots, labels, task.noun), task

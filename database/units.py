@@ -1,0 +1,120 @@
+"""Units of measure, and quantities as they are written: "16 GB", "$1,299.00", "0.5TB"."""
+
+import re
+from typing import NamedTuple
+
+
+class Unit(NamedTuple):
+    dimension: str  # units of one dimension convert to each other; each currency is its own
+    factor: float
+    singular: str
+    plural: str
+    spellings: tuple[str, ...] = ()  # other ways to write or say it
+
+
+UNITS = {
+    "KB": Unit("data", 1e3, "kilobyte", "kilobytes"),
+    "MB": Unit("data", 1e6, "megabyte", "megabytes", ("meg", "megs")),
+    "GB": Unit("data", 1e9, "gigabyte", "gigabytes", ("gig", "gigs")),
+    "TB": Unit("data", 1e12, "terabyte", "terabytes", ("tera", "teras")),
+    "Hz": Unit("frequency", 1, "hertz", "hertz"),
+    "kHz": Unit("frequency", 1e3, "kilohertz", "kilohertz"),
+    "MHz": Unit("frequency", 1e6, "megahertz", "megahertz"),
+    "GHz": Unit("frequency", 1e9, "gigahertz", "gigahertz"),
+    "mm": Unit("length", 1, "millimeter", "millimeters", ("millimetre", "millimetres")),
+    "cm": Unit("length", 10, "centimeter", "centimeters", ("centimetre", "centimetres")),
+    "m": Unit("length", 1e3, "meter", "meters", ("metre", "metres")),
+    "km": Unit("length", 1e6, "kilometer", "kilometers", ("kilometre", "kilometres")),
+    "in": Unit("length", 25.4, "inch", "inches"),
+    "ft": Unit("length", 304.8, "foot", "feet"),
+    "mi": Unit("length", 1_609_344, "mile", "miles"),
+    "m²": Unit("area", 1, "square meter", "square meters", ("square metres", "sqm", "m2")),
+    "sq ft": Unit("area", 0.09290304, "square foot", "square feet"),
+    "mg": Unit("mass", 1e-3, "milligram", "milligrams"),
+    "g": Unit("mass", 1, "gram", "grams"),
+    "kg": Unit("mass", 1e3, "kilogram", "kilograms", ("kilo", "kilos", "kgs")),
+    "oz": Unit("mass", 28.349523125, "ounce", "ounces"),
+    "lb": Unit("mass", 453.59237, "pound", "pounds", ("lbs",)),
+    "ct": Unit("mass", 0.2, "carat", "carats"),
+    "ml": Unit("volume", 1, "milliliter", "milliliters", ("millilitre", "millilitres", "cc")),
+    "cl": Unit("volume", 10, "centiliter", "centiliters", ("centilitre", "centilitres")),
+    "l": Unit("volume", 1e3, "liter", "liters", ("litre", "litres")),
+    "gal": Unit("volume", 3785.411784, "gallon", "gallons"),
+    "W": Unit("power", 1, "watt", "watts"),
+    "kW": Unit("power", 1e3, "kilowatt", "kilowatts"),
+    "hp": Unit("power", 745.7, "horsepower", "horsepower", ("bhp",)),
+    "Wh": Unit("energy", 1, "watt hour", "watt hours"),
+    "kWh": Unit("energy", 1e3, "kilowatt hour", "kilowatt hours"),
+    "mAh": Unit("charge", 1, "milliamp hour", "milliamp hours"),
+    "V": Unit("voltage", 1, "volt", "volts"),
+    "min": Unit("time", 1, "minute", "minutes", ("mins",)),
+    "h": Unit("time", 60, "hour", "hours", ("hr", "hrs")),
+    "day": Unit("time", 1440, "day", "days"),
+    "week": Unit("time", 10_080, "week", "weeks"),
+    "month": Unit("calendar", 1, "month", "months"),
+    "year": Unit("calendar", 12, "year", "years", ("yr", "yrs")),
+    "km/h": Unit("speed", 1, "kilometer per hour", "kilometers per hour", ("kph",)),
+    "mph": Unit("speed", 1.609344, "mile per hour", "miles per hour"),
+    "mpg": Unit("economy", 1, "mile per gallon", "miles per gallon"),
+    "MP": Unit("pixels", 1, "megapixel", "megapixels"),
+    "°C": Unit("celsius", 1, "degree Celsius", "degrees Celsius"),
+    "%": Unit("share", 1, "percent", "percent", ("per cent", "pct")),
+    "$": Unit("dollar", 1, "dollar", "dollars", ("usd", "bucks")),
+    "€": Unit("euro", 1, "euro", "euros", ("eur",)),
+    "£": Unit("sterling", 1, "pound", "pounds", ("gbp", "quid")),
+    "¥": Unit("yen", 1, "yen", "yen", ("jpy",)),
+    "₹": Unit("rupee", 1, "rupee", "rupees", ("inr", "rs")),
+    "CHF": Unit("franc", 1, "franc", "francs"),
+    "kr": Unit("krone", 1, "krone", "kroner", ("sek", "nok", "dkk")),
+}
+CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "kr")
+
+
+def _key(spelling: str) -> str:
+    return re.sub(r"[\s.-]", "", spelling).lower()
+
+
+_SYMBOLS = {
+    _key(spelling): symbol
+    for symbol, unit in UNITS.items()
+    for spelling in (symbol, unit.singular, unit.plural, *unit.spellings)
+} | {'"': "in", "”": "in", "″": "in", "us$": "$"}
+
+_QUANTITY = re.compile(
+    r"(?P<sign>[-+\u2212]?)(?P<before>[$€£¥₹]|US\$|USD|EUR|GBP|CHF|INR|Rs\.?|kr\.?|) ?"
+    r"(?P<digits>[-\u2212]?(?:\d+(?:[.,]\d+|[ '\u2019]\d{3})*|\.\d+)(?:[eE][-+]?\d\d?(?!\d))?)"
+    r"(?:[.,]-)?[ -]?(?P<after>[^\d,;|:]{0,24}|m2)"
+)
+_POINT = re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_PLAIN = str.maketrans({"\u2212": "-", "+": None, " ": None, "'": None, "\u2019": None})
+
+
+def symbol(spelling: str, like: str = "") -> str | None:
+    """The key in `UNITS` for a spelling. "Pounds" are money, unless `like` is a weight."""
+    found = _SYMBOLS.get(_key(spelling))
+    weight = like in UNITS and UNITS[like].dimension == "mass"
+    return "lb" if weight and found == "£" and spelling[0] in "pP" else found
+
+
+def split_quantity(text: str) -> tuple[str, str] | None:
+    """A quantity's signed digits, with their points and commas, and its unit as written."""
+    if not (match := _QUANTITY.fullmatch(text)):
+        return None
+    sign, before, digits, after = match.groups()
+    if before and after and symbol(before) != symbol(after):
+        return None
+    return (sign + digits).translate(_PLAIN), before or after
+
+
+def parse_digits(digits: str) -> float | None:
+    """The number that digits spell with a decimal point, and perhaps commas between thousands."""
+    return float(digits.replace(",", "")) if _POINT.fullmatch(digits) else None
+
+
+def convert(number: float, source: str, target: str) -> float | None:
+    """A number in another unit, if the two measure the same thing."""
+    if source == target:
+        return number
+    if source in UNITS and target in UNITS and UNITS[source].dimension == UNITS[target].dimension:
+        return float(f"{number * UNITS[source].factor / UNITS[target].factor:.12g}")
+    return None
