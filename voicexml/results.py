@@ -21,12 +21,12 @@ def read_nbest(nbest: str) -> list[Heard]:
     no sense is 1 at the top of the list, and half of the one before further down.
     """
     lines = [line.split("\t", 3) for line in nbest.split("\n", MAX_NBEST)[:MAX_NBEST]]
-    entries = [(_score(line[0]), *line[1:]) for line in lines if len(line) == 4]
-    best = max((entry[0] or 0 for entry in entries), default=0)
+    entries = [(_score(line[0]), line[1:]) for line in lines if len(line) == 4]
+    best = max([score or 0 for score, _ in entries], default=0)
     scale = 1 if best < 2 else 100 if best <= 100 else 1000
     heard = []
     confidence = 2.0
-    for score, mode, utterance, interpretation in entries:
+    for score, (mode, utterance, interpretation) in entries:
         confidence = confidence / 2 if score is None else min(score / scale, 1.0)
         text, tags = utterance.strip(), interpretation.strip()
         if mode.lower() == "dtmf":

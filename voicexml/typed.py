@@ -16,8 +16,8 @@ SYNTAX = """\b
 def read_line(line: str) -> list[Heard] | None:
     """What the line has the recogniser hear: nothing for silence, and None for a hang-up.
 
-    >>> [(heard.text, heard.confidence) for heard in read_line("dell @0.6 | hp")]
-    [('dell', 0.6), ('hp', 1.0)]
+    >>> [(heard.text, heard.confidence) for heard in read_line("dell @0.6 | hp @0.3")]
+    [('dell', 0.6), ('hp', 0.3)]
     """
     line = line.strip()
     if line.lower() == "/hangup":
@@ -26,13 +26,16 @@ def read_line(line: str) -> list[Heard] | None:
         return [Heard(keys="".join(press[1].split()))]
     if line.startswith("/"):
         raise ValueError(f"{line!r} is neither /hangup nor /press with keys, as in /press 1")
-    return [_read_entry(entry.strip()) for entry in line.split("|") if entry.strip()]
+    heard: list[Heard] = []
+    for entry in filter(None, map(str.strip, line.split("|"))):
+        heard.append(_read_entry(entry, heard[-1].confidence if heard else 1.0))
+    return heard
 
 
-def _read_entry(entry: str) -> Heard:
+def _read_entry(entry: str, default: float) -> Heard:
     text, at, number = entry.rpartition("@")
     if not at or not re.fullmatch(r"\s*[-+]?[0-9.,]+%?", number):
-        return Heard(entry)  # any other @ is part of the words
+        return Heard(entry, confidence=default)  # any other @ is part of the words
     if not re.fullmatch(r"\s*(0|0?[.,][0-9]+|1([.,]0+)?)", number):
         raise ValueError(f"a confidence is a number from 0 to 1, as in @0.4, not @{number.strip()}")
     return Heard(text.strip(), confidence=float(number.replace(",", ".")))

@@ -1,0 +1,76 @@
+"""`askwise dial`: call a server as a voice browser would, with typing in place of speech."""
+
+import json
+import sys
+from urllib.parse import urlsplit
+
+import click
+
+from askwise.voicexml.results import Heard
+from askwise.voicexml.typed import SYNTAX, read_line
+
+HELP = f"""Call a running server as a text-mode VoiceXML browser.
+
+URL is the first document, such as http://127.0.0.1:8000/voice. What you type is matched against
+the grammars that the server sends. Each line is one turn:
+
+{SYNTAX}
+"""
+
+
+class Terminal:
+    """The caller at the keyboard, or at the other end of a pipe."""
+
+    def hear(self, prompt: str) -> None:
+        click.echo(f"{click.style('System:', bold=True)} {_plain(prompt)}")
+
+    def notice(self, event: str) -> None:
+        if not event.startswith("connection."):
+            click.secho(f"({_plain(event)})", dim=True)
+
+    def answer(self) -> list[Heard] | None:
+        while True:
+            try:
+                line = input("Caller: ").removeprefix("\ufeff")
+            except (EOFError, KeyboardInterrupt):
+                click.echo()
+                return None
+            if not sys.stdin.isatty():
+                click.echo(_plain(line))
+            try:
+                return read_line(line)
+            except ValueError as error:
+                if not sys.stdin.isatty():  # the lines after it would answer the wrong questions
+                    raise
+                click.echo(error, err=True)
+
+
+def _plain(text: str) -> str:
+    """Text that cannot steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text).strip()
+
+
+@click.command(help=HELP)
+@click.argument("url")
+@click.option("--trace", is_flag=True, help="Print each document and submission on standard error.")
+def dial(url: str, trace: bool) -> None:
+    from askwise.voicexml.browser import Browser, web
+
+    def fetch(url: str, form: bytes | None, media_type: str) -> tuple[str, bytes]:
+        click.echo(f"GET {url}" if form is None else f"POST {url}\n{form.decode()}", err=True)
+        url, body = web.fetch(url, form, media_type)
+        if "voicexml" in media_type:
+            click.echo(body, err=True)
+        return url, body
+
+    parts = urlsplit(url if "://" in url else f"http://{url}")
+    if not parts.path or parts.path.endswith("/"):  # the address of the web phone
+        parts = parts._replace(path=parts.path.rstrip("/").removesuffix("/voice") + "/voice")
+    ending = Browser(Terminal(), fetch if trace else web.fetch).call(parts.geturl())
+    outcome = {
+        "exit": "the call ended",
+        "hangup": "you hung up",
+        "transfer": f"transferred to {ending.to}",
+        "return": f"returned {json.dumps(ending.event or ending.returned, ensure_ascii=False)}",
+    }
+    click.secho(f"({_plain(outcome[ending.how])})", dim=True)

@@ -1,0 +1,144 @@
+"""The VoiceXML routes. A voice browser drops a call on an HTTP error, so every fault is spoken.
+
+Every turn is served at `/voice` and names the next by a relative URL, so the routes work under any
+path prefix with no setting.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl
+
+from flask import Blueprint, Response, abort, request
+from werkzeug.exceptions import HTTPException
+
+from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
+from askwise.runtime.server import api
+from askwise.runtime.server.exchange import Exchange, Refused, Reply
+from askwise.voicexml import documents
+from askwise.voicexml.results import read_nbest
+
+if TYPE_CHECKING:
+    from askwise.runtime.agent import Agent
+
+logger = logging.getLogger(__name__)
+
+
+class Voice:
+    """Turns an agent's replies into documents."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.grammar = agent.language.grammar()
+        self.grammar_name = f"{hashlib.sha256(self.grammar).hexdigest()[:32]}.grxml"
+        self._operator = agent.model.task.operator
+        self._apology = agent.language.say(SystemAct("bye", note="giving_up"))
+        self._handover = agent.language.say(SystemAct("transfer", note="giving_up"))
+
+    def document(self, reply: Reply, subdialog: bool = False, restarted: bool = False) -> str:
+        turn = reply.turn
+        if turn.act.type == "transfer" and self._operator:
+            return self._transfer(turn.say, self._operator, subdialog)
+        if turn.done:
+            returns = {"outcome": turn.outcome, "row": turn.chosen, "call": reply.call}
+            return documents.ending(turn.say, returns if subdialog else None)
+        options = "&subdialog=1" * subdialog + "&restarted=1" * restarted
+        return documents.question(
+            turn.say,
+            grammar=f"voice/{self.grammar_name}",
+            keys=[key for key, _ in turn.act.keys],
+            submit=f"voice?ticket={reply.ticket}{options}",
+            apology=self._apology,
+            subdialog=subdialog,
+        )
+
+    def failure(self, subdialog: bool, transfer: bool = True) -> str:
+        """The end of a call that the server cannot go on with."""
+        if transfer and self._operator:
+            return self._transfer(self._handover, self._operator, subdialog)
+        returns = {"outcome": "gave_up", "row": None, "call": None}
+        return documents.ending(self._apology, returns if subdialog else None)
+
+    def _transfer(self, say: str, operator: str, subdialog: bool) -> str:
+        return documents.transfer(say, to=operator, apology=self._apology, subdialog=subdialog)
+
+
+def blueprint(exchange: Exchange) -> Blueprint:
+    routes = Blueprint("voice", __name__)
+    voice = Voice(exchange.agent)
+
+    @routes.route("/voice", methods=["GET", "POST"])
+    def turn() -> Response:
+        if request.method == "HEAD":  # some platforms probe so before their first fetch
+            return _respond("")
+        values = _submitted()
+        subdialog = values.get("subdialog", "0").lower() not in ("0", "false", "no")
+        try:
+            return _respond(answer(values, subdialog))
+        except Refused as refusal:
+            # Only a stranger's first fetch gets an error status: no caller is listening to it yet.
+            stranger = refusal.status == 401 and "ticket" not in values
+            logger.warning("A voice call was ended: %s", refusal)
+            document = voice.failure(subdialog, transfer=refusal.status != 401)
+            return _respond(document, 401 if stranger else 200)
+        except Exception:
+            logger.exception("A voice call was ended by a fault")
+            return _respond(voice.failure(subdialog))
+
+    def answer(values: dict[str, str], subdialog: bool) -> str:
+        ticket, event = values.get("ticket"), values.get("event", "")
+        if ticket is None:
+            if "nbest" in values:  # to greet again would be to greet for ever
+                raise Refused(400, "a turn came without its ticket; does a proxy drop the query?")
+            return voice.document(exchange.start(token=api.shown_token()), subdialog)
+        if event.startswith("connection.disconnect"):
+            with suppress(Refused):
+                exchange.hang_up(ticket)
+            return documents.hung_up(subdialog)
+        if event.startswith("error"):
+            logger.warning("The voice browser reported %.100r", event)
+        restarted = "restarted" in values
+        try:
+            return voice.document(reply(ticket, values.get("nbest", "")), subdialog, restarted)
+        except Refused:
+            if restarted:  # replicas with different secrets would restart the call for ever
+                raise
+        return voice.document(exchange.start("interrupted", api.shown_token()), subdialog, True)
+
+    def reply(ticket: str, nbest: str) -> Reply:
+        """Answer what was heard. A result that cannot be used counts as not understood."""
+        hypotheses = [
+            Hypothesis(None, heard.tags, heard.keys, heard.text, heard.confidence)
+            for heard in read_nbest(nbest)
+        ]
+        try:
+            return exchange.reply(ticket, hypotheses)
+        except Refused:
+            return exchange.reply(ticket, [])
+
+    @routes.get("/voice/<name>")
+    def grammar(name: str) -> Response:
+        """Open to all, since platforms fetch it bare; only a call reveals its name."""
+        if name != voice.grammar_name:
+            abort(404, "this server's model has no such grammar")
+        headers = {"Cache-Control": "max-age=31536000, immutable"}
+        return Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
+
+    return routes
+
+
+def _submitted() -> dict[str, str]:
+    """The values in the body and in the query, where some browsers put those of a POST too."""
+    try:
+        body = request.get_data()
+    except HTTPException:  # too large, or cut short
+        body = b""
+    fields = (body + b"&" + request.query_string).decode(errors="replace")
+    return dict(parse_qsl(fields, keep_blank_values=True))
+
+
+def _respond(document: str, status: int = 200) -> Response:
+    content_type = f"{documents.MEDIA_TYPE}; charset=utf-8"
+    return Response(document, status, [("Cache-Control", "no-store")], content_type=content_type)
