@@ -1,14 +1,18 @@
 """The JSON routes."""
 
 import codecs
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
-import msgspec
 from flask import Blueprint, Response, request
-from msgspec import Meta, Struct, json, structs
+from msgspec import DecodeError, Meta, Struct, json, structs
+from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.wsgi import get_input_stream
 
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
-from askwise.runtime.server.exchange import MAX_AUDIO, Exchange, Refused, Reply
+from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, Exchange, Refused, Reply
+
+T = TypeVar("T")
 
 
 class SentAct(CallerAct, frozen=True):
@@ -36,67 +40,32 @@ class Heard(Struct):
     hypotheses: list[SentHypothesis]
 
 
-def blueprint(exchange: Exchange) -> Blueprint:
+def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint:
+    """`document` writes a reply as VoiceXML, for clients that ask to see that too."""
     routes = Blueprint("api", __name__)
 
     @routes.post("/api/calls")
     def start() -> Response:
-        return _answer(exchange.start(token=shown_token()))
+        _decode(read_body().strip() or b"{}", object)
+        return answer(exchange.start(token=shown_token()))
 
     @routes.post("/api/calls/<ticket>")
     def reply(ticket: str) -> Response:
-        if request.mimetype.startswith("audio/"):
-            request.max_content_length = MAX_AUDIO
-            return _answer(exchange.hear(ticket, request.get_data()))
-        return _answer(exchange.reply(ticket, _read(request.get_data())))
+        if request.environ.get("CONTENT_TYPE", "").lower().startswith("audio/"):
+            return answer(exchange.hear(ticket, read_body(MAX_AUDIO)))
+        heard = _decode(read_body(), Heard)
+        return answer(exchange.reply(ticket, [_hypothesis(sent) for sent in heard.hypotheses]))
 
     @routes.delete("/api/calls/<ticket>")
     def hang_up(ticket: str) -> Response:
         exchange.hang_up(ticket)
         return Response(status=204)
 
-    return routes
-
-
-def shown_token() -> str | None:
-    """The shared token as this request shows it: in a Bearer header, or in the URL."""
-    return (request.authorization and request.authorization.token) or request.args.get("token")
-
-
-def json_response(body: object, status: int = 200) -> Response:
-    headers = {"Cache-Control": "no-store"}
-    return Response(json.encode(body), status, headers, content_type="application/json")
-
-
-def _read(body: bytes) -> list[Hypothesis]:
-    try:
-        heard = json.decode(body.removeprefix(codecs.BOM_UTF8), type=Heard)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise Refused(400, f'the body is not JSON like {{"hypotheses": […]}}: {error}') from error
-    return [
-        Hypothesis(
-            acts=None if entry.acts is None else tuple(map(_act, entry.acts)),
-            keys=entry.keys,
-            text=entry.text,
-            confidence=1.0 if entry.confidence is None else entry.confidence,
-        )
-        for entry in heard.hypotheses
-    ]
-
-
-def _act(sent: SentAct) -> CallerAct:
-    fields = structs.asdict(sent)
-    if isinstance(sent.value, int | float):
-        fields["value"] = str(sent.value).removesuffix(".0")
-    return CallerAct(**fields)
-
-
-def _answer(reply: Reply) -> Response:
-    turn = reply.turn
-    return json_response(
-        {
+    def answer(reply: Reply) -> Response:
+        turn, environ = reply.turn, request.environ
+        body: dict[str, object] = {  # described by `openapi.Turn`
             "call": reply.call,
-            "next": f"{request.script_root}/api/calls/{reply.ticket}",
+            "next": f"{environ.get('SCRIPT_NAME', '')}/api/calls/{reply.ticket}",
             "done": turn.done,
             "say": turn.say,
             "act": reply.act,
@@ -106,4 +75,51 @@ def _answer(reply: Reply) -> Response:
             "outcome": turn.outcome,
             "chosen": turn.chosen,
         }
-    )
+        if environ.get("QUERY_STRING") and "voicexml" in request.args:
+            body["voicexml"] = document(reply)
+        return json_response(body)
+
+    return routes
+
+
+def shown_token() -> str | None:
+    """The shared token as this request shows it: in a Bearer header, or in the URL."""
+    scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return str(token.strip()) if scheme.lower() == "bearer" else request.args.get("token")
+
+
+def read_body(limit: int = MAX_BODY) -> bytes:
+    """The request's body, in a fraction of the time that `request.get_data` takes."""
+    stream = get_input_stream(request.environ)
+    body = stream.read(limit + 1)
+    if len(body) <= limit:
+        return body
+    for _ in range(64):  # a client that is cut off while it sends never reads the answer
+        if not stream.read(1 << 20):
+            break
+    raise RequestEntityTooLarge(f"the body is over the limit of {limit:,} bytes")
+
+
+def json_response(body: object, status: int = 200) -> Response:
+    headers = [("Cache-Control", "no-store")]
+    return Response(json.encode(body), status, headers, content_type="application/json")
+
+
+def _decode(body: bytes, kind: type[T]) -> T:
+    try:
+        return json.decode(body.removeprefix(codecs.BOM_UTF8), type=kind)
+    except (DecodeError, UnicodeError, RecursionError) as error:
+        raise Refused(400, f"cannot read the body as JSON: {error}") from error
+
+
+def _hypothesis(sent: SentHypothesis) -> Hypothesis:
+    acts = None if sent.acts is None else tuple(map(_act, sent.acts))
+    confidence = 1.0 if sent.confidence is None else sent.confidence
+    return Hypothesis(acts, keys=sent.keys, text=sent.text, confidence=confidence)
+
+
+def _act(sent: SentAct) -> CallerAct:
+    fields = structs.asdict(sent)
+    if isinstance(sent.value, int | float):
+        fields["value"] = str(sent.value).removesuffix(".0")
+    return CallerAct(**fields)

@@ -2,33 +2,52 @@
 
 from __future__ import annotations
 
-from importlib.util import find_spec
+import atexit
+import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
+from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
-from werkzeug.middleware.proxy_fix import ProxyFix
 
-from askwise.runtime.server import api
+from askwise.runtime.server import api, openapi, phone, voice
 from askwise.runtime.server.exchange import EXPIRY, MAX_BODY, Exchange, Refused
-from askwise.runtime.server.log import CallLog
+from askwise.runtime.server.recorder import CallLog
 from askwise.runtime.server.tickets import default_secret
 
 if TYPE_CHECKING:
     from askwise.runtime.model import Model
 
+LOG = "calls.db"
+PREFIX = re.compile(r"(/[\w.~%-]+)+", re.ASCII)
+
+
+class App(Flask):
+    """Lives under whatever path a reverse proxy names in X-Forwarded-Prefix."""
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if prefix := PREFIX.match(environ.get("HTTP_X_FORWARDED_PREFIX", "")):
+            environ["SCRIPT_NAME"] = prefix[0]
+        return super().__call__(environ, start_response)
+
 
 def create_app(
     model: Model | str | Path,
     *,
-    log: str | Path | None = "calls.db",
+    log: str | Path | None = LOG,
     secret: str | None = None,
     token: str | None = None,
     speech: bool | str = False,
     expiry: int = EXPIRY,
 ) -> Flask:
-    """A WSGI app that is ready to take calls. `speech` may name the recogniser's model."""
+    """A WSGI app that is ready to take calls.
+
+    `secret` defaults to ASKWISE_SECRET, then to a file in this folder; `token` to ASKWISE_TOKEN.
+    `speech` may name the recogniser's model. `expiry` is how many seconds a call may last.
+    """
     from askwise.runtime.agent import Agent
     from askwise.runtime.model import Model
 
@@ -38,30 +57,41 @@ def create_app(
         from askwise.runtime.speech import Listener
 
         listener = Listener(agent.language) if speech is True else Listener(agent.language, speech)
-    calls = CallLog(log) if log else None
-    exchange = Exchange(agent, secret or default_secret(), calls, token, expiry, listener)
+    secret, token = secret or default_secret(), token or os.environ.get("ASKWISE_TOKEN")
+    exchange = Exchange(agent, secret, CallLog(log) if log else None, token, expiry, listener)
+    if exchange.log:
+        atexit.register(exchange.log.close)
     agent.warm()
 
-    app = Flask(__name__, static_folder=None)
+    app = App(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
     app.extensions["askwise"] = exchange
-    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=0, x_prefix=1)  # type: ignore[method-assign]
-    app.register_blueprint(api.blueprint(exchange))
-    if find_spec("askwise.runtime.server.voice"):
-        from askwise.runtime.server import voice
-
-        app.register_blueprint(voice.blueprint(exchange))
+    app.register_blueprint(api.blueprint(exchange, voice.Voice(agent).document))
+    app.register_blueprint(voice.blueprint(exchange))
+    app.register_blueprint(phone.blueprint(bool(speech)))
+    app.register_error_handler(Refused, _refused)
+    app.register_error_handler(HTTPException, _failed)
 
     @app.get("/health")
     def health() -> Response:
-        return api.json_response({"status": "ok", "speech": bool(speech)})
+        log = "off" if exchange.log is None else "failing" if exchange.log.trouble else "ok"
+        return api.json_response(openapi.Health("ok", exchange.model, bool(speech), log))
 
-    @app.errorhandler(Refused)
-    def refused(error: Refused) -> Response:
-        return api.json_response({"error": str(error)}, error.status)
-
-    @app.errorhandler(HTTPException)
-    def failed(error: HTTPException) -> Response:
-        return api.json_response({"error": error.description}, error.code or 500)
+    @app.get("/openapi.json")
+    def description() -> Response:
+        return api.json_response(openapi.describe(request.script_root))
 
     return app
+
+
+def _refused(error: Refused) -> Response:
+    response = api.json_response({"error": str(error)}, error.status)
+    if error.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _failed(error: HTTPException) -> Response:
+    response = api.json_response({"error": error.description}, error.code or 500)
+    response.headers.extend(header for header in error.get_headers() if header[0] == "Allow")
+    return response

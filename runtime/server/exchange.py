@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import hmac
 import secrets
+import threading
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct, msgpack, structs
 
 from askwise.runtime.dialogue.acts import Hypothesis, Note
-from askwise.runtime.server.log import CallLog
+from askwise.runtime.server.recorder import CallLog
+from askwise.runtime.server.store import call_prefix
 from askwise.runtime.server.tickets import Signer, Ticket
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ MAX_AUDIO = 12 * 1024 * 1024  # bytes
 MAX_HYPOTHESES = 100
 MAX_ACTS = 50  # in one hypothesis
 MAX_TEXT = 2000  # characters in one hypothesis
+MAX_RECORDINGS = 48  # being recognised or waiting, in one worker; each holds one of its threads
 EXPIRY = 2 * 60 * 60  # seconds from the start of a call
 
 
@@ -57,7 +60,8 @@ class Exchange:
         self.agent, self.log, self.listener = agent, log, listener
         self._token, self._expiry = token or None, expiry
         self._signer = Signer(secret, self._token)
-        self._model = agent.model.fingerprint[:16]
+        self.model = agent.model.fingerprint[:16]
+        self._recordings = threading.Semaphore(MAX_RECORDINGS)
 
     def start(self, note: Note | None = None, token: str | None = None) -> Reply:
         """Begin a call. Only this needs the shared token: later turns show their ticket."""
@@ -66,16 +70,16 @@ class Exchange:
         ):
             raise Refused(401, "this server needs its token, as a Bearer header or as ?token=")
         now = time.time()
-        call = f"{int(now):08x}{secrets.token_hex(8)}"  # in order of time, so the log only appends
+        call = call_prefix(now) + secrets.token_hex(8)
         turn = self.agent.start(note)
-        ticket = Ticket(call, int(now + 1 + self._expiry), self._model, 0, 0, turn.state)
+        ticket = Ticket(call, int(now + 1 + self._expiry), self.model, 0, 0, turn.state)
         return self._answer(ticket, 0, turn)
 
     def reply(self, ticket: str, hypotheses: Sequence[Hypothesis]) -> Reply:
         """Answer what was heard."""
         last = self._open(ticket)
         _check_limits(hypotheses)
-        if last.model == self._model:
+        if last.model == self.model:
             try:
                 turn = self.agent.reply(last.state, hypotheses)
             except ValueError as error:
@@ -83,9 +87,9 @@ class Exchange:
         else:  # the state means nothing to this model
             unread = tuple(structs.replace(entry, acts=()) for entry in hypotheses)
             turn = structs.replace(self.agent.start("interrupted"), hypotheses=unread)
-        request = msgpack.encode((last.turn, self._model, hypotheses))
+        request = msgpack.encode((last.turn, self.model, hypotheses))
         identity = int.from_bytes(hashlib.blake2b(request, digest_size=6).digest())
-        new = Ticket(last.call, last.expires, self._model, last.number + 1, identity, turn.state)
+        new = Ticket(last.call, last.expires, self.model, last.number + 1, identity, turn.state)
         return self._answer(new, last.turn, turn)
 
     def hear(self, ticket: str, wav: bytes) -> Reply:
@@ -93,12 +97,16 @@ class Exchange:
         last = self._open(ticket)
         if self.listener is None:
             raise Refused(415, "this server takes no audio; start it with --speech, or send JSON")
-        if last.model != self._model:
+        if last.model != self.model:
             return self.reply(ticket, [])
+        if not self._recordings.acquire(blocking=False):
+            raise Refused(429, "too many recordings are waiting; send this one again shortly")
         try:
             hypotheses = self.listener.hear(wav, self.agent.prompt(last.state))
         except ValueError as error:
             raise Refused(400, str(error)) from error
+        finally:
+            self._recordings.release()
         return self.reply(ticket, hypotheses)
 
     def hang_up(self, ticket: str) -> None:

@@ -1,90 +1,103 @@
-"""The call log: one SQLite row for each answered turn, committed before the answer is sent."""
-
-from __future__ import annotations
+"""Reading and pruning call logs."""
 
 import heapq
-import logging
-import os
 import sqlite3
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from msgspec import json
-from sqlite_utils import Database
+from msgspec import DecodeError, json
 
 from askwise.database.catalogue import Row
 from askwise.runtime.dialogue.acts import Hypothesis
+from askwise.runtime.server import store
 from askwise.runtime.server.records import Act, LoggedCall, LoggedTurn, Slot
-from askwise.runtime.server.tickets import Ticket
 
-if TYPE_CHECKING:
-    from askwise.runtime.agent import Turn
-
-APPLICATION_ID = int.from_bytes(b"askL")
-FORMAT = 1
-COLUMNS = {
-    "call": str, "number": int, "id": int, "parent": int, "time": float, "model": str,
-    "outcome": str, "done": int, "hung_up": int, "matches": int,
-    "hypotheses": str, "act": str, "slots": str, "say": str, "chosen": str,
-}  # fmt: skip
 Record: TypeAlias = tuple[Any, ...]
-logger = logging.getLogger("askwise")
+CALL, NUMBER, ID, PARENT, TIME = range(5)  # how every record begins
+
+read_hypotheses = json.Decoder(tuple[Hypothesis, ...]).decode
+read_act = json.Decoder(Act).decode
+read_slots = json.Decoder(dict[str, Slot]).decode
+read_row = json.Decoder(Row).decode
 
 
 def is_log(path: str | Path) -> bool:
-    """Whether a file is a call log, going by its header."""
-    with Path(path).open("rb") as file:
-        return file.read(72)[68:] == b"askL"
+    try:
+        with closing(store.connect(Path(path))) as db:
+            return bool(db.execute("pragma application_id").fetchone()[0] == store.APPLICATION_ID)
+    except sqlite3.Error:
+        return False
 
 
-class CallLog:
-    def __init__(self, path: str | Path) -> None:
-        os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-        self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-        self._lock = threading.Lock()
-        self._db.execute(f"pragma application_id = {APPLICATION_ID}")
-        db = Database(self._db)
-        db.table("turns").create(COLUMNS, pk=("call", "number", "id"), if_not_exists=True)
-        self._db.executescript("pragma journal_mode = wal; pragma synchronous = normal")
+def read_calls(*paths: str | Path, prefix: str = "") -> Iterator[LoggedCall]:
+    """Each call in one log or several, oldest first. A turn found in two logs counts once.
 
-    def add(self, ticket: Ticket, parent: int, turn: Turn, act: dict[str, Any]) -> None:
-        record = (
-            ticket.call, ticket.number, ticket.turn, parent, time.time(), ticket.model,
-            turn.outcome, turn.done, False, turn.matches,
-            _text(turn.hypotheses), _text(act), _text(turn.slots), turn.say, _text(turn.chosen),
-        )  # fmt: skip
-        with self._lock:
-            self._db.execute(f"insert or ignore into turns values ({'?,' * 14}?)", record)
-
-    def hang_up(self, ticket: Ticket) -> None:
-        with self._lock:
-            self._db.execute("update turns set hung_up = 1 where call = ?", (ticket.call,))
+    `prefix` keeps the calls whose id starts with it.
+    """
+    columns = "model, hypotheses, act, say, slots, matches, outcome, done, chosen"
+    try:
+        for line, replaced, hung_up in read_records(paths, columns, prefix):
+            turns = [_turn(*record) for record in line]
+            yield LoggedCall(line[0][CALL], turns, [_turn(*r) for r in replaced], hung_up)
+    except DecodeError as error:
+        raise ValueError(f"the call log is damaged: {error}") from error
 
 
-def _text(value: object) -> str:
-    return json.encode(value).decode()
-
-
-def read_calls(*paths: str | Path) -> Iterator[LoggedCall]:
-    """Each call in one log or several, oldest first. A turn found in two logs counts once."""
-    hypotheses, act = json.Decoder(tuple[Hypothesis, ...]).decode, json.Decoder(Act).decode
-    slots, chosen = json.Decoder(dict[str, Slot]).decode, json.Decoder(Row | None).decode
+def read_records(
+    paths: Sequence[str | Path], columns: str, prefix: str = ""
+) -> Iterator[tuple[list[Record], list[Record], bool]]:
+    """For each call: the turns that it went on from, the others, and whether the caller hung up."""
+    query = f"""select call, number, id, parent, time, {columns} from turns
+        where call between ? and ? order by call, number, id"""
     with ExitStack() as stack:
-        dbs = [stack.enter_context(closing(sqlite3.connect(path))) for path in paths]
-        rows = heapq.merge(*(db.execute("select * from turns order by 1, 2, 3") for db in dbs))
-        for call, group in groupby(rows, itemgetter(0)):
-            records = {r[1]: r for r in group}.values()
-            turns = [
-                LoggedTurn(
-                    r[1], r[4], r[5], hypotheses(r[10]), act(r[11]), r[13], slots(r[12]),
-                    r[9], r[6], bool(r[7]), chosen(r[14]),
-                )
-                for r in records
-            ]  # fmt: skip
-            yield LoggedCall(call, turns, [], any(r[8] for r in records))
+        cursors, hangups = [], set[str]()
+        for file in (file for path in paths for file in store.with_spare(Path(path))):
+            db = stack.enter_context(store.opened(file))
+            hangups.update(call for (call,) in db.execute("select call from hangups"))
+            cursors.append(db.execute(query, (prefix, prefix + "~")))
+        for call, group in groupby(heapq.merge(*cursors), itemgetter(CALL)):
+            yield *_untangle(list(group)), call in hangups
+
+
+def prune_calls(path: str | Path, days: float) -> int:
+    """Erase the calls that began over `days` ago, and count them. Servers can keep running."""
+    end, erased = store.call_prefix(time.time() - days * 86400), set()
+    for file in store.with_spare(Path(path)):
+        with store.opened(file) as db:
+            db.execute("pragma secure_delete = on")
+            old = db.execute("select distinct call from turns where call < ? order by 1", [end])
+            calls = [call for (call,) in old]
+            for bound in (*calls[500::500], end):  # in batches, to let servers write in between
+                for table in store.TABLES:
+                    db.execute(f"delete from {table} where call < ?", [bound])
+            db.executescript("pragma busy_timeout = 100; pragma wal_checkpoint(truncate)")
+            erased.update(calls)
+    return len(erased)
+
+
+def _untangle(records: list[Record]) -> tuple[list[Record], list[Record]]:
+    """A client may answer one prompt twice. The call is what led to its furthest, latest turn."""
+    if len(set(map(itemgetter(NUMBER), records))) == len(records):
+        return records, []
+    line: list[Record] = []
+    replaced: list[Record] = []
+    for _, group in groupby(reversed(records), itemgetter(NUMBER)):
+        answers = {record[ID]: record for record in group}
+        latest = max(answers.values(), key=itemgetter(TIME))
+        parent = line[-1][PARENT] if line else None
+        line.append(answers.pop(parent if parent in answers else latest[ID]))
+        replaced.extend(answers.values())
+    return line[::-1], replaced[::-1]
+
+
+def _turn(*record: Any) -> LoggedTurn:
+    _, number, _, _, when, model, heard, act, say, slots, matches, outcome, done, chosen = record
+    return LoggedTurn(
+        number, when, model, read_hypotheses(heard), read_act(act), say, read_slots(slots),
+        matches, outcome, bool(done), chosen and read_row(chosen),
+    )  # fmt: skip

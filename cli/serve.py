@@ -1,0 +1,68 @@
+"""`askwise serve`"""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from askwise.cli._shared import FILE
+
+option = partial(click.option, show_envvar=True)
+
+
+@click.command(context_settings={"auto_envvar_prefix": "ASKWISE"})
+@click.argument("model", type=FILE, envvar="ASKWISE_MODEL")
+@option("--host", default="127.0.0.1", help="The address to listen on.")
+@option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+@option("--workers", type=click.IntRange(1, 256), default=1, help="Processes that answer calls.")
+@option("--log", type=FILE, default="calls.db", help="The call log.")
+@option("--no-log", is_flag=True, help="Keep no call log.")
+@option("--token", help="Take calls only from those who show this token.")
+@option(
+    "--expiry",
+    type=click.IntRange(1, 10**9),
+    default=7200,
+    metavar="SECONDS",
+    help="How long a call may last.",
+)
+@option("--speech", is_flag=True, help="Recognise turns that are sent as audio.")
+@option("--speech-model", metavar="NAME", help="The recogniser: a hub name or a folder.")
+def serve(
+    model: Path,
+    host: str,
+    port: int,
+    workers: int,
+    log: Path,
+    no_log: bool,
+    token: str | None,
+    expiry: int,
+    speech: bool,
+    speech_model: str | None,
+) -> None:
+    """Answer calls, as VoiceXML and as JSON.
+
+    Servers started in one folder take each other's calls. On several machines, give them the same
+    ASKWISE_SECRET.
+    """
+    from askwise.runtime.server import create_app
+    from askwise.runtime.server.process import run
+
+    def announce(url: str) -> None:
+        query = "?token=TOKEN" if token else ""
+        click.echo(
+            f"Point a browser at {url}/{query}\n"
+            f"  VoiceXML  {url}/voice{query}\n"
+            f"  JSON      POST {url}/api/calls{query}\n"
+            f"  Call log  {'none' if no_log else log}\n"
+            "Ctrl-C stops the server."
+        )
+
+    factory = partial(
+        create_app,
+        model,
+        log=None if no_log else log,
+        token=token,
+        speech=speech_model or speech,
+        expiry=expiry,
+    )
+    run(factory, host, port, workers, announce)

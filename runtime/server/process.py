@@ -1,0 +1,129 @@
+"""Running an app on granian: claim the port, start the workers, and leave none behind."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.connection import Connection
+
+from flask import Flask
+from granian import Granian
+from granian.constants import Interfaces, RuntimeModes
+from granian.log import LogLevels
+
+THREADS = 64  # started as needed, so that a slow upload or a recording holds up no other call
+CONNECTIONS = 4096
+GRACE = 10  # seconds for turns in progress, once told to stop
+TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
+
+
+def run(
+    factory: Callable[[], Flask],
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    workers: int = 1,
+    ready: Callable[[str], None] = print,
+) -> None:
+    """Serve until SIGINT or SIGTERM, and call `ready` with the URL once calls can be taken.
+
+    Each worker is a new process that calls `factory`, which must therefore be picklable.
+    """
+    reports, report = multiprocessing.Pipe(duplex=False)
+    failures: list[str] = []
+    with _claim(host, port) as (address, port):
+        server = Granian(
+            "askwise",
+            address,
+            port,
+            interface=Interfaces.WSGI,
+            workers=workers,
+            blocking_threads=THREADS,
+            runtime_mode=RuntimeModes.st,
+            backlog=CONNECTIONS,
+            backpressure=CONNECTIONS,
+            respawn_failed_workers=True,
+            respawn_interval=0,
+            workers_kill_timeout=GRACE,
+            log_level=LogLevels.error,
+            log_dictconfig={"handlers": {"console": TO_STDERR, "access": TO_STDERR}},
+        )
+        if hasattr(signal, "SIGHUP"):  # granian would reload, and so outlive its terminal
+            server.on_startup(
+                partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP))
+            )
+
+        def watch() -> None:
+            waiting = workers
+            while (failure := reports.recv()) is None:
+                if (waiting := waiting - 1) == 0:
+                    ready(_url_once_open(address, port))
+            failures.append(failure)
+            server.signal_handler_interrupt()
+
+        threading.Thread(target=watch, daemon=True).start()
+        server.serve(target_loader=partial(_start_worker, factory, report), wrap_loader=False)
+    if failures:
+        raise ValueError(failures[0])
+
+
+@contextmanager
+def _claim(host: str, port: int) -> Iterator[tuple[str, int]]:
+    """Make sure that the port is ours alone.
+
+    On Linux granian binds with SO_REUSEPORT, so two servers would share a port without a word,
+    each taking half of the calls. This socket turns the second away, even while the first loads.
+    """
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        family, *_, address = min(found)  # IPv4 if there is a choice
+        claim = socket.socket(family)
+        claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+        claim.bind(address)
+    except OSError as error:
+        raise OSError(f"cannot listen on {host} port {port}: {error.strerror}") from error
+    with claim:
+        bound = claim.getsockname()[:2]
+        if sys.platform == "linux":
+            claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, False)
+            claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, True)
+        else:
+            claim.close()
+        yield bound
+
+
+def _url_once_open(address: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while True:
+        with suppress(OSError), socket.create_connection((host, port)):
+            return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        time.sleep(0.01)
+
+
+def _start_worker(factory: Callable[[], Flask], report: Connection) -> Flask:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # while loading, Ctrl-C is the main process's
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    try:
+        app = factory()
+    except (OSError, ValueError) as error:
+        name = getattr(error, "filename", None)
+        report.send(f"{name}: {error.args[1]}" if name else str(error))
+        threading.Event().wait()  # to be stopped: granian would start a failed worker again
+    gc.freeze()  # a full collection over the model would stall every call
+    report.send(None)
+    return app
+
+
+def _follow_parent() -> None:
+    """After `kill -9` of the main process, free the port at once. The log has every answer."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,183 @@
+"""Writing the call log. A turn is committed before it is answered, and never waits for the disk."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec import json
+
+from askwise.runtime.server import store
+from askwise.runtime.server.tickets import Ticket
+
+if TYPE_CHECKING:
+    from askwise.runtime.agent import Turn
+
+PATIENCE = 0.5  # seconds that a turn waits for a lock, before turns go to the spare log
+HELD = 20_000  # rows kept in memory while neither log can be written
+WAL_PAGES = 20_000
+FAILURES = (sqlite3.Error, OSError, ValueError)
+INSERT = {
+    table: f"insert or ignore into {table} values ({', '.join('?' * len(columns))})"
+    for table, (columns, _) in store.TABLES.items()
+}
+logger = logging.getLogger("askwise")
+
+
+class CallLog:
+    """Appends to a log that other workers share. Writing a turn twice stores it once.
+
+    While the log is locked or broken, rows go to a spare log beside it, and if the disk is full
+    they wait in memory. A timer moves them back, and does all the waiting for the disk.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).absolute()
+        self.trouble: str | None = None  # why the log cannot be written just now
+        self._db: sqlite3.Connection | None = None  # opened late, so that a server may fork first
+        self._rows: deque[tuple[str, Sequence[Any]]] = deque(maxlen=HELD)
+        self._lock = threading.Lock()
+        self._timer: threading.Timer | None = None
+        self._next_alarm = 0.0
+        try:
+            store.create(self.path)
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
+                raise ValueError(f"cannot use {path} as a call log: {error}") from error
+
+    def add(self, ticket: Ticket, parent: int, turn: Turn, act: dict[str, Any]) -> None:
+        row = (
+            ticket.call, ticket.number, ticket.turn, parent, time.time(), ticket.model,
+            turn.outcome, int(turn.done), turn.matches,
+            _text(turn.hypotheses), _text(act), _text(turn.slots), turn.say,
+            turn.chosen and _text(turn.chosen),
+        )  # fmt: skip
+        self._write("turns", row)
+
+    def hang_up(self, ticket: Ticket) -> None:
+        self._write("hangups", (ticket.call, time.time()))
+
+    def close(self) -> None:
+        """Leave everything in the one file, if it can be written."""
+        if timer := self._timer:
+            timer.cancel()
+            timer.join()
+            self._tidy()
+        with self._lock:
+            self._switch(self.trouble)
+
+    def _write(self, table: str, row: Sequence[Any]) -> None:
+        with self._lock:
+            self._rows.append((table, row))
+            self._flush()
+            self._schedule()
+
+    def _flush(self) -> None:
+        try:
+            db = self._db or self._open()
+            while self._rows:
+                table, row = self._rows[0]
+                db.execute(INSERT[table], row)
+                self._rows.popleft()
+        except FAILURES as error:
+            if not self.trouble:
+                self._switch(str(error))
+                self._flush()
+                self._alarm()
+
+    def _open(self) -> sqlite3.Connection:
+        path = store.spare(self.path) if self.trouble else self.path
+        store.create(path)
+        self._db = store.connect(path, PATIENCE)
+        self._db.executescript("pragma synchronous = normal; pragma wal_autocheckpoint = 0")
+        return self._db
+
+    def _switch(self, trouble: str | None) -> None:
+        """Write to the spare log from now on if there is trouble, and else to the log."""
+        if self._db:
+            self._db.close()
+        self._db, self.trouble = None, trouble
+
+    def _schedule(self) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(1, self._tidy)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _tidy(self) -> None:
+        """Take back what went to the spare log, and put recent turns safely on the disk."""
+        self._timer = None
+        try:
+            if self.trouble:
+                self._recover()
+            with closing(store.connect(self.path, PATIENCE)) as db:
+                self._take_back(db)
+            self._checkpoint(self.path)
+        except FAILURES as error:
+            with self._lock:
+                self._switch(str(error))
+                self._flush()
+                self._alarm()
+                self._schedule()
+            with suppress(*FAILURES):
+                self._checkpoint(store.spare(self.path))
+
+    def _recover(self) -> None:
+        store.create(self.path)
+        with closing(store.connect(self.path, 0)) as db:
+            db.execute(f"pragma user_version = {store.FORMAT}")  # a write, to see if one works
+        with self._lock:
+            self._switch(None)
+            self._flush()
+            if self.trouble:
+                raise OSError(self.trouble)
+        self._next_alarm = 0
+        logger.warning("the call log %s can be written again", self.path)
+
+    def _take_back(self, db: sqlite3.Connection) -> None:
+        if not store.spare(self.path).exists():
+            return
+        with closing(store.connect(store.spare(self.path), PATIENCE)) as spare:
+            spare.execute("pragma secure_delete = on")
+            for table in store.TABLES:
+                batch = f"select rowid from {table} limit 500"
+                while spare.execute(batch).fetchall():
+                    with spare, db:  # the log commits first, so a crash here loses nothing
+                        db.execute("begin immediate")
+                        spare.execute("begin immediate")
+                        take = f"delete from {table} where rowid in ({batch}) returning *"
+                        db.executemany(INSERT[table], spare.execute(take))
+
+    def _checkpoint(self, path: Path) -> None:
+        """Copy the write-ahead log while turns go on.
+
+        Under steady load that never catches up, so now and then turns pause for its last pages.
+        """
+        with closing(store.connect(path, 0)) as db:
+            if db.execute("pragma wal_checkpoint(passive)").fetchone()[1] > WAL_PAGES:
+                db.execute("pragma wal_checkpoint(passive)")
+                with self._lock:
+                    db.execute("pragma wal_checkpoint(restart)")
+
+    def _alarm(self) -> None:
+        if time.monotonic() < self._next_alarm:
+            return
+        self._next_alarm = time.monotonic() + 10
+        fate = f"are kept in {store.spare(self.path)}"
+        if self._rows:
+            fate = f"are held in memory ({len(self._rows)} so far; past {HELD} they are lost)"
+        logger.error(
+            "THE CALL LOG %s CANNOT BE WRITTEN: %s. Calls go on, and their turns %s.",
+            self.path, self.trouble, fate,
+        )  # fmt: skip
+
+
+def _text(value: object) -> str:
+    return json.encode(value).decode()
