@@ -22,11 +22,13 @@ BANDS = 5  # the most answers to a question about a continuous column
 YES = frozenset({"yes", "y", "true", "t", "1", "✓", "✔", "x"})
 NO = frozenset({"no", "n", "false", "f", "0", "✗", "✘"})
 _SPACE = re.compile(r"\s+(?!\d)|(?<!\d)\s+")
+_DIGITS_APART = re.compile(r"\d\s+\d")
 
 
 def fold(text: str) -> str:
     """What the spellings of one value share: no case, and no spaces except between digits."""
-    return _SPACE.sub("", unicodedata.normalize("NFKC", text).casefold())
+    text = unicodedata.normalize("NFKC", text).casefold()
+    return _SPACE.sub("", text) if _DIGITS_APART.search(text) else "".join(text.split())
 
 
 class Constraint(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -59,7 +61,7 @@ class Column:
     role: Role  # asked about; constrained if the caller brings it up; the row's name; only told
     values: tuple[str, ...]  # what a caller can want; numbers ascend, the rest go commonest first
     codes: NDArray[np.int32]  # for each row, the index of its value (a list's first); -1 if empty
-    numbers: NDArray[np.float64]  # each value as a number in `unit`; empty unless a number
+    numbers: NDArray[np.float64]  # a number's values in `unit`; NaN for words ("rotary"), last
     unit: str = ""  # a key of `units.UNITS`, or a word from the table, or nothing
     continuous: bool = False  # too many numbers to list, so questions use bands
     texts: tuple[str, ...] = ()  # the distinct cells as written, if they are not just `values`
@@ -81,8 +83,8 @@ class Column:
         """The index of the value that `text` spells, whatever its case or unit."""
         if (index := self._exact.get(text)) is not None:
             return index
-        if self.kind == "number":
-            return self._by_number.get(self.number(text))
+        if self.kind == "number" and (number := self.number(text)) is not None:
+            return self._by_number.get(number)
         return self._folded.get(fold(text))
 
     def find(self, text: str) -> str | None:
@@ -93,18 +95,18 @@ class Column:
     def number(self, text: str) -> float | None:
         """The number that `text` spells ("0.5 TB", "$1,000", "8"), in this column's unit."""
         if self.kind == "number" and (index := self._exact.get(text)) is not None:
-            return float(self.numbers[index])
+            return None if math.isnan(exact := float(self.numbers[index])) else exact
         quantity = split_quantity(text.strip())
         if quantity is None or (number := parse_digits(quantity[0])) is None:
             return None
         written = quantity[1]
-        if not written or not self.unit or fold(written).rstrip("s") == fold(self.unit).rstrip("s"):
-            return number if not written or self.unit or symbol(written) else None
-        unit = symbol(written, self.unit) or written
+        if not written or (not self.unit and symbol(written)):
+            return number
+        unit = symbol(written, self.unit) or written.lower().removesuffix("s") + "s"
         converted = convert(number, unit, self.unit)
         if converted is None or converted in self._by_number:
             return converted
-        return self._by_bytes.get(_bytes(number, unit), converted)
+        return self._by_bytes.get(_bytes(number, unit) or math.nan, converted)
 
     def spell(self, number: float) -> str:
         """A number as this column writes it: its own value if it has one, else in that style."""
@@ -114,7 +116,7 @@ class Column:
         written = (split_quantity(nearest) or ("", ""))[1]
         scaled = convert(number, self.unit, symbol(written, self.unit) or self.unit)
         number = number if scaled is None else scaled
-        digits = f"{number:,.12g}" if "," in self.values[-1] else f"{number:.12g}"
+        digits = format(number, ",.12g" if "," in nearest + self.values[-1] else ".12g")
         if written and nearest.lstrip("-").startswith(written):
             return f"{'-' * (number < 0)}{written}{' ' * written.isalpha()}{digits.lstrip('-')}"
         return f"{digits}{' ' * nearest.endswith(' ' + written)}{written}"
@@ -197,6 +199,8 @@ class Column:
 
     @cached_property
     def _folded(self) -> dict[str, int]:
+        if self.continuous:
+            return {}
         folded = {fold(value): index for index, value in enumerate(self.values)}
         if self.kind == "flag":
             for key, index in list(folded.items()):
@@ -204,7 +208,7 @@ class Column:
         return folded
 
     @cached_property
-    def _by_number(self) -> dict[float | None, int]:
+    def _by_number(self) -> dict[float, int]:
         return {number: index for index, number in enumerate(self.numbers.tolist())}
 
     @cached_property

@@ -1,8 +1,9 @@
 """What kind of thing a column holds: numbers, yes and no, lists, categories or free text."""
 
+import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -10,10 +11,10 @@ import numpy as np
 
 from askwise.database.catalogue import NO, YES, Column, Kind, fold
 from askwise.database.labels import label_of, words_of
-from askwise.database.quantities import MISSING, read_quantities
+from askwise.database.quantities import BLANK, MISSING, read_quantities
 from askwise.database.table import ITEM, Cells
 
-Key = TypeVar("Key", bound=Hashable)
+Key = TypeVar("Key", str, bool, tuple[float, str])
 
 LISTED = 16  # the most numbers that a question takes one by one; more go in bands
 _CODE = re.compile(
@@ -22,58 +23,69 @@ _CODE = re.compile(
     r"( number| no| num)?$|^(item|part|order|product|article|stock|row) (no|number|num|nr)$"
     r"|^(no|nr|index|row|rownames|unnamed 0|)$"
 )
-_BLANK = re.compile(r"-+|[\u2013\u2014?]|n/a|nan|null|\\n|#[a-z/0]+[!?]?", re.IGNORECASE)
+_PROSE = re.compile(r"(description|notes?|comments?|remarks?|summary|details|address|addr|street)$")
+_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}( .*)?")
 
 
 def is_identifier(name: str) -> bool:
-    """Does the header promise a code or an address, which is told but never wished for?"""
+    """Does the header promise a code or a way to get in touch?"""
     return bool(_CODE.search(" ".join(words_of(name)).lower()))
 
 
-def understand(name: str, cells: Cells, like: Column | None = None) -> Column:
-    """A column from its cells, with the role "answer". `like` is the same column in older stock."""
-    cells = Cells.of(("" if _BLANK.fullmatch(t) else t for t in cells.texts), cells.codes)
-    if not is_identifier(name) and (like is None or like.kind in ("number", "flag")):
-        column = _flag(name, cells) if like is None or like.kind == "flag" else None
-        if column := column or _number(name, cells, like):
+def understand(name: str, cells: Cells, decimal: str | None, like: Column | None = None) -> Column:
+    """A column from its cells, with the role "answer".
+
+    `decimal` settles what the numbers leave in doubt. `like` is the same column in older stock.
+    """
+    cells = _without(BLANK, cells)
+    was = like.kind if like and like.values else None
+    if was in ("flag", "number") or (was is None and not is_identifier(name)):
+        column = _flag(name, cells, sure=was == "flag") if was != "number" else None
+        if column := column or _number(name, cells, decimal, like):
             return column
-    if items := _items(cells.texts, like):
+    if was != "text" and (items := _items(cells.texts, like)):
         return _list(name, cells, items)
     column = _column(name, "category", cells, [fold(text) for text in cells.texts])
-    return replace(column, kind="text") if _is_text(column) else column
+    return replace(column, kind="text") if (was == "text" if was else _is_text(column)) else column
 
 
-def _flag(name: str, cells: Cells) -> Column | None:
+def _flag(name: str, cells: Cells, sure: bool) -> Column | None:
     if len(cells.texts) > 20:
         return None
-    cells = _without_missing(cells)
+    cells = _without(MISSING, cells)
     words = {text.lower() for text in cells.texts}
-    if not words or not words <= YES | NO or words in ({"1"}, {"0"}, {"f"}, {"n"}, {"t"}):
+    if not words or not words <= YES | NO or ("x" in words and len(words) > 1):
         return None
-    if "x" in words and len(words) > 1:
+    if not sure and len(words) == 1 and words <= {"0", "1", "f", "n", "t"}:
         return None
     return _column(name, "flag", cells, [text.lower() in YES for text in cells.texts])
 
 
-def _number(name: str, cells: Cells, like: Column | None) -> Column | None:
+def _number(name: str, cells: Cells, decimal: str | None, like: Column | None) -> Column | None:
+    """Words among a few numbers ("rotary") are values too. Among many ("POA") they are only told."""
     label, unit = label_of(name, number=True)
-    found = read_quantities(name, cells, unit, like.unit if like else "")
+    found = read_quantities(
+        name, _without(MISSING, cells), decimal, unit, like.unit if like else ""
+    )
     if found is None:
         return None
-    numbers = dict(zip(found.texts, found.numbers, strict=True))
-    cells = Cells.of(found.texts, cells.codes)
-    column = _column(name, "number", cells, [numbers[text] for text in cells.texts], ordered=True)
-    return replace(
-        column,
-        label=label,
-        unit=found.unit,
-        numbers=np.array([numbers[value] for value in column.values], np.float64),
-        continuous=len(column.values) > LISTED,
-    )
+    cells, numbers, unit = found
+    distinct, filled = len(set(numbers.values())), int((cells.codes >= 0).sum())
+    continuous = distinct > LISTED or distinct > max(8, 0.7 * filled)
+    keys = [(numbers[t], "") if t in numbers else (math.inf, fold(t)) for t in cells.texts]
+    column = _column(name, "number", cells, keys, ordered=True)
+    if continuous and len(column.values) > distinct:
+        codes = np.where(column.codes < distinct, column.codes, -1)
+        told = replace(column, texts=tuple(cells.texts), cells=cells.codes)
+        column = replace(told, values=column.values[:distinct], codes=codes)
+    ascending = np.array([numbers.get(value, math.nan) for value in column.values], np.float64)
+    return replace(column, label=label, unit=unit, numbers=ascending, continuous=continuous)
 
 
-def _without_missing(cells: Cells) -> Cells:
-    return Cells.of(("" if text.lower() in MISSING else text for text in cells.texts), cells.codes)
+def _without(blanks: frozenset[str], cells: Cells) -> Cells:
+    if blanks.isdisjoint(cells.texts):
+        return cells
+    return Cells.of(("" if text in blanks else text for text in cells.texts), cells.codes)
 
 
 def _column(name: str, kind: Kind, cells: Cells, keys: list[Key], ordered: bool = False) -> Column:
@@ -89,38 +101,47 @@ def _values(
     texts: Sequence[str], keys: Sequence[Key], counts: Sequence[int], ordered: bool = False
 ) -> tuple[tuple[str, ...], dict[Key, int]]:
     """One value for each key, in its commonest spelling, and where each key's value stands."""
-    totals: defaultdict[Key, int] = defaultdict(int)
-    best: dict[Key, tuple[int, bool, str]] = {}
-    for text, key, count in zip(texts, keys, counts, strict=True):
-        totals[key] += count
-        rank = (-count, text.islower() or text.isupper(), text)
-        best[key] = min(best.get(key, rank), rank)
-    order = sorted(totals, key=lambda key: (0 if ordered else -totals[key], key))
-    return tuple(best[key][2] for key in order), {key: i for i, key in enumerate(order)}
+    totals: dict[Key, int] = {}
+    best: dict[Key, int] = {}
+
+    def rank(i: int) -> tuple[int, bool, str]:
+        return -counts[i], texts[i].islower() or texts[i].isupper(), texts[i]
+
+    for i, key in enumerate(keys):
+        totals[key] = totals.get(key, 0) + counts[i]
+        if (rival := best.setdefault(key, i)) != i and rank(i) < rank(rival):
+            best[key] = i
+    order = sorted(totals)
+    if not ordered:
+        order.sort(key=totals.__getitem__, reverse=True)
+    return tuple(texts[best[key]] for key in order), {key: i for i, key in enumerate(order)}
 
 
 def _items(texts: list[str], like: Column | None) -> list[list[str]] | None:
-    """Each cell's items, if the cells are lists: their parts come again in other company."""
+    """Each cell's items, if the cells are lists."""
     joined = "\n".join(texts)
     for mark in filter(joined.__contains__, (ITEM, ";", "|", ",", "/")):
-        sample = [_split(text, mark) for text in texts[:2000]]
-        places = defaultdict(list)
-        for items in sample:
-            for place, item in enumerate(items):
-                places[item.lower()].append(place if len(items) > 1 else -1)
-        parts = [item.lower() for items in sample if len(items) > 1 for item in items]
-        again = sum(len(places[part]) > 1 for part in parts) / max(len(parts), 1)
-        moves = any(len(set(places[part])) > 1 for part in parts)  # unlike "Austin, TX"
-        short = max(Counter(len(part.split()) > 4 for part in parts).items() or [(True, 0)],
-                    key=lambda pair: pair[1])[0] is False  # fmt: skip
-        known = like and like.kind == "list" and any(map(like.find, parts))
-        if (
-            mark == ITEM
-            or known
-            or (short and (again > 0.25 if mark in ";|" else again > 0.6 and moves))
-        ):
+        if mark == ITEM or _are_lists([_split(text, mark) for text in texts[:2000]], mark, like):
             return [_split(text, mark) for text in texts]
     return None
+
+
+def _are_lists(cells: list[list[str]], mark: str, like: Column | None) -> bool:
+    """The items of lists are short, and come again in other company."""
+    parts = [item.lower() for items in cells if len(items) > 1 for item in items]
+    if like and like.kind != "list" and any(like.find(mark.join(c)) for c in cells if len(c) > 1):
+        return False
+    if like and like.kind == "list" and any(map(like.find, parts)):
+        return True
+    places = defaultdict(list)
+    for items in cells:
+        for place, item in enumerate(items):
+            places[item.lower()].append(place if len(items) > 1 else -1)
+    if not parts or sum(len(part.split()) for part in parts) > 4 * len(parts):
+        return False
+    again = sum(len(places[part]) > 1 for part in parts) / len(parts)
+    moves = any(len(set(seen)) > 1 for seen in places.values())  # unlike those of "Austin, TX"
+    return again > 0.25 if mark in ";|" else again > 0.6 and moves
 
 
 def _split(text: str, mark: str) -> list[str]:
@@ -150,10 +171,13 @@ def _list(name: str, cells: Cells, items: list[list[str]]) -> Column:
 
 
 def _is_text(column: Column) -> bool:
-    """Is it prose, a code or a name: something to tell, and not a kind to choose?"""
+    """Is it prose, a date, a code or a name: something to tell, and not a kind to choose?"""
     values, filled = column.values, int((column.codes >= 0).sum())
     sample = values[:1000]
-    wordy = sum(len(value.split()) for value in sample) > 6 * len(sample)
-    link = sum("://" in value or "@" in value for value in sample) > len(sample) / 2
-    unique = len(values) > max(0.8 * filled, 12)
-    return not values or wordy or link or unique or is_identifier(column.name)
+    if sum(len(value.split()) for value in sample) > 6 * len(sample):
+        return True
+    if 2 * sum(bool("://" in v or "@" in v or _DATE.fullmatch(v)) for v in sample) >= len(sample):
+        return True
+    if is_identifier(column.name) or _PROSE.search(column.label.lower()):
+        return len(values) > filled / 3
+    return len(values) > max(0.8 * filled, 12)

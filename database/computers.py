@@ -4,8 +4,11 @@ the configurations and prices are made up."""
 import random
 import sqlite3
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
+
+from askwise.database.formats import Source, read_database
 
 TASK = Path(__file__).with_name("computers.toml")
 HEADER = (
@@ -78,6 +81,13 @@ LINES = {
     ),
 }
 STOCK = {"notebooks": 210, "desktops": 140}
+
+
+def read_computers() -> Source:
+    """The stock, read as any user's database is."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        write_computers(db)
+        return read_database(db)
 
 
 def write_computers(db: sqlite3.Connection, seed: int = 0) -> None:

@@ -1,52 +1,162 @@
-"""Read a table from CSV, TSV, Excel, JSON or SQLite."""
+"""Read a table from CSV, TSV, Excel, JSON or SQLite. A file's content tells which, not its name."""
 
 import csv
 import io
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
-
-import msgspec
+from typing import NamedTuple
 
 from askwise.database.catalogue import fold
+from askwise.database.labels import resolve
+from askwise.database.layout import HEAD, read_grid
+from askwise.database.quantities import decimal_marks
+from askwise.database.records import find_tables, parse_json
 from askwise.database.storage import quote
-from askwise.database.table import Table, TooLarge, check_size, stack, tabulate, text_of
+from askwise.database.table import (
+    MAX_ROWS,
+    NoTable,
+    Table,
+    check_size,
+    height,
+    stack,
+    tabulate,
+    text_of,
+)
 
 MAX_BYTES = 500_000_000
-Parts: TypeAlias = Mapping[str, Callable[[], Table]]  # how to read each sheet or table of a file
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def read_table(path: Path, sheets: Iterable[str] | None = None) -> tuple[Table, str]:
-    """The file's table, and its own name for it if it has one."""
+class Source(NamedTuple):
+    """What a file holds."""
+
+    table: Table
+    sheets: tuple[str, ...] = ()  # the sheets, tables or lists that were read
+    skipped: tuple[str, ...] = ()  # those that were not
+    decimal: str | None = "."  # what to take for the decimal mark where a column leaves doubt
+
+
+def read_file(path: Path, sheets: Collection[str] = ()) -> Source:
+    """The table in a file. `sheets` chooses among several."""
     if path.stat().st_size > MAX_BYTES:
-        raise TooLarge(f"it is larger than {MAX_BYTES // 10**6} MB, which is the limit")
+        raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB, which is the limit")
     with path.open("rb") as file:
-        magic = file.read(16)
-    if magic == b"SQLite format 3\0":
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
-            return read_database(db, sheets)
-    text = decode(path.read_bytes())
-    return _delimited(text), ""
+        data = file.read(16)
+        if data == b"SQLite format 3\0":
+            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+                return read_database(db, sheets)
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            from askwise.database.workbook import open_sheets
+
+            with open_sheets(path) as parts:
+                return _choose(parts, sheets)
+        text = decode(data + file.read())
+    if re.match(r"\s*(\{|\[\s*[\[{\]])", text) or path.suffix.lower() in (".json", ".jsonl"):
+        return _choose(find_tables(parse_json(text)), sheets)
+    return _delimited(text)
 
 
 def decode(data: bytes) -> str:
-    return data.decode("utf-8-sig")
+    """Text in Unicode or in the Western Windows encoding, which covers Latin-1."""
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    if not encoding["encoding"]:
+        raise ValueError("it is not text, a workbook or a SQLite database")
+    return data.decode(encoding["encoding"]).lstrip("\ufeff")
 
 
-def read_database(db: sqlite3.Connection, sheets: Iterable[str] | None = None) -> tuple[Table, str]:
+def read_database(db: sqlite3.Connection, sheets: Collection[str] = ()) -> Source:
+    """The table in a SQLite database. A view is read only if `sheets` names it."""
+
     def read(name: str) -> Table:
+        check_size(db.execute(f"select count(*) from {quote(name)}").fetchone()[0])
         rows = db.execute(f"select * from {quote(name)}")
-        return tabulate(([*map(text_of, row)] for row in rows), [c[0] for c in rows.description])
+        return tabulate([c[0] for c in rows.description], ([*map(text_of, row)] for row in rows))
 
-    names = [n for (n,) in db.execute("select name from sqlite_master where type = 'table'")]
-    return stack({name: read(name) for name in names}), ""
+    try:
+        names = [
+            name
+            for name, kind in db.execute("select name, type from sqlite_master order by rowid")
+            if (kind == "table" and not name.startswith("sqlite_")) or (kind == "view" and sheets)
+        ]
+        return _choose({name: partial(read, name) for name in names}, sheets)
+    except sqlite3.Error as error:
+        raise ValueError(f"the database cannot be read: {error}") from error
 
 
-def _delimited(text: str) -> Table:
-    return tabulate(csv.reader(io.StringIO(text, newline="")))
+def _choose(parts: Mapping[str, Callable[[], Table]], sheets: Collection[str]) -> Source:
+    """The sheets that are asked for, or else the main one and those with much the same columns."""
+    tables, empty = {}, NoTable("it is empty")
+    for name in [resolve(name, parts, "sheet") for name in sheets] or parts:
+        try:
+            tables[name] = parts[name]()
+        except ValueError as error:
+            where = f"sheet {name!r}: " * (len(parts) > 1)
+            if sheets or not isinstance(error, NoTable):
+                raise ValueError(f"{where}{error}") from error
+            empty = NoTable(f"{where}{error}") if "empty" in str(empty) else empty
+    if not tables:
+        raise empty
+    if not sheets:
+        size = {name: height(table) * (len(table) - 0.99) for name, table in tables.items()}
+        columns = {name: set(map(fold, table)) for name, table in tables.items()}
+        main = columns[max(size, key=size.__getitem__)]
+        alike = [name for name, own in columns.items() if len(own & main) >= 0.6 * len(own | main)]
+        small = sum(size[name] for name in alike) / 3
+        if rivals := [
+            n for n in tables if n not in alike and size[n] > small and len(columns[n]) > 2
+        ]:
+            raise ValueError(
+                f"{alike[0]!r} and {rivals[0]!r} have different columns, so either may be the "
+                "catalogue; choose with `askwise init --sheet NAME`, or `sheets` in a task file"
+            )
+        tables = {name: tables[name] for name in alike}
+    return Source(stack(tables), tuple(tables), tuple(name for name in parts if name not in tables))
+
+
+def _delimited(text: str) -> Source:
+    if re.match(r"\s*<(\?xml|!doctype|html|table)", text, re.IGNORECASE):
+        raise ValueError("it is HTML or XML; save it as CSV or xlsx")
+    if stated := re.match(r'"?sep=(.)"?[,;\t]*\r?\n', text):
+        separator, text = stated[1], text[stated.end() :]
+    else:
+        separator = max("\t;,|", key=partial(_regularity, text[:200_000]))
+    data = re.sub(rf'" +(?=[\r\n{re.escape(separator)}]|\Z)', '"', text).rstrip("\x1a").encode()
+    done = 0
+
+    def rows() -> Iterator[list[str]]:
+        nonlocal done
+        lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                done = reader.line_num
+                yield row
+        except csv.Error as error:
+            cause = "a quote is not closed, or not doubled inside a quoted cell"
+            raise ValueError(f"line {done + 1}: {cause} ({error})") from error
+
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS + HEAD:  # counting is quicker
+        check_size(sum(1 for _ in islice(filter(any, rows()), MAX_ROWS + HEAD + 1)) - HEAD)
+    table = read_grid(rows())
+    marks = set().union(*(decimal_marks(cells.texts[:1000]) for cells in table.values()))
+    if not marks and separator != ";":
+        marks = {"."}
+    return Source(table, decimal=marks.pop() if len(marks) == 1 else None)
+
+
+def _regularity(text: str, separator: str) -> tuple[int, int]:
+    """How many of the first rows this separator splits into one width, and that width."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        widths.update(len(row) for row in islice(rows, HEAD) if len(row) > 1)
+    width = max(widths, key=widths.__getitem__, default=0)
+    return widths[width] + widths.total(), width

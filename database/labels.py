@@ -1,7 +1,12 @@
-"""Sayable names for what a table calls `Price_euros`, `MPG.city` or `hasinternet`."""
+"""Names: sayable ones for `Price_euros` or `MPG.city`, and the right one for a mistyped one."""
 
 import re
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import NoReturn
+from unicodedata import normalize
 
+from askwise.database.catalogue import fold
 from askwise.database.units import CURRENCIES, symbol
 
 _WORDS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]")
@@ -41,7 +46,7 @@ def words_of(name: str) -> list[str]:
 def label_of(name: str, number: bool = False) -> tuple[str, str]:
     """A header as it is said, and the unit that it gives a column of numbers, if any."""
     unit = ""
-    bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
+    bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", normalize("NFKC", name))
     if number and bracket and (found := symbol(bracket[2], _like(name))):
         name, unit = bracket[1], found
     words = words_of(name)
@@ -57,6 +62,8 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
                 words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
     said = " ".join(_SHORT.get(word, word) for word in words)
     said = re.sub(r"^man (?=transmission)", "manual ", said).replace("op sys", _SHORT["opsys"])
+    if number and not unit and said.lower() in ("carat", "carats", "horsepower", "mpg"):
+        unit = symbol(said) or ""
     return re.sub(r"^(has|is) ", "", said) or name, unit
 
 
@@ -82,3 +89,18 @@ def noun_of(title: str) -> str:
     words = [word for word in map(str.lower, words_of(title)) if word not in _VAGUE.split()]
     plurals = [word for word in words if len(word) > 3 and singular(word) != word]
     return singular(plurals[-1]) if plurals else "item"
+
+
+def resolve(name: str, names: Collection[str], what: str) -> str:
+    """The one of `names` that `name` is, whatever its case or spacing."""
+    if name in names:
+        return name
+    return {fold(known): known for known in names}.get(fold(name)) or unknown(name, names, what)
+
+
+def unknown(name: str, names: Collection[str], what: str) -> NoReturn:
+    """Refuse a name, and suggest the nearest valid one."""
+    by_key = {fold(known): known for known in names}
+    nearest = get_close_matches(fold(name), by_key, n=1, cutoff=0)
+    hint = f"; did you mean {by_key[nearest[0]]!r}?" if nearest else ""
+    raise ValueError(f"there is no {what} {name!r}{hint}")

@@ -1,34 +1,35 @@
-"""From a user's file to a catalogue."""
+"""From a table to a catalogue: for the first time, or as new stock for an old catalogue."""
 
-import sqlite3
 from collections.abc import Collection, Mapping
-from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
-from askwise.database.catalogue import Catalogue
+from askwise.database.catalogue import Catalogue, fold
 from askwise.database.columns import understand
-from askwise.database.computers import write_computers
-from askwise.database.formats import read_database, read_table
-from askwise.database.labels import noun_of
+from askwise.database.formats import Source
 from askwise.database.roles import assign_roles
 
 
-def read_catalogue(
-    path: Path | None, slots: Collection[str] | None, labels: Mapping[str, str], noun: str | None
+def build_catalogue(
+    source: Source, noun: str, slots: Collection[str] | None, labels: Mapping[str, str]
 ) -> Catalogue:
-    if path:
-        table, title = read_table(path)
-    else:
-        with closing(sqlite3.connect(":memory:")) as db:
-            write_computers(db)
-            table, title = read_database(db)
-    columns = [understand(name, cells) for name, cells in table.items()]
-    roles = assign_roles(columns, slots)
-    return Catalogue(
-        {
-            c.name: replace(c, role=roles[c.name], label=labels.get(c.name, c.label))
-            for c in columns
-        },
-        noun or noun_of(path.stem if path else title),
-    )
+    """Understand each column and give it a role. `labels` replaces the names said aloud."""
+    columns = [understand(name, cells, source.decimal) for name, cells in source.table.items()]
+    columns = assign_roles(columns, slots, noun)
+    return Catalogue({c.name: replace(c, label=labels.get(c.name, c.label)) for c in columns}, noun)
+
+
+def restock_catalogue(old: Catalogue, source: Source) -> Catalogue:
+    """The source's rows in the old catalogue's columns. Any other column is never looked at."""
+    table = {fold(name): cells for name, cells in source.table.items()}
+    columns = {}
+    for name, like in old.columns.items():
+        if fold(name) not in table:
+            raise ValueError(f"it lacks the model's column {name!r}; add it, or train again")
+        column = understand(name, table[fold(name)], source.decimal, like)
+        if like.role == "ask" and not column.values:
+            raise ValueError(f"column {name!r} is empty, and the model asks about it")
+        if like.kind == "number" != column.kind and like.role != "answer" and column.values:
+            odd = next((v for v in column.values if like.number(v) is None), column.values[0])
+            raise ValueError(f"column {name!r} held numbers, and now it holds {odd!r}")
+        columns[name] = replace(column, role=like.role, label=like.label)
+    return Catalogue(columns, old.noun)

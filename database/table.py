@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import chain, count, islice, zip_longest
@@ -14,19 +14,21 @@ from numpy.typing import NDArray
 
 from askwise.database.catalogue import fold
 from askwise.database.labels import singular
-from askwise.database.units import split_quantity
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
 MAX_CELLS = 50_000_000
 ITEM = "\x1f"  # between the items of a cell that its file marks as a list
 
-_HEAD = 50  # the header is among this many rows
-_CHUNK = 2_000  # rows held as Python objects at a time
+_CHUNK = 1_000  # rows held as Python objects at a time
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
 )
-_TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum:?", re.IGNORECASE)
+_UNTITLED = re.compile(r"(sheet|table|tabelle|feuil|hoja|page) ?\d*", re.IGNORECASE)
+
+
+class NoTable(ValueError):
+    """There are no rows under a header, as in a sheet of notes."""
 
 
 class Cells(NamedTuple):
@@ -54,122 +56,97 @@ class Cells(NamedTuple):
 Table: TypeAlias = dict[str, Cells]
 
 
-def text_of(cell: object) -> str:
-    """A cell of any type as trimmed text on one line."""
-    match cell:
-        case str():
-            if not (cell.isascii() and cell.isprintable()):
-                cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
-            return " ".join(cell.split())
-        case None | bytes():
-            return ""
-        case bool():
-            return "true" if cell else "false"
-        case float():
-            return f"{cell:.15g}" if cell == cell else ""
-        case datetime() if cell.time() == time():
-            return str(cell.date())
-        case list():
-            return ITEM.join(filter(None, map(text_of, cell)))
-        case dict():
-            return json.dumps(cell, ensure_ascii=False)
-    return str(cell)
+def height(table: Table) -> int:
+    return len(next(iter(table.values())).codes)
 
 
-def tabulate(rows: Iterable[Sequence[str]], header: Sequence[str] | None = None) -> Table:
-    """A table from rows of text. With no `header`, it is looked for among the first rows."""
-    body: Iterator[Sequence[str]] = (row for row in rows if any(map(str.strip, row)))
-    if header is None:
-        head = [[text_of(cell) for cell in row] for row in islice(body, _HEAD)]
-        if not head:
-            raise ValueError("it is empty")
-        start = _header_row(head)
-        header, body = head[start], chain(head[start + 1 :], body)
-    columns = _encode(body, len(header))
-    if not columns or not len(columns[0].codes):
-        raise ValueError("it has a header but no rows" if header else "it is empty")
-    table = _named(header, columns)
-    keep = _data_rows(table)
-    if not keep.any():
-        raise ValueError("it has a header but no rows")
-    return table if keep.all() else {n: Cells.of(c.texts, c.codes[keep]) for n, c in table.items()}
-
-
-def stack(tables: Mapping[str, Table]) -> Table:
-    """One table from several with the same columns, and a first column that says which it was."""
-    first, *others = tables.values()
-    if not others:
-        return first
-    sizes = [len(next(iter(table.values())).codes) for table in tables.values()]
-    check_size(sum(sizes), len(first))
-    parts = [{fold(name): cells for name, cells in table.items()} for table in tables.values()]
-    stacked = {}
-    if not all(
-        re.fullmatch(r"(sheet|table|tabelle|feuil|hoja|page) ?\d*", n, re.I) for n in tables
-    ):
-        name = next(n for n in chain(["type", "category"], map("type {}".format, count(2)))
-                    if fold(n) not in parts[0])  # fmt: skip
-        origin = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        stacked[name] = Cells.of((singular(text_of(title)) for title in tables), origin)
-    for name in first:
-        texts: list[str] = []
-        codes = []
-        for cells in (part[fold(name)] for part in parts):
-            codes.append(np.where(cells.codes < 0, -1, cells.codes + len(texts)))
-            texts += cells.texts
-        stacked[name] = Cells.of(texts, np.concatenate(codes))
-    return stacked
-
-
-def check_size(rows: int, columns: int) -> None:
+def check_size(rows: int, columns: int = 1) -> None:
     for size, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if size > limit:
-            raise TooLarge(f"it has more than {limit:,} {what}, which is the limit")
+            raise ValueError(f"it has more than {limit:,} {what}, which is the limit")
 
 
-class TooLarge(ValueError):
-    """The table is past a limit."""
+def text_of(cell: object) -> str:
+    """A cell of any type as text."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    match cell:
+        case None | bytes():
+            return ""
+        case bool():
+            return "true" if cell else "false"
+        case datetime() if cell.time() == time():
+            return str(cell.date())
+        case list():
+            return ITEM.join(map(text_of, cell))
+        case dict():
+            return json.dumps(cell, ensure_ascii=False)
+    return str(cell)
 
 
-def _header_row(head: list[list[str]]) -> int:
-    """The first row that names most of the columns in use. Titles and notes above it do not."""
-    filled = [{i for i, cell in enumerate(row) if cell} for row in head]
-    for start, row in enumerate(head):
-        if row[0].startswith("# ") and len(filled[start]) < max(map(len, filled)):
-            continue
-        uses = Counter(chain.from_iterable(filled[start + 1 :]))
-        used = {i for i, n in uses.items() if 2 * n >= len(head) - start - 1}
-        named = filled[start]
-        if len(named & used) > len(used) / 2 and not _heads_groups(head[start : start + 3]):
-            numbers = [row[i] for i in named if _is_amount(row[i])]
-            if numbers and len(numbers) >= sum(map(_is_amount, head[-1])):
-                raise ValueError(f"it has no header: its first row holds data ({numbers[0]})")
-            return start
-    return 0
+def trim(text: str) -> str:
+    """Text on one line, with single spaces and nothing invisible."""
+    if not (text.isascii() and text.isprintable()):
+        if ITEM in text:
+            return ITEM.join(filter(None, map(trim, text.split(ITEM))))
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
 
 
-def _is_amount(text: str) -> bool:
-    """Is it a number that no header would be? A year might head a column."""
-    quantity = split_quantity(text)
-    return bool(quantity and not quantity[1].isalpha() and not re.fullmatch(r"(19|20)\d\d", text))
+def tabulate(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    """A table from rows of text. Empty rows are left out, and so is the header if it recurs."""
+    columns = _encode(iter(rows), len(header))
+    table = _named(header, columns)
+    filled = np.logical_or.reduce([cells.codes >= 0 for cells in table.values()])
+    again = np.logical_and.reduce(
+        [c.codes == (c.texts.index(name) if name in c.texts else -2) for name, c in table.items()]
+    )
+    keep = filled & ~again
+    if not keep.any():
+        raise NoTable("it has a header but no rows" if table else "it is empty")
+    return table if keep.all() else {n: Cells.of(c.texts, c.codes[keep]) for n, c in table.items()}
 
 
-def _heads_groups(rows: list[list[str]]) -> bool:
-    """Is the first row a title or a heading over groups of columns, with the header below it?"""
-    if len(rows) < 3:
-        return False
-    top, below, data = rows
-    gaps = sum(map(bool, below)) - len(set(filter(None, top)))
-    words = not any(map(split_quantity, below)) and any(map(split_quantity, data))
-    return words and gaps > 0 and len(set(filter(None, below))) == sum(map(bool, below))
+def stack(tables: Mapping[str, Table]) -> Table:
+    """One table from several, with a first column that says which each row came from."""
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    names: dict[str, str] = {}
+    for name in chain.from_iterable(tables.values()):
+        names.setdefault(fold(name), name)
+    heights = [height(table) for table in tables.values()]
+    check_size(sum(heights), len(names))
+    stacked = {}
+    if not all(map(_UNTITLED.fullmatch, tables)):
+        titles = [trim(title) for title in tables]
+        if all(singular(title) != title for title in titles):
+            titles = [singular(title) for title in titles]
+        choices = chain(["type", "category"], map("type {}".format, count(2)))
+        origin = np.repeat(np.arange(len(tables), dtype=np.int32), heights)
+        stacked[next(name for name in choices if fold(name) not in names)] = Cells.of(
+            titles, origin
+        )
+    parts = [{fold(name): cells for name, cells in table.items()} for table in tables.values()]
+    for key, name in names.items():
+        texts: list[str] = []
+        codes = []
+        for part, rows in zip(parts, heights, strict=True):
+            cells = part.get(key, Cells([], np.full(rows, -1, np.int32)))
+            codes.append(np.where(cells.codes < 0, -1, cells.codes + len(texts)))
+            texts += cells.texts
+        stacked[name] = Cells.of(texts, np.concatenate(codes))
+    return stacked
 
 
 def _encode(rows: Iterator[Sequence[str]], width: int) -> list[Cells]:
     """Dictionary-encode rows a chunk at a time, so that a cell costs four bytes."""
+    check_size(0, width)
     indexes: list[defaultdict[str, int]] = []
     codes: list[list[NDArray[np.int32]]] = []
     size = 0
@@ -187,30 +164,28 @@ def _encode(rows: Iterator[Sequence[str]], width: int) -> list[Cells]:
         for index, parts, column in zip(indexes, codes, columns, strict=True):
             parts.append(np.fromiter(map(index.__getitem__, column), np.int32, len(chunk)))
         size += len(chunk)
+    if not size:
+        raise NoTable("it has a header but no rows" if width else "it is empty")
     return [
-        Cells.of(map(_trim, index), np.concatenate(parts))
+        Cells.of(map(trim, index), np.concatenate(parts))
         for index, parts in zip(indexes, codes, strict=True)
     ]
-
-
-def _trim(text: str) -> str:
-    return text_of(text.split(ITEM) if ITEM in text else text)
 
 
 def _named(header: Sequence[str], columns: list[Cells]) -> Table:
     """Give the columns their names. One with no name is dropped if empty or just row numbers."""
     table: Table = {}
     seen = set()
-    for place, (name, cells) in enumerate(zip_longest(header[:MAX_COLUMNS], columns), 1):
-        if not (name := text_of(name)):
+    for place, (name, cells) in enumerate(zip_longest(header, columns), 1):
+        if not (name := trim(name or "")):
             numbered = len(cells.texts) == len(cells.codes) and all(map(str.isdigit, cells.texts))
-            if not cells.texts or numbered:
+            if not cells.texts or (numbered and place == 1):
                 continue
             if place > len(header):
-                row = int(np.argmax(cells.codes >= 0)) + 1
                 raise ValueError(
-                    f"row {row} below the header has more cells than the header has names "
-                    f"({cells.texts[0][:40]!r}); quote any cell that holds the separator"
+                    f"row {np.argmax(cells.codes >= 0) + 1} below the header has a cell with no "
+                    f"column name ({cells.texts[0][:40]!r}); name the column, or put quotes round "
+                    "any cell that holds the separator"
                 )
             name = "name" if place == 1 and "name" not in map(fold, header) else f"column {place}"
         if fold(name) in seen:
@@ -218,23 +193,3 @@ def _named(header: Sequence[str], columns: list[Cells]) -> Table:
         seen.add(fold(name))
         table[name] = cells
     return table
-
-
-def _data_rows(table: Table) -> NDArray[np.bool_]:
-    """Which rows are things: not the header again, nor a total or a note at the foot."""
-    filled = sum((cells.codes >= 0).astype(np.int16) for cells in table.values())
-    again = np.logical_and.reduce(
-        [c.codes == (c.texts.index(name) if name in c.texts else -2) for name, c in table.items()]
-    )
-    keep: NDArray[np.bool_] = (np.asarray(filled) > 0) & ~again
-    first = next(iter(table.values()))
-    for row in range(len(keep) - 1, max(len(keep) - _HEAD, 0), -1):
-        lead, *rest = (c.texts[c.codes[row]] if c.codes[row] >= 0 else "" for c in table.values())
-        total = _TOTAL.fullmatch(lead) and all(split_quantity(text) for text in rest if text)
-        alone = len(rest) > 1 and not any(rest) and first.counts[first.codes[row]] == 1
-        if not (
-            total or (alone and re.search(r"^[#*(]|: |\.$|\brows?\b|^(Generated|Exported)", lead))
-        ):
-            break
-        keep[row] = False
-    return keep

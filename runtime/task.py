@@ -1,13 +1,20 @@
 """The task file: which table, what to ask, how to say it, and the world to train in."""
 
-from collections.abc import Sequence
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
+from msgspec.structs import fields, replace
 
-from askwise.database import computers
-from askwise.database.catalogue import Catalogue
-from askwise.database.stock import read_catalogue
+from askwise.database.catalogue import Catalogue, Column
+from askwise.database.computers import TASK, read_computers
+from askwise.database.formats import Source, decode, read_file
+from askwise.database.labels import noun_of, resolve, unknown
+from askwise.database.stock import build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 
 
@@ -24,6 +31,8 @@ class Task(Settings, frozen=True):
     """Everything that a user can set."""
 
     table: str | None = None  # relative to the task file; the built-in computers if unset
+    sheets: tuple[str, ...] = ()  # the sheets or tables to read, where the file has several
+    decimal: Literal[".", ","] | None = None  # the decimal mark, where the numbers leave doubt
     noun: str | None = None  # what one row is
     slots: tuple[str, ...] | None = None  # the columns to ask about
     hidden: tuple[str, ...] = ()  # columns that stay out of the model
@@ -34,15 +43,117 @@ class Task(Settings, frozen=True):
     caller: Caller = Caller()
     recognizer: Recognizer = Recognizer()
 
+    def __post_init__(self) -> None:
+        if self.operator and not re.fullmatch(r"tel:\+?[\d().-]+(;\S+)?|sips?:\S+", self.operator):
+            raise ValueError(
+                'operator: expected a URI like "tel:+15550100" or "sip:desk@example.com"'
+            )
+
 
 def load(
-    source: str | Path | None = None, slots: Sequence[str] | None = None
+    path: str | Path | None = None, slots: Sequence[str] | None = None
 ) -> tuple[Catalogue, Task]:
-    """Read a table or a task file. With neither, the built-in computers."""
-    path = Path(source or computers.TASK)
-    task = Task(table=path.name)
-    if path.suffix == ".toml":
-        task = msgspec.toml.decode(path.read_bytes(), type=Task)
-    labels = {name: column.label for name, column in task.columns.items() if column.label}
-    table = path.parent / task.table if task.table else None
-    return read_catalogue(table, slots or task.slots, labels, task.noun), task
+    """The catalogue and the task of a table or a task file; by default, the built-in computers.
+
+    The task is fit to store in a model: it does not mention the hidden columns.
+    """
+    task = read_task(path, slots=slots)
+    return understand(task, read_source(task), path)
+
+
+def read_task(path: str | Path | None, **changes: Any) -> Task:
+    """A task file's settings, or the defaults for a table, and then the changes that are not None.
+
+    Its `table` is a path from the working folder.
+    """
+    path = Path(path or TASK)
+    task = Task(table=str(path))
+    if path.suffix.lower() == ".toml":
+        with blame(path):
+            task = _convert(tomllib.loads(decode(path.read_bytes())), Task, "")
+        task = replace(task, table=task.table and str(path.parent / Path(task.table).expanduser()))
+    return replace(task, **{key: value for key, value in changes.items() if value is not None})
+
+
+def read_source(task: Task) -> Source:
+    """All that the task's table holds, hidden columns included."""
+    if not task.table:
+        return read_computers()
+    with blame(task.table):
+        source = read_file(Path(task.table), task.sheets)
+    return source._replace(decimal=task.decimal or source.decimal)
+
+
+def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Catalogue, Task]:
+    """Check the task against its table, and apply it. `path` is the file to name in an error."""
+    with blame(path):
+        with blame("hidden"):
+            hidden = {resolve(name, source.table, "column") for name in task.hidden}
+        with blame("slots"):
+            slots = task.slots and tuple(
+                {resolve(n, source.table, "column"): 0 for n in task.slots}
+            )
+            if both := hidden.intersection(slots or ()):
+                raise ValueError(f"{min(both)!r} is hidden, so it cannot be asked about")
+        with blame("columns"):
+            columns = {resolve(n, source.table, "column"): c for n, c in task.columns.items()}
+        with blame("recognizer.slots"):
+            errors = {
+                resolve(n, source.table, "column"): e for n, e in task.recognizer.slots.items()
+            }
+    shown = {name: cells for name, cells in source.table.items() if name not in hidden}
+    labels = {name: column.label for name, column in columns.items() if column.label}
+    titles = " ".join([Path(task.table or "").stem, *source.sheets * (len(source.sheets) == 1)])
+    with blame(task.table):
+        noun = task.noun or noun_of(titles)
+        catalogue = build_catalogue(source._replace(table=shown), noun, slots, labels)
+    with blame(path):
+        columns = {
+            n: _check_synonyms(c, catalogue.columns[n]) for n, c in columns.items() if n in shown
+        }
+    return catalogue, replace(
+        task,
+        table=task.table and Path(task.table).name,
+        slots=slots,
+        hidden=(),
+        columns=columns,
+        recognizer=replace(task.recognizer, slots={n: e for n, e in errors.items() if n in shown}),
+    )
+
+
+@contextmanager
+def blame(where: object) -> Iterator[None]:
+    """Put a file's name or a key, if there is one, before the message of a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{where}: {error}" if where else str(error)) from error
+
+
+def _check_synonyms(settings: ColumnSettings, column: Column) -> ColumnSettings:
+    with blame(f"columns.{column.name}.synonyms"):
+        synonyms = {
+            column.find(value) or unknown(value, column.values, "value"): others
+            for value, others in settings.synonyms.items()
+        }
+    return replace(settings, synonyms=synonyms)
+
+
+def _convert(value: Any, kind: Any, key: str) -> Any:
+    """As `msgspec.convert`, but an error gives the whole key and the nearest valid one."""
+    section = isinstance(kind, type) and issubclass(kind, Settings)
+    if isinstance(value, dict) and (section or get_origin(kind) is dict):
+        if section:
+            kinds = {field.name: field.type for field in fields(kind)}
+        else:
+            names, inner = get_args(kind)
+            kinds = dict.fromkeys(get_args(names) or value, inner)
+        for name, part in value.items():
+            with blame(key):
+                if name not in kinds:
+                    unknown(name, kinds, "key")
+            _convert(part, kinds[name], f"{key}.{name}".lstrip("."))
+    with blame(key):
+        if get_origin(kind) is Literal and value not in get_args(kind):
+            unknown(str(value), get_args(kind), "choice")
+        return msgspec.convert(value, kind)
