@@ -26,6 +26,9 @@ _PROPERTIES = f"""
   <property name="bargein" value="true"/>
   <property name="universals" value="none"/>"""
 
+# JVoiceXML never overwrites a result, so without this it would hear the first answer at every turn.
+_FORGET = "<script>try { application.lastresult$.length = 0; } catch (nothingYet) {}</script>"
+
 # Writes the lines that `results.read_nbest` reads.
 _FLATTEN = rf"""<script><![CDATA[
           var results = application.lastresult$, lines = [];
@@ -55,6 +58,7 @@ def question(
   <var name="event" expr="''"/>
   <var name="nbest" expr="''"/>
   <var name="errors" expr="0"/>
+  {_FORGET}
   <form>
     <field name="reply">
       <prompt>{_text(say)}</prompt>
@@ -84,24 +88,24 @@ def question(
 
 def transfer(say: str, *, to: str, apology: str, subdialog: bool) -> str:
     """Speak, then hand the call over blind. If the platform cannot, end with `apology`."""
+    failed = f"""<prompt bargein="false">{_text(apology)}</prompt>
+      {_leave(subdialog, "'error.connection'")}"""
     return f"""{_OPEN}
   <form>
     <block>
       <prompt bargein="false">{_text(say)}</prompt>
     </block>
-    <transfer name="operator" dest="{_text(to)}" bridge="false">
-      <catch event="error">
-        <assign name="operator" expr="'unknown'"/>
-      </catch>
-    </transfer>
+    <transfer name="operator" dest="{_text(to)}" bridge="false"/>
     <block>
-      <prompt bargein="false">{_text(apology)}</prompt>
-      {_leave(subdialog, "'error.connection'")}
+      {failed}
     </block>
+    <catch event="error">
+      {failed}
+    </catch>
+    <catch event="connection.disconnect">
+      {_leave(subdialog, "_event")}
+    </catch>
   </form>
-  <catch event="connection.disconnect">
-    {_leave(subdialog, "_event")}
-  </catch>
 </vxml>
 """
 
