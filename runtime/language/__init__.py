@@ -1,1 +1,61 @@
 """What the system says and what callers may say."""
+
+import random
+from collections.abc import Mapping, Sequence
+from urllib.parse import unquote_plus
+
+from askwise.database.catalogue import Catalogue
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime.language.descriptions import Describer
+from askwise.runtime.language.lexicon import Lexicon
+from askwise.runtime.language.parser import Parser
+from askwise.runtime.language.prompts import Speaker
+from askwise.runtime.language.sentences import Sentences
+from askwise.runtime.task import Task
+from askwise.voicexml.grammar import phrase_loop
+
+__all__ = ["Language"]
+
+
+class Language:
+    """English for one catalogue. It keeps nothing about a call, so threads can share it.
+
+    Raises ValueError for a bad key or placeholder in the task's wordings.
+    """
+
+    def __init__(self, catalogue: Catalogue, task: Task) -> None:
+        describer = Describer(catalogue, task)
+        self._speaker = Speaker(catalogue, task, describer)
+        lexicon = Lexicon(catalogue, task)
+        self._parser = Parser(catalogue, lexicon)
+        self._sentences = Sentences(catalogue, lexicon, describer)
+        self._columns = catalogue.columns
+
+    def say(self, act: SystemAct) -> str:
+        """The words for a system act."""
+        return self._speaker.say(act)
+
+    def parse(self, text: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
+        """The acts in a caller's words, said in reply to `prompt`."""
+        return self._parser.parse(text, prompt)
+
+    def interpret(self, tags: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
+        """The acts in an interpretation from `grammar`."""
+        return self._parser.parse(unquote_plus(tags), prompt)
+
+    def grammar(self) -> bytes:
+        """The SRGS grammar for every turn. The same table and task give the same bytes."""
+        return phrase_loop(self._sentences.phrases)
+
+    def sample(self, rng: random.Random) -> str:
+        """A sentence drawn from the grammar. It need not make sense."""
+        return self._sentences.sample(rng)
+
+    def phrase(self, acts: Sequence[CallerAct], rng: random.Random) -> str:
+        """One way that a caller would say these acts, in speakable words."""
+        return self._sentences.phrase(acts, rng)
+
+    def spoken(self, column_name: str) -> Mapping[str, Sequence[str]]:
+        """For each value of a column, the ways to say it."""
+        column = self._columns[column_name]
+        return {value: self._sentences.ways(column, value) for value in column.values}

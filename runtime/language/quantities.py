@@ -1,0 +1,114 @@
+"""Which column a number belongs to, and what it is there."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+
+from askwise.database.catalogue import Catalogue, Column
+from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity
+from askwise.runtime.language.english import Symbol
+from askwise.runtime.language.names import topic_columns, unit_of
+
+
+class Fit(IntEnum):
+    FAR = 0  # the column measures such things, but has nothing like it
+    NEAR = 1  # within half the least value and twice the greatest
+    EXACT = 2  # one of the few values that the column has
+
+
+class Scale:
+    """One column of numbers."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.unit = unit_of(column)
+        least, most = float(column.numbers[0]), float(np.nanmax(column.numbers))
+        self._range = min(least / 2, least * 2), max(most / 2, most * 2)
+        self._exact = set() if column.continuous else set(column.numbers.tolist())
+        # With no unit, "512" means "512 GB" even where the column counts in terabytes.
+        self._bare = {
+            parse_digits(quantity[0]): number
+            for value, number in zip(column.values, column.numbers.tolist(), strict=True)
+            if column.unit and not column.continuous and (quantity := split_quantity(value))
+        }
+
+    def read(self, number: float, units: Sequence[str]) -> float | None:
+        """The number in the column's unit. None if the column measures something else."""
+        if not units:
+            if number in self._bare or self.fit(number) or not self._bare:
+                return self._bare.get(number, number)
+            nearest = min(self._bare, key=lambda digits: abs((digits or 0) - number))
+            return float(f"{number * self._bare[nearest] / nearest:.12g}") if nearest else number
+        for unit in units:
+            if unit == self.unit:
+                return number
+            if (converted := convert(number, unit, self.unit)) is not None:
+                known = converted in self._exact or not self.column.unit
+                return converted if known else self.column.number(f"{number:f} {unit}")
+        return None if self.unit else number
+
+    def fit(self, number: float) -> Fit:
+        if number in self._exact:
+            return Fit.EXACT
+        return Fit.NEAR if self._range[0] <= number <= self._range[1] else Fit.FAR
+
+    def quartile(self, direction: float) -> float:
+        """Where "a lot" or "a little" begins."""
+        numbers = self.column.numbers[self.column.codes[self.column.codes >= 0]]
+        return float(np.nanquantile(numbers, 0.75 if direction > 0 else 0.25, method="nearest"))
+
+
+class Quantities:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.scales = {
+            name: Scale(column)
+            for name, column in catalogue.columns.items()
+            if column.kind == "number" and column.role != "answer" and column.values
+        }
+        self.prices = tuple(column.name for column in topic_columns(catalogue, "price"))
+        self._unitless = [name for name, scale in self.scales.items() if not scale.unit]
+        self._by_unit = {
+            unit: [name for name, scale in self.scales.items() if convert(1, unit, scale.unit)]
+            for unit in (*UNITS, *(scale.unit for scale in self.scales.values()))
+        }
+
+    def takes(self, name: str, said: Symbol) -> bool:
+        """Whether a column that the caller named can hold the number."""
+        scale = self.scales.get(name)
+        if scale is None or (said.units and not scale.unit and self._measuring(said)):
+            return bool(scale) and name in self._measuring(said)
+        return scale.read(said.number, said.units) is not None
+
+    def _measuring(self, said: Symbol) -> list[str]:
+        names = [name for unit in said.units for name in self._by_unit[unit]]
+        if not names and any(unit in CURRENCIES for unit in said.units):
+            return [name for name in self.prices if name in self._unitless]
+        return names
+
+    def place(
+        self, said: Symbol, named: Sequence[str], asked: Sequence[str | None], bound: bool
+    ) -> list[str]:
+        """The columns that a number may belong to: one if it is clear, and none if it is stray."""
+        sure = named or (self._measuring(said) if said.units else ())
+        if len(sure) == 1:
+            return list(sure)
+        fits = {}
+        for name in sure or (self._unitless if said.units else self.scales):
+            scale = self.scales[name]
+            if (number := scale.read(said.number, said.units)) is not None:
+                fits[name] = scale.fit(number)
+        best = max(fits.values(), default=Fit.FAR)
+        for name in fits:
+            # A bare number answers the question, unless only another column has anything like it.
+            enough = Fit.NEAR if bound or not said.units else best
+            if name in asked and fits[name] >= min(best, enough):
+                return [name]
+        if not sure:
+            prices = [name for name in self.prices if fits.get(name)]
+            if prices and not said.units and (bound or best < Fit.EXACT):
+                return prices[:1]
+            if best < (Fit.NEAR if bound else Fit.EXACT):
+                return []
+        names = [name for name, fit in fits.items() if fit == best]
+        return [name for name in names if self.scales[name].column.role == "ask"] or names

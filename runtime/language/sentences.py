@@ -1,0 +1,181 @@
+"""The language from the caller's side: its phrases for a grammar, and sentences made of them."""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from urllib.parse import quote_plus
+
+from askwise.database.catalogue import NO, Catalogue, Column, fold
+from askwise.database.units import CURRENCIES, split_quantity
+from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.language.descriptions import Describer
+from askwise.runtime.language.english import Doubt, english, expand
+from askwise.runtime.language.lexicon import MANY, Lexicon
+from askwise.runtime.language.names import unit_of, unit_phrases
+from askwise.runtime.language.spelling import aloud, readings
+from askwise.runtime.language.words import NUMBER_WORDS, numeral
+from askwise.voicexml.grammar import Phrase
+
+# A recogniser should favour the table's values, then whole phrases, and stray words least.
+VALUE, PHRASE, WORD, TYPED = 4.0, 1.0, 0.1, 0.001
+
+_COMMON = {
+    "yes": "yes, yeah, yes please, that's right, yep",
+    "no": "no, nope, no thanks, that's wrong",
+    "dontcare": "any, I don't care, it doesn't matter, no preference, I don't mind",
+    "more": "more, what else, show me more, any others",
+    "repeat": "repeat that, say that again, pardon",
+    "help": "help, what can I say, I need help",
+    "restart": "start over, start again, new search",
+    "operator": "operator, let me talk to a person, I want an agent",
+    "bye": "goodbye, bye, that's all",
+}
+_OPENERS = ("", "", "I'd like", "I want", "I'm looking for", "I need")
+_BOUNDS = {
+    ("at_least", False): "at least",
+    ("at_least", True): "more than",
+    ("at_most", False): "at most",
+    ("at_most", True): "under",
+    ("about", False): "around",
+}
+
+
+class Sentences:
+    def __init__(self, catalogue: Catalogue, lexicon: Lexicon, describer: Describer) -> None:
+        self._catalogue, self._lexicon, self._describe = catalogue, lexicon, describer
+
+    def ways(self, column: Column, value: str) -> list[str]:
+        """The ways to say a value, in speakable words."""
+        forms = self._lexicon.forms.get(column.name, {}).get(value)
+        forms = forms or [self._describe.value(column.name, value)]
+        return list(dict.fromkeys(aloud(way) for form in forms for way in readings(form)))
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        """Every phrase of the grammar. Its tag is its own words, made safe for any browser."""
+        weights: dict[str, float] = {}
+        for text, weight in self._weighted():
+            words = [word.rstrip(".,;:!?") for word in text.lower().split() if word.isprintable()]
+            if phrase := " ".join(filter(None, words)):
+                weights[phrase] = max(weight, weights.get(phrase, 0))
+        # With each word also on its own, no choice of phrases can lead to a dead end.
+        for phrase, weight in list(weights.items()):
+            for word in phrase.split():
+                weights.setdefault(word, min(weight, WORD))
+                weights.setdefault(word.replace("'", "") or word, TYPED)
+        return [Phrase(text, quote_plus(text + " "), weight) for text, weight in weights.items()]
+
+    def _weighted(self) -> Iterator[tuple[str, float]]:
+        for phrase, symbol in self._lexicon.phrases.items():
+            spoken = phrase.replace("'", "").replace(" ", "").isalpha()
+            yield phrase, TYPED if not spoken else WORD if symbol.kind == "unknown" else PHRASE
+        yield from ((word, PHRASE) for word in NUMBER_WORDS)
+        for form in self._lexicon.short_forms:
+            yield form, TYPED
+            yield from ((aloud(way), WORD) for way in readings(form)[:1])
+        for phrase, _, used in unit_phrases(self._catalogue):
+            spoken = len(phrase) > 3 and phrase.replace(" ", "").isalpha()
+            yield phrase, (PHRASE if used else WORD) if spoken or phrase == "gig" else TYPED
+        for column in self._catalogue.columns.values():
+            if column.role != "answer":
+                yield from self._values(column)
+        yield from ((typed, TYPED) for typed in self._numerals())
+
+    def _values(self, column: Column) -> Iterator[tuple[str, float]]:
+        if len(column.values) > MANY and column.kind != "number":
+            # Too many to list, but any of them can be put together from their words.
+            words = dict.fromkeys(word for value in column.values for word in value.split())
+            for word in (word for word in words if not word.isdigit()):
+                yield from ((part, WORD) for way in readings(word) for part in aloud(way).split())
+                if len(words) <= 4 * MANY or word.isalpha():
+                    yield word, TYPED
+        elif not column.continuous:
+            forms = self._lexicon.forms.get(column.name, {})
+            for value in column.values:
+                yield from ((way, VALUE) for way in self.ways(column, value))
+                yield from ((form, TYPED) for form in forms.get(value, [value]))
+
+    def _numerals(self) -> Iterator[str]:
+        """Numbers as they are typed at a text browser: the table's own, and round ones."""
+        yield from map(str, range(101))
+        for column in self._catalogue.columns.values():
+            if column.kind != "number" or column.role == "answer":
+                continue
+            written = [split_quantity(value) for value in column.values[:1000]]
+            amounts = [(digits.replace(",", ""), unit) for digits, unit in filter(None, written)]
+            sizes = [abs(float(digits)) for digits, _ in amounts if digits.count(".") < 2]
+            least, most = min(sizes, default=0) / 4, max(sizes, default=0) * 2
+            rounded = (step * 10.0**power for power in range(-2, 8) for step in range(10, 100))
+            numbers = [numeral(number) for number in rounded if max(least, 0.1) <= number <= most]
+            numbers += [digits for digits, _ in amounts]
+            price = column.name == self._describe.price
+            sign = column.unit if column.unit in CURRENCIES else "$" * price
+            for digits in numbers:
+                grouped = f"{int(digits):,}" if digits.isdigit() else digits
+                yield from (digits, grouped, sign + digits, sign + grouped)
+                if digits.endswith("00") and digits.isdigit() and len(digits) > 3 and price:
+                    yield from (f"{each}{numeral(int(digits) / 1000)}k" for each in ("", sign))
+            if not sign and (unit := unit_of(column)):
+                plain = [(digits, unit) for digits in numbers if len(digits.rstrip("0")) < 4]
+                for digits, each in amounts * (not column.continuous) + plain * column.continuous:
+                    spellings = [
+                        each or unit,
+                        *self._describe.value(column.name, f"2 {each or unit}").split()[1:2],
+                    ]
+                    for number in (digits, digits.removesuffix(".0")):
+                        yield from (number + spelling for spelling in spellings)
+                        yield from (
+                            f"{number}-{spelling.removesuffix('s')}" for spelling in spellings
+                        )
+                        yield f"{number}+"
+
+    def sample(self, rng: random.Random) -> str:
+        """A sentence of the grammar: one that a caller might say, or any run of its phrases."""
+        if rng.random() < 0.5:
+            return " ".join(rng.choice(self.phrases).words for _ in range(rng.randint(1, 6)))
+        acts = [CallerAct(rng.choice(["yes", "no", "dontcare", "more", "help", "bye"]))]
+        slots = self._catalogue.slots
+        for column in rng.sample(slots, rng.randint(0, min(3, len(slots)))):
+            acts.append(CallerAct("inform", column.name, rng.choice(column.values)))
+        return self.phrase(acts[rng.random() < 0.8 and len(acts) > 1 :], rng)
+
+    def phrase(self, acts: Sequence[CallerAct], rng: random.Random) -> str:
+        parts = []
+        for at, act in enumerate(acts):
+            if act.type == "inform":
+                follows = at and acts[at - 1].type == "inform"
+                same = follows and acts[at - 1].slot == act.slot and not act.op
+                parts.append(
+                    "or" if same else "and" if follows else rng.choice(_OPENERS[2 * bool(at) :])
+                )
+            parts.append(self._phrase(act, rng, named=len(acts) > 1))
+        return " ".join(filter(None, parts))
+
+    def _phrase(self, act: CallerAct, rng: random.Random, named: bool) -> str:
+        if act.type == "select":
+            return f"the {next(expand(english().ordinals[act.index or 1]))} one"
+        name = act.slot or next(iter(act.slots), None)
+        if name is None:
+            return rng.choice(list(expand(_COMMON.get(act.type, "tell me more"))))
+        column = self._catalogue.columns[name]
+        label = aloud(readings(column.label)[-1])
+        if act.type == "request":
+            return f"what's the {label}"
+        if act.type == "dontcare" or act.value is None:
+            return rng.choice((f"any {label}", f"I don't care about the {label}"))
+        if column.kind == "flag":
+            return f"{'without' if (fold(act.value) in NO) != (act.type == 'deny') else 'with'} {label}"
+        value = rng.choice(self.ways(column, act.value))
+        if act.op:
+            value = f"{_BOUNDS[act.op, act.strict and act.op != 'about']} {value}"
+        if act.slot and not self._is_clear(column, act.value, value):
+            value = f"{value} of {label}" if column.unit else f"{label} {value}"
+        return f"not {value}" if act.type == "deny" else value
+
+    def _is_clear(self, column: Column, value: str, said: str) -> bool:
+        """Whether the words can only be this column's, so that it need not be named."""
+        if column.kind == "number":
+            return self._describe.wish_is_bare(column.name)
+        symbols = self._lexicon.scan(said)
+        sure = len(symbols) == 1 and symbols[0].kind == "value" and symbols[0].doubt == Doubt.NONE
+        return sure and {name for name, _ in symbols[0].values} == {column.name}

@@ -1,0 +1,130 @@
+"""How a table's text is said: "VS1" is "V S one", and "2.4 GHz" is "two point four gigahertz"."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from anyascii import anyascii
+from num2words import num2words
+
+from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
+
+_SIGNS = {"&": "and", "+": "plus", "%": "percent", "#": "sharp", "@": "at"}
+_NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_MEASURE = re.compile(r'(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{2,3}\b|")')
+_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
+_INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
+_MARK = re.compile(r"[^\w\s'.]|_|\.(?!\d)|(?<![A-Za-z])'|'(?![A-Za-z])")
+_ABBREVIATIONS = {
+    "st": ("saint", "street"),
+    "rd": ("road",),
+    "ave": ("avenue",),
+    "mt": ("mount",),
+    "dr": ("doctor",),
+    "co": ("company",),
+    "centre": ("center",),
+    "center": ("centre",),
+    "grey": ("gray",),
+    "gray": ("grey",),
+    "usa": ("America", "American", "United States"),
+    "4wd": ("four wheel drive",),
+    "awd": ("all wheel drive",),
+}
+
+
+def with_units(text: str) -> str:
+    """Text with its units spelled out, for a synthesiser: "$1,299" is "1,299 dollars"."""
+    if (quantity := split_quantity(text)) and (unit := symbol(quantity[1])):
+        # In "300E" or "535i" a lone letter is part of a code.
+        if len(quantity[1]) > 1 or not quantity[1].isalpha() or " " in text:
+            return measure(quantity[0], unit)
+    return _MEASURE.sub(_spell_measure, text).replace("_", " ")
+
+
+def measure(digits: str, unit: str) -> str:
+    """A number with a unit: a key of `UNITS`, a word from the table, or nothing."""
+    if "." in digits:
+        cents = unit in CURRENCIES and digits[-3:-2] == "." and not digits.endswith("00")
+        digits = digits if cents else digits.rstrip("0").rstrip(".") or "0"
+    digits = digits.replace("-", "minus ", 1) if digits.startswith("-") else digits
+    if unit in UNITS:
+        unit = UNITS[unit].singular if digits == "1" else UNITS[unit].plural
+    return f"{digits} {unit}" if unit else digits
+
+
+def _spell_measure(match: re.Match[str]) -> str:
+    unit = symbol(match[2])
+    return measure(match[1], unit) if (unit and unit != "in") or match[2] == '"' else match[0]  # type: ignore[arg-type]
+
+
+def readings(text: str) -> list[str]:
+    """The ways to read text out, best first, in ASCII. Numerals stay as they are."""
+    plain = anyascii(with_units(text))
+    signed = _MARK.sub(lambda mark: f" {_SIGNS.get(mark[0], '')} ", _with_dashes(plain))
+    found = [_INITIALS.sub(lambda letters: " ".join(letters[0]), signed), signed]
+    found.append(_JOINT.sub(" ", signed))
+    if not any(map(str.isalnum, signed)) or re.search(r"[<>\[\]{}\\|^~*=]", plain):
+        found.append(_MARK.sub(lambda mark: f" {_mark_name(mark[0])} ", plain))
+    words = signed.split()
+    for at, word in enumerate(words):
+        for long in _ABBREVIATIONS.get(word.lower(), ()):
+            found.append(" ".join([*words[:at], long, *words[at + 1 :]]))
+    return list(dict.fromkeys(filter(None, (" ".join(each.split()) for each in found))))
+
+
+def _with_dashes(text: str) -> str:
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    text = re.sub(r"(?<=\d) ?- ?(?=\d)", " to ", text)
+    return re.sub(r"(?<=\b[A-Za-z])-(?!\S)|(?<![\w-])-(?=\d)", " minus ", text)
+
+
+def _mark_name(mark: str) -> str:
+    name = unicodedata.name(mark, "").lower().replace("reverse solidus", "backslash")
+    return name.replace("solidus", "slash").removesuffix(" sign").replace("-", " ")
+
+
+def aloud(reading: str) -> str:
+    """A reading with its numerals in words."""
+    return " ".join(_NUMERAL.sub(lambda digits: f" {_in_words(digits[0])} ", reading).split())
+
+
+@lru_cache(4096)
+def _in_words(numeral: str) -> str:
+    whole, _, decimals = numeral.replace(",", "").partition(".")
+    if decimals:
+        return " ".join([_in_words(whole), "point", *map(_in_words, decimals)])
+    if len(whole) > 7 or (len(whole) > 1 and whole[0] == "0"):  # a code, not an amount
+        return " ".join(map(_in_words, whole))
+    return str(num2words(int(whole))).replace(",", "").replace("-", " ").replace(" and ", " ")
+
+
+def inflections(text: str) -> list[str]:
+    """The plural of what looks singular, or the singular of what looks plural."""
+    if not text[-2:].isalpha() or len(text) < 2:
+        return []
+    if text.endswith("ies"):
+        return [text[:-3] + "y", text[:-1]]
+    if text.endswith(("ches", "shes", "xes", "sses")):
+        return [text[:-2], text[:-1]]
+    if text.endswith(("ss", "us", "x", "ch", "sh")):
+        return [text + "es"]
+    if text.endswith("s"):
+        return [text[:-1]] if len(text) > 3 else []
+    return [text[:-1] + "ies" if text[-1] == "y" and text[-2] not in "aeou" else text + "s"]
+
+
+def article(text: str) -> str:
+    """The text after "a" or "an", as it sounds: "a Dell", "an HP", "an 8 gigabyte"."""
+    if _INITIALS.match(text) or not text[1:2].isalpha():
+        vowel = text[:1].upper() in "AEFHILMNORSX8"
+    else:
+        vowel = text[0].lower() in "aeiou" and not text.lower().startswith(
+            ("uni", "eu", "one", "us")
+        )
+    return f"an {text}" if vowel else f"a {text}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith(("s", "x", "ch", "sh")):
+        return noun + "es"
+    return noun[:-1] + "ies" if noun[-1:] == "y" and noun[-2:-1] not in "aeou" else noun + "s"

@@ -1,0 +1,94 @@
+"""Everything that the system says. A task file may replace any of it under `[wordings]`."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from string import Formatter
+
+WORDINGS = {
+    "greet": "Hello. What kind of {noun} are you looking for?",
+    "search": "What kind of {noun} are you looking for?",
+    "search_again": "Tell me what you're looking for, such as {examples}.",
+    "echo": "{wishes}.",
+    # Questions, for columns that have no `question` of their own.
+    "ask": "Which {label} would you like?",
+    "ask_number": "What {label} would you like?",
+    "ask_amount": "How much {label} would you like?",
+    "ask_count": "How many {label} would you like?",
+    "ask_price": "How much would you like to spend?",
+    "ask_flag": "Would you like one {feature}?",
+    "ask_again": "{question} You can say {examples}, or any.",
+    "ask_last": "Please tell me the {label}, such as {examples}. If you don't mind, say any.",
+    "yes_or_no": "Please say yes or no.",
+    "yes_or_no_last": "I just need a yes or a no.",
+    "confirm": "Did you say {wish}?",
+    "confirm_bye": "Would you like to end the call?",
+    "confirm_restart": "Would you like to start over?",
+    "confirm_operator": "Would you like to speak to a person?",
+    "choose": "Was that {choices}?",
+    "choose_column": "Is {value} for {choices}?",
+    "choose_again": "You can say the first or the second.",
+    "relax": "Sorry, I can't find one with {wish}. {instead} Shall I leave out the {label}?",
+    "no_match": "Sorry, nothing matches {wishes}. {instead} What would you like to change?",
+    "no_match_again": "You can change or drop any of that, or say start over.",
+    "instead": "I do have {available}.",
+    # Offers.
+    "present_one": "I have {row}. Would you like it?",
+    "present_all": "I found {matches} {nouns}. {rows} Which would you like?",
+    "present_some": "I found {matches} {nouns}. {rows} Pick one, or say more.",
+    "present_row": "{ordinal}, {row}.",
+    "present_again": "You can say the first one, ask about any of them, or change your search.",
+    "present_one_again": "You can say yes, ask about it, or change your search.",
+    "describe": "That's {row}.",
+    "selected": "You've chosen {row}.",
+    "answer": "The {label} is {value}.",
+    "answer_yes": "Yes, it comes {feature}.",
+    "answer_no": "No, it doesn't come {feature}.",
+    "answer_missing": "I don't have the {label} for that one.",
+    "answer_rows": "For the {label}: {values}.",
+    "anything_else": "Anything else?",
+    "anything_else_again": "You can ask about it, say more, start over, or say goodbye.",
+    # The call itself.
+    "help": "I can find you {a_noun} by {labels}. You can say repeat or start over at any time.",
+    "help_operator": "To reach a person, say operator.",
+    "keypad": "You can also use the keypad. {keys}",
+    "key": "For {meaning}, press {key}.",
+    "transfer": "Please hold while I put you through.",
+    "bye": "Thanks for calling. Goodbye.",
+    # Notes, said first.
+    "not_understood": "Sorry, I didn't catch that.",
+    "not_understood_again": "Sorry, I still didn't get that.",
+    "restarted": "Okay, let's start over.",
+    "interrupted": "Sorry, I lost track of our call, so let's start again.",
+    "no_more": "That's all I have.",
+    "nothing_offered": "Let's find {a_noun} first.",
+    "no_operator": "Sorry, there's no one I can put you through to.",
+    "giving_up": "Sorry, I'm having trouble helping you.",
+}
+
+
+def wordings(own: Mapping[str, str], nouns: Mapping[str, str]) -> dict[str, str]:
+    """Templates for `str.format`, with the task's own in place and the nouns filled in."""
+    for key in own.keys() - WORDINGS.keys():
+        nearest = get_close_matches(key, WORDINGS, 1, 0)[0]
+        raise ValueError(f"wordings.{key} is not a wording; the nearest is {nearest}")
+    return {key: _template(key, own.get(key, text), nouns) for key, text in WORDINGS.items()}
+
+
+def _template(key: str, text: str, nouns: Mapping[str, str]) -> str:
+    """Only bare names pass, since `str.format` would also follow attributes and indices."""
+    allowed = {name for _, name, _, _ in Formatter().parse(WORDINGS[key]) if name} | nouns.keys()
+    try:
+        pieces = list(Formatter().parse(text))
+    except ValueError:
+        raise ValueError(
+            f"wordings.{key} has an unmatched brace; write {{{{ or }}}} for one"
+        ) from None
+    template = ""
+    for literal, name, spec, conversion in pieces:
+        if name is not None and (name not in allowed or spec or conversion):
+            known = ", ".join(f"{{{each}}}" for each in sorted(allowed))
+            raise ValueError(f"wordings.{key} cannot use {{{name}}} like that; it can use {known}")
+        literal += nouns.get(name or "", "")
+        template += literal.replace("{", "{{").replace("}", "}}")
+        template += f"{{{name}}}" if name and name not in nouns else ""
+    return template

@@ -1,0 +1,168 @@
+"""Text to words, in one form however they were typed or transcribed.
+
+>>> split("Don't go over $1,500, or two and a half GHz")
+['do', 'not', 'go', 'over', '$', '1500', ',', 'or', '2.5', 'ghz']
+"""
+
+import re
+
+from anyascii import anyascii
+
+PAUSE = ","  # stands for any sentence punctuation
+
+_WORD = re.compile(
+    r"""[a-z]+(?:'[a-z]+)*
+    | \d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)? | \d+(?:[.,]\d+)? | (?<![a-z.])\.\d+
+    | [,;!?] | [.:](?!\w) | [<>]=? | [$%&+#/~*@=^|\\\[\]{}]""",
+    re.VERBOSE,
+)
+# Marks whose meaning depends on their neighbours.
+_MARKS = (
+    ("-", re.compile(r"(?<=\d) ?- ?(?=[\d$])"), " to "),
+    ("-", re.compile(r"(?<![\w-])-(?=\d)|(?<=\b[a-z])-(?!\S)"), " minus "),
+    ('"', re.compile(r'(?<=\d)"'), " inch "),
+    ("''", re.compile(r"(?<=\d)''"), " inch "),
+    ("1/2", re.compile(r"\b1/2\b"), " half "),
+)
+_NEGATED = "do does did is are was were would could should must need has have"
+_SAME = {
+    **{
+        verb + ending: (verb, "not") for verb in _NEGATED.split() for ending in ("n't", "nt")
+    },
+    **{
+        f"{subject}'{short}": (subject, verb)
+        for subject in "i you we it that what there who where he they this how".split()  # noqa: SIM905
+        for short, verb in dict(s="is", m="am", re="are", d="would", ll="will", ve="have").items()
+    },
+    **{f"{subject}s": (subject, "is") for subject in ("it", "that", "what", "there", "where")},
+    **dict.fromkeys(("can't", "cant", "cannot"), ("can", "not")),
+    **dict.fromkeys(("won't", "wont"), ("will", "not")),
+    **dict.fromkeys(";!?.:", (PAUSE,)),
+    "im": ("i", "am"),
+    "&": ("and",),
+    "+": ("plus",),
+    "%": ("percent",),
+}  # fmt: skip
+
+_UNDER_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen
+    fourteen fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+CARDINALS = {word: number for number, word in enumerate(_UNDER_TWENTY.split())} | {
+    word: 10 * number for number, word in enumerate(_TENS.split(), 2)
+}
+SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SCALES = SCALES | {"k": 10**3, "grand": 10**3}
+_FRACTIONS = {"half": 0.5, "quarter": 0.25}
+_DECIMALS = CARDINALS | {"oh": 0}
+_STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"}
+NUMBER_WORDS = (*_DECIMALS, *_SCALES, *_FRACTIONS, "point", "dozen", "couple", "double")
+_MOST_DIGITS = 15  # a longer numeral is a code, and a float would round it
+
+
+def split(text: str) -> list[str]:
+    """Lower-case ASCII words, with contractions opened and each number as one numeral."""
+    text = (text if text.isascii() else anyascii(text)).lower()
+    for mark, pattern, meaning in _MARKS:
+        if mark in text:
+            text = pattern.sub(meaning, text)
+    words: list[str] = []
+    for word in _WORD.findall(text):
+        if word in _SAME:
+            words += _SAME[word]
+        elif word.isalnum():
+            words.append(word)
+        elif "," in word:
+            whole, _, rest = word.partition(",")
+            words.append(word.replace(",", "" if len(rest) > 2 else ".") if whole else word)
+        else:
+            words.append("0" + word if word[0] == "." else word.replace("'", ""))
+    if _STARTS.isdisjoint(words) and "k" not in words:
+        return words
+    return _with_numerals(words)
+
+
+def is_number(word: str) -> bool:
+    return word[:1].isdigit() and len(word) <= _MOST_DIGITS
+
+
+def numeral(number: float) -> str:
+    return f"{number:.6f}".rstrip("0").rstrip(".")
+
+
+def _with_numerals(words: list[str]) -> list[str]:
+    joined: list[str] = []
+    at, count = 0, len(words)
+    words += [""] * 4  # so that reading ahead needs no check
+    while at < count:
+        word = words[at]
+        if word in ("oh", "double") and _DECIMALS.get(words[at + 1], 10) < 10:
+            word = "0" if word == "oh" else str(_DECIMALS[words[at + 1]])
+        elif word in _STARTS or is_number(word):
+            number, end = _read(words, at)
+            if end > at and (end > at + 1 or word in _STARTS):
+                if word not in CARDINALS and word in _STARTS and joined[-1:] == ["a"]:
+                    joined.pop()
+                joined.append(numeral(number))
+                at = end
+                continue
+        joined.append(word)
+        at += 1
+    return joined
+
+
+def _read(words: list[str], at: int) -> tuple[float, int]:
+    """The longest well-formed number that starts at `at`, and where it ends."""
+    total, last_scale = 0.0, float("inf")
+    while True:
+        part, end = _read_small(words, at)
+        if words[end] == "hundred" and part < 100:
+            part, end = (part or 1) * 100, end + 1
+            rest, after = _read_small(words, start := _past_and(words, end))
+            if after > start and rest < 100 and words[after] != "hundred":
+                part, end = part + rest, after
+        scale = _SCALES.get(words[end], 0)
+        if scale > 100 and (end > at or not total):
+            if scale >= last_scale:  # "one thousand and two thousand" is two numbers
+                return total, at - (words[at - 1] == "and")
+            total, last_scale = total + (part if end > at else 1) * scale, scale
+            at = _past_and(words, end + 1)
+        elif total and (part >= last_scale or is_number(words[at]) or end == at):
+            return total, at - (words[at - 1] == "and")
+        else:
+            return total + part, end
+
+
+def _past_and(words: list[str], at: int) -> int:
+    return at + 1 if words[at] == "and" and words[at + 1] in CARDINALS else at
+
+
+def _read_small(words: list[str], at: int) -> tuple[float, int]:
+    """A numeral or a number under a hundred, with any decimals or fraction."""
+    word, number, end = words[at], 0.0, at + 1
+    if word in CARDINALS:
+        number = CARDINALS[word]
+        if number >= 20 and 0 < CARDINALS.get(words[end], 0) < 10:
+            number, end = number + CARDINALS[words[end]], end + 1
+    elif is_number(word):
+        number = float(word)
+    elif word in _FRACTIONS or word == "couple":
+        end += words[end] == "of"
+        return _FRACTIONS.get(word, 2), end + (words[end] in ("a", "an"))
+    else:
+        end = at
+    if words[end] == "dozen":
+        return (number or 1) * 12, end + 1
+    if end > at and words[end : end + 2] == ["and", "a"] and words[end + 2] in _FRACTIONS:
+        return number + _FRACTIONS[words[end + 2]], end + 3
+    if words[end] == "point" and words[end + 1].isdigit():
+        return number + float("." + words[end + 1]), end + 2
+    if words[end] == "point" and words[end + 1] in _DECIMALS:
+        digits, end = "", end + 1
+        while words[end] in _DECIMALS and len(digits) < 2:
+            if digits[1:] or (digits and _DECIMALS[words[end]] > 9):
+                break
+            digits, end = digits + str(_DECIMALS[words[end]]), end + 1
+        if digits[1:] == "0" and digits[0] > "1" and 0 < CARDINALS.get(words[end], 0) < 10:
+            digits, end = digits[0] + str(CARDINALS[words[end]]), end + 1
+        return number + float("." + digits), end
+    return number, end
