@@ -1,1 +1,26 @@
-"""Models learned from real dialogues."""
+"""Models learned from real dialogues: the system, the callers and the recogniser."""
+
+from askwise.trainer.corpus.calibration import Calibration, calibrate, load_recognizer
+from askwise.trainer.corpus.confidence import brier
+from askwise.trainer.corpus.dialogues import Dialogue, write_dialogues
+from askwise.trainer.corpus.distance import compare
+from askwise.trainer.corpus.generation import simulate
+from askwise.trainer.corpus.kinds import hold_out
+from askwise.trainer.corpus.model import CorpusModel, fit, load_habits
+from askwise.trainer.corpus.sources import read_dialogues
+
+__all__ = [
+    "Calibration",
+    "CorpusModel",
+    "Dialogue",
+    "brier",
+    "calibrate",
+    "compare",
+    "fit",
+    "hold_out",
+    "load_habits",
+    "load_recognizer",
+    "read_dialogues",
+    "simulate",
+    "write_dialogues",
+]

@@ -1,0 +1,115 @@
+"""The chance that a slot value in the top hypothesis is right, by logistic regression.
+
+Rescaling a recogniser's confidence gains little. What it cannot know does: the slot, whether that
+was asked for, and what was heard earlier in the call.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from askwise.trainer.corpus.dialogues import Dialogue, Reply, Turn, symbol
+from askwise.trainer.corpus.network import Floats
+from askwise.trainer.corpus.variables import QUESTIONS, leading
+
+RIDGE = 2.0
+RAW = "log odds"  # the feature that, with a weight of 1 and no other, gives the raw confidence
+
+
+class Example(NamedTuple):
+    features: dict[str, float]
+    raw: float  # the summed confidence of the hypotheses that hold the value
+    right: bool
+
+
+class Brier(Struct):
+    """Mean squared errors of the chance that a value is right. Lower is better."""
+
+    brier: float
+    raw_brier: float
+
+
+def concepts(acts: Iterable[Reply]) -> dict[str, str]:
+    """The slot values among some acts, with a "yes" or "no" under the empty slot."""
+    answers = {"": act.type for act in acts if act.type in ("yes", "no")}
+    return answers | {a.slot: a.value for a in acts if a.type == "inform" and a.slot and a.value}
+
+
+def recognized_turns(dialogues: Sequence[Dialogue]) -> list[list[Turn]]:
+    """For each labelled dialogue, the turns that have a recognition result."""
+    calls = [[t for t in d.turns if t.heard is not None] for d in dialogues if d.labelled]
+    if not calls:
+        raise ValueError("these calls have no labels; learn from a log with `train --from-calls`")
+    if not any(calls):
+        raise ValueError("these dialogues have no recognition results to compare with their labels")
+    return calls
+
+
+def log_odds(chance: float) -> float:
+    return math.log((chance + 1e-3) / (1 - chance + 1e-3))
+
+
+def examples(dialogues: Sequence[Dialogue]) -> Iterator[Example]:
+    """No feature uses a label, or anything that comes later in the call."""
+    for call in recognized_turns(dialogues):
+        earlier: dict[str, str] = {}
+        for turn in call:
+            listed = [(concepts(entry.acts), entry.confidence) for entry in turn.heard or ()]
+            top, confidence = listed[0] if listed else ({}, 0.0)
+            asked = {act.slot for act in turn.system if act.type in QUESTIONS}
+            for slot in sorted(top.keys() - {""}):
+                value = top[slot]
+                raw = min(1, sum(score for entry, score in listed if entry.get(slot) == value))
+                features = {
+                    "bias": 1,
+                    RAW: log_odds(raw),
+                    "hypothesis": confidence,
+                    "alone": len(top) == 1,
+                    "asked": slot in asked,
+                    "heard before": earlier.get(slot) == value,
+                    "changed": earlier.get(slot, value) != value,
+                    f"after {leading(symbol(turn.system))}": 1,
+                    f"slot {slot}": 1,
+                    f"value {slot}={value}": 1,
+                }
+                yield Example(features, raw, concepts(turn.caller).get(slot) == value)
+            earlier |= top
+
+
+def learn_weights(dialogues: Sequence[Dialogue]) -> dict[str, float]:
+    """Newton's method on each weight in turn, with a prior that trusts the raw confidence."""
+    columns: dict[str, list[tuple[int, float]]] = {}
+    found = list(examples(dialogues))
+    for row, example in enumerate(found):
+        for name, value in example.features.items():
+            columns.setdefault(name, []).append((row, value))
+    sparse = {name: np.array(cells, float).T for name, cells in columns.items()}
+    right = np.array([example.right for example in found])
+    scores = np.array([example.features[RAW] for example in found])
+    shifts = dict.fromkeys(columns, 0.0)
+    for _ in range(200):
+        for name, (places, values) in sparse.items():
+            rows = places.astype(int)
+            chance = logistic(scores[rows])
+            slope = values @ (right[rows] - chance) - RIDGE * shifts[name]
+            step = np.clip(slope / (values**2 @ (chance * (1 - chance)) + RIDGE), -0.2, 0.2)
+            shifts[name] += float(step)
+            scores[rows] += step * values
+    return {name: round(shift + (name == RAW), 4) for name, shift in shifts.items()}
+
+
+def logistic(scores: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(scores / 2)
+
+
+def brier(weights: Mapping[str, float], dialogues: Sequence[Dialogue]) -> Brier:
+    """Score the calibrated chance, and the raw confidence, on other dialogues."""
+    found = list(examples(dialogues))
+    if not found:
+        raise ValueError("no top hypothesis of the test dialogues holds a slot value")
+    scores = [sum(weights.get(name, 0) * x for name, x in e.features.items()) for e in found]
+    chances = np.array([logistic(np.array(scores)), [example.raw for example in found]])
+    return Brier(*((chances - [example.right for example in found]) ** 2).mean(1).tolist())

@@ -1,0 +1,90 @@
+"""One form for every corpus: dialogues of task-independent speech acts, one a line of JSON."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+from msgspec import Meta, Struct
+
+from askwise.trainer.corpus.files import VERSION, decode, write_file
+
+# In order of precedence: the first that a system turn holds is its leading act.
+SystemType: TypeAlias = Literal[
+    "ask", "confirm", "choose", "relax", "no_match", "present", "answer", "done", "propose",
+    "prompt", "repeat", "help", "transfer", "bye", "greet", "echo", "other",
+]  # fmt: skip
+CallerType: TypeAlias = Literal[
+    "inform", "dontcare", "deny", "yes", "no", "request", "check", "select", "more", "intent",
+    "repeat", "help", "restart", "operator", "hello", "ack", "thanks", "bye", "other",
+]  # fmt: skip
+
+
+class Form(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    """A part of a dialogue."""
+
+
+class Prompt(Form, frozen=True):
+    """A speech act of the system's."""
+
+    type: SystemType
+    slot: str | None = None
+    value: str | None = None
+
+
+class Reply(Form, frozen=True):
+    """A speech act of the caller's."""
+
+    type: CallerType
+    slot: str | None = None
+    value: str | None = None
+
+
+class Heard(Form, frozen=True):
+    """One entry of the recogniser's N-best list."""
+
+    acts: tuple[Reply, ...]
+    confidence: Annotated[float, Meta(ge=0, le=1)]
+
+
+class Turn(Form, frozen=True):
+    """What the system said, what the caller replied, and what the recogniser made of that."""
+
+    system: tuple[Prompt, ...]
+    caller: tuple[Reply, ...]
+    heard: tuple[Heard, ...] | None = None
+
+
+class Goal(Form, frozen=True):
+    """What the caller set out to do, as known before the call."""
+
+    constraints: dict[str, str] = {}
+    requests: tuple[str, ...] = ()
+
+
+class Dialogue(Form, frozen=True, kw_only=True):
+    """One call."""
+
+    id: str = ""
+    corpus: str = ""  # networks may treat one corpus apart from the others
+    caller: str = ""  # who called, if known
+    goal: Goal | None = None
+    labelled: bool = True  # if not, the caller's acts are only the top hypothesis
+    turns: tuple[Turn, ...]
+    version: int = VERSION
+
+
+def symbol(acts: Iterable[Prompt | Reply]) -> str:
+    """A turn as the models see it: the set of its acts' types, such as "bye+thanks"."""
+    return "+".join(sorted({act.type for act in acts})) or "nothing"
+
+
+def read_lines(path: Path) -> list[Dialogue]:
+    lines = enumerate(path.read_bytes().splitlines(), 1)
+    return [decode(line, Dialogue, f"{path}, line {n}") for n, line in lines if line.strip()]
+
+
+def write_dialogues(dialogues: Iterable[Dialogue], path: str | Path) -> None:
+    """Write dialogues as JSON Lines."""
+    lines = ({"version": VERSION} | msgspec.to_builtins(dialogue) for dialogue in dialogues)
+    write_file(path, msgspec.json.Encoder().encode_lines(lines))

@@ -1,0 +1,169 @@
+"""Kinds of caller: dialogues clustered by structural EM (Friedman, Murphy and Russell 1998).
+
+The kind is a hidden variable that holds for all of a caller's dialogues, and any tree may test it.
+Fixing it gives that kind's own network, so kinds differ in structure and parameters where the data
+say so, and pool their turns elsewhere.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from msgspec import Struct
+
+from askwise.trainer.corpus.dialogues import Dialogue
+from askwise.trainer.corpus.network import Floats, Ints, Node, Table, learn_node, smooth
+from askwise.trainer.corpus.variables import CHOICES, CONTEXT, variables
+
+MOST_KINDS = 4
+RESTARTS, PARAMETER_STEPS, STRUCTURE_STEPS = 3, 25, 3
+
+
+@dataclass(frozen=True)
+class Turns:
+    """The variables of a corpus, with its dialogues end to end."""
+
+    table: Table
+    lengths: Ints  # of each dialogue
+    caller: Ints  # of each turn
+
+    @classmethod
+    def of(cls, dialogues: Sequence[Dialogue]) -> "Turns":
+        table = Table.of(row for dialogue in dialogues for row in variables(dialogue))
+        lengths = np.array([len(dialogue.turns) for dialogue in dialogues])
+        return cls(table, lengths, identify(dialogues).repeat(lengths))
+
+    @property
+    def starts(self) -> Ints:
+        return self.lengths.cumsum() - self.lengths
+
+    def by_kind(self, kinds: int) -> Table:
+        """Every turn once for each kind."""
+        kind, turn = np.divmod(np.arange(kinds * len(self.table)), len(self.table))
+        return self.table.take(turn).put("kind", [str(k + 1) for k in range(kinds)], kind)
+
+    def posterior(self, shares: Floats, logs: Floats) -> tuple[Floats, float]:
+        """P(kind | caller) for each turn, and the log likelihood, from logs[kind, turn]."""
+        joint = np.log(shares)[:, None] + [np.bincount(self.caller, row) for row in logs]
+        total = np.logaddexp.reduce(joint)
+        return np.exp(joint - total)[:, self.caller], float(total.sum())
+
+    def shares(self, weights: Floats) -> Floats:
+        return smooth(weights[:, self.starts].sum(1), np.array(1 / len(weights)), 1)
+
+
+class Callers(Struct):
+    """The share of each kind, and a node for each of the caller's choices."""
+
+    shares: list[float]
+    nodes: dict[str, Node]
+
+    def __post_init__(self) -> None:
+        known = {*CONTEXT, "kind"}
+        for name in CHOICES:
+            if name not in self.nodes or not self.nodes[name].parents <= known:
+                raise ValueError(f"the node `{name}` is missing or has an unknown parent")
+            known.add(name)
+        if min(self.shares, default=0) <= 0:
+            raise ValueError("each kind needs a positive share")
+
+    def network(self, kind: int) -> dict[str, Node]:
+        """One kind's own network; the commonest kind is 0."""
+        return {name: node.given({"kind": str(kind + 1)}) for name, node in self.nodes.items()}
+
+    def draw(self, context: dict[str, str], rng: np.random.Generator) -> dict[str, str]:
+        """A caller's choices in a context, which includes the `kind`."""
+        known = dict(context)
+        for name in CHOICES:
+            known[name] = self.nodes[name].draw(known, rng)
+        return known
+
+    def log_likelihoods(self, turns: Turns) -> Floats:
+        """By choice, kind and turn."""
+        table = turns.by_kind(len(self.shares))
+        logs = [self.nodes[name].log_likelihood(table, name) for name in CHOICES]
+        return np.reshape(logs, (len(CHOICES), len(self.shares), -1))
+
+    def posterior(self, turns: Turns) -> tuple[Floats, float]:
+        return turns.posterior(np.array(self.shares), self.log_likelihoods(turns).sum(0))
+
+    def predict(self, turns: Turns) -> Floats:
+        """The log probability of each turn's acts, with the kind judged from earlier turns only."""
+        logs = self.log_likelihoods(turns)
+        before = logs.sum(0).cumsum(1) - logs.sum(0)
+        belief = before - before[:, turns.starts].repeat(turns.lengths, axis=1)
+        belief += np.log(self.shares)[:, None]
+        predicted: Floats = np.logaddexp.reduce(belief + logs[0]) - np.logaddexp.reduce(belief)
+        return predicted
+
+
+def learn_callers(turns: Turns, kinds: int, rng: np.random.Generator) -> Callers:
+    """Fit this many kinds."""
+    callers = maximise(turns, np.ones((1, len(turns.table))))
+    if kinds > 1:
+        starts = (cluster(turns, callers, kinds, rng) for _ in range(RESTARTS))
+        weights, _ = max(starts, key=lambda start: start[1])
+        for _ in range(STRUCTURE_STEPS):
+            callers = maximise(turns, weights[np.argsort(-turns.shares(weights))])
+            weights, _ = callers.posterior(turns)
+    return callers
+
+
+def maximise(turns: Turns, weights: Floats) -> Callers:
+    """The M step: learn structure and parameters from turns weighted by kind."""
+    table, candidates, nodes = turns.by_kind(len(weights)), [*CONTEXT, "kind"], {}
+    for name in CHOICES:
+        nodes[name] = learn_node(table, name, candidates, weights.ravel())
+        candidates.append(name)
+    return Callers(turns.shares(weights).tolist(), nodes)
+
+
+def cluster(
+    turns: Turns, pooled: Callers, kinds: int, rng: np.random.Generator
+) -> tuple[Floats, float]:
+    """A first clustering, by EM on the parameters alone: no tree would test a random kind."""
+    located = []
+    for name, node in pooled.nodes.items():
+        leaves, places = node.locate(turns.table)
+        located.append((leaves, places * leaves.shape[1] + node.observed(turns.table, name)))
+    weights = rng.dirichlet(np.ones(kinds), turns.caller.max() + 1).T[:, turns.caller]
+    for _ in range(PARAMETER_STEPS):
+        logs = np.zeros_like(weights)
+        for leaves, cells in located:
+            counts = np.array([np.bincount(cells, row, leaves.size) for row in weights], float)
+            own = smooth(counts.reshape(kinds, *leaves.shape), leaves, 100)
+            logs += np.log(own).reshape(kinds, -1)[:, cells]
+        weights, likelihood = turns.posterior(turns.shares(weights), logs)
+    return weights, likelihood
+
+
+def count_kinds(dialogues: Sequence[Dialogue], rng: np.random.Generator) -> int:
+    """Add kinds for as long as that predicts held-out callers clearly better."""
+    training, held_out = hold_out(dialogues, 0.3, rng)
+    if len(held_out) < 20 or len(training) < 20:
+        return 1
+    known, unknown = Turns.of(training), Turns.of(held_out)
+    best = -np.inf
+    for kinds in range(1, MOST_KINDS + 1):
+        _, likelihood = learn_callers(known, kinds, rng).posterior(unknown)
+        if likelihood < best + 0.01 * len(held_out) + 3:
+            return kinds - 1
+        best = likelihood
+    return MOST_KINDS
+
+
+def hold_out(
+    dialogues: Sequence[Dialogue], share: float, rng: np.random.Generator
+) -> tuple[list[Dialogue], list[Dialogue]]:
+    """Split off a share of the callers: (the rest, those held out)."""
+    callers = identify(dialogues)
+    count = callers.max() + 1
+    held = (rng.permutation(count) < round(share * count))[callers]
+    return list(compress(dialogues, ~held)), list(compress(dialogues, held))
+
+
+def identify(dialogues: Sequence[Dialogue]) -> Ints:
+    """Number each dialogue's caller. A dialogue that names none has a caller of its own."""
+    names = [dialogue.caller or f"#{number}" for number, dialogue in enumerate(dialogues)]
+    return np.unique(names, return_inverse=True)[1]
