@@ -132,7 +132,7 @@ def blueprint(exchange: Exchange) -> Blueprint:
 def _submitted() -> dict[str, str]:
     """The values in the body and in the query, where some browsers put those of a POST too."""
     try:
-        body = request.get_data()
+        body = api.read_body()
     except HTTPException:  # too large, or cut short
         body = b""
     fields = (body + b"&" + request.query_string).decode(errors="replace")
