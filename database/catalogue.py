@@ -26,8 +26,9 @@ _DIGITS_APART = re.compile(r"\d\s+\d")
 
 
 def fold(text: str) -> str:
-    """What the spellings of one value share: no case, and no spaces except between digits."""
+    """What the spellings of one value share: no case, last stop, or spaces but between digits."""
     text = unicodedata.normalize("NFKC", text).casefold()
+    text = text.removesuffix(".") or text
     return _SPACE.sub("", text) if _DIGITS_APART.search(text) else "".join(text.split())
 
 

@@ -24,7 +24,10 @@ _CODE = re.compile(
     r"|^(no|nr|index|row|rownames|unnamed 0|)$"
 )
 _PROSE = re.compile(r"(description|notes?|comments?|remarks?|summary|details|address|addr|street)$")
-_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([ T].*)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}( .*)?")
+_DATE = re.compile(
+    r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
+    r"|\d\d?[- ][A-Z][a-z]{2,8}[- ](\d\d){1,2}|[A-Z][a-z]{2,8} \d\d?, \d{4})([ T].*)?"
+)
 
 
 def is_identifier(name: str) -> bool:
@@ -62,7 +65,7 @@ def _flag(name: str, cells: Cells, sure: bool) -> Column | None:
 
 
 def _number(name: str, cells: Cells, decimal: str | None, like: Column | None) -> Column | None:
-    """Words among a few numbers ("rotary") are values too. Among many ("POA") they are only told."""
+    """A word among a few numbers ("rotary") is a value. Among many ("POA") it is only told."""
     label, unit = label_of(name, number=True)
     found = read_quantities(
         name, _without(MISSING, cells), decimal, unit, like.unit if like else ""
@@ -89,6 +92,7 @@ def _without(blanks: frozenset[str], cells: Cells) -> Cells:
 
 
 def _column(name: str, kind: Kind, cells: Cells, keys: list[Key], ordered: bool = False) -> Column:
+    index: dict[Key, int]
     values, index = _values(cells.texts, keys, cells.counts.tolist(), ordered)
     codes = np.array([*(index[key] for key in keys), -1], np.int32)[cells.codes]
     column = Column(name, label_of(name)[0], kind, "answer", values, codes, np.empty(0))
@@ -137,6 +141,8 @@ def _are_lists(cells: list[list[str]], mark: str, like: Column | None) -> bool:
     for items in cells:
         for place, item in enumerate(items):
             places[item.lower()].append(place if len(items) > 1 else -1)
+    if mark == "/" and 2 * sum(part[0].isdigit() for part in parts) > len(parts):  # dates, sizes
+        return False
     if not parts or sum(len(part.split()) for part in parts) > 4 * len(parts):
         return False
     again = sum(len(places[part]) > 1 for part in parts) / len(parts)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from typing import NoReturn
-from unicodedata import normalize
 
 from askwise.database.catalogue import fold
 from askwise.database.units import CURRENCIES, symbol
@@ -46,7 +45,7 @@ def words_of(name: str) -> list[str]:
 def label_of(name: str, number: bool = False) -> tuple[str, str]:
     """A header as it is said, and the unit that it gives a column of numbers, if any."""
     unit = ""
-    bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", normalize("NFKC", name))
+    bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
     if number and bracket and (found := symbol(bracket[2], _like(name))):
         name, unit = bracket[1], found
     words = words_of(name)

@@ -12,7 +12,7 @@ from askwise.database.units import split_quantity, symbol
 HEAD = 50  # the header is among this many rows
 _FOOT = 10
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average):?", re.IGNORECASE)
-_NOTE = re.compile(r"^[#*(]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b", re.IGNORECASE)
+_NOTE = re.compile(r"^[#*(`]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b", re.IGNORECASE)
 
 
 def read_grid(grid: Iterable[Sequence[str]]) -> Table:

@@ -15,16 +15,17 @@ from askwise.database.units import (
 )
 
 # What stands for an empty cell in any column, and what does so only among numbers or yes and no.
-BLANK = frozenset(
-    r"- -- --- ? N/A n/a NaN nan NULL null \N #N/A #VALUE! #REF! #DIV/0! #NAME? #NUM!".split()
-) | {"\N{EN DASH}", "\N{EM DASH}"}
+BLANK = frozenset((
+    "-", "--", "---", "\u2013", "\u2014", "?", "N/A", "n/a", "NaN", "nan", "NULL", "null", r"\N",
+    "#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!",
+))  # fmt: skip
 MISSING = BLANK | {
     case(word)
     for word in ("na", "n.a.", "unknown", "missing", "tbd", "tba", "tbc", ".")
     for case in (str.lower, str.upper, str.title)
 }
 
-_STRAYS = 5  # the most distinct words that a column of numbers may hold
+_STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
 _SWAP = str.maketrans(",.", ".,")
 _MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 _GAP = re.compile(r"(?<=\d)[ '\u2019](?=\d{3})")
@@ -43,19 +44,21 @@ def read_quantities(
     units = {"": ""}
     uses: Counter[str] = Counter()
     for i, text in enumerate(texts):
-        quantity = split_quantity(text)
+        quantity = split_quantity(text) or (("0", "") if text.lower() == "free" else None)
         if quantity and quantity[1] not in units:
             units[quantity[1]] = _unit(text, quantity[1], stated)
         if quantity and units[quantity[1]] != "?":
             parts[i] = quantity
             uses[units[quantity[1]]] += counts[i]
-        elif i - len(parts) >= _STRAYS:
+        elif i - len(parts) >= _STRAYS + len(texts) // 50:
             return None
     digits = [digits for digits, _ in parts.values()]
     words = [text for i, text in enumerate(texts) if i not in parts]
     if len(parts) <= len(words) or _CODE.search("\n".join(digits)):
         return None
-    if len(parts) <= 16 and any(re.search(r"\d", word) for word in words):  # "90", "100", "535i"
+    if len(parts) < 5 * len(words) and any(
+        re.search(r"\d", word) for word in words
+    ):  # "90", "100", "535i"
         return None
     if len(money := sorted(uses.keys() & CURRENCIES)) > 1:
         raise ValueError(f"column {name!r} mixes currencies ({' and '.join(money)}); use one")

@@ -24,6 +24,7 @@ _CHUNK = 1_000  # rows held as Python objects at a time
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from full-width ASCII
 _UNTITLED = re.compile(r"(sheet|table|tabelle|feuil|hoja|page) ?\d*", re.IGNORECASE)
 
 
@@ -95,7 +96,7 @@ def trim(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         if ITEM in text:
             return ITEM.join(filter(None, map(trim, text.split(ITEM))))
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_NARROW)
     return " ".join(text.split())
 
 

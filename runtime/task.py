@@ -70,7 +70,8 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
     task = Task(table=str(path))
     if path.suffix.lower() == ".toml":
         with blame(path):
-            task = _convert(tomllib.loads(decode(path.read_bytes())), Task, "")
+            text = path.read_text("utf-8") if path == TASK else decode(path.read_bytes())
+            task = _convert(tomllib.loads(text), Task, "")
         task = replace(task, table=task.table and str(path.parent / Path(task.table).expanduser()))
     return replace(task, **{key: value for key, value in changes.items() if value is not None})
 

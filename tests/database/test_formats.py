@@ -1,0 +1,185 @@
+import csv
+import io
+import json
+import sqlite3
+from contextlib import closing
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from askwise.database import formats, table
+from askwise.runtime.task import load
+
+HEADER = ["name", "brand", "code", "weight", "price"]
+ROWS = [
+    ["Fox", "Müller", "007", 7.5, "€1,299.50"],
+    ["Owl", "None", "012", 12, "€899"],
+    ["Elk", "Müller", "107", 9.25, "€450"],
+]
+EXPECTED = [dict(zip(HEADER, map(str, row), strict=True)) for row in ROWS]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+
+
+def delimited(rows=(HEADER, *ROWS), **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(edit=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    if edit:
+        edit(book)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def rows_of(catalogue):
+    return [catalogue.row(index) for index in range(len(catalogue))]
+
+
+CSV = delimited()
+SAVED = {
+    "plain": CSV,
+    "tabs": delimited(delimiter="\t"),
+    "bars": delimited(delimiter="|"),
+    "all quoted": delimited(quoting=csv.QUOTE_ALL),
+    "old Mac lines": delimited(lineterminator="\r"),
+    "byte-order mark": CSV.encode("utf-8-sig"),
+    "Windows": delimited(lineterminator="\r\n").encode("cp1252"),
+    "Unicode text": delimited(delimiter="\t").encode("utf-16"),
+    "stated separator": "sep=;\n" + delimited(delimiter=";"),
+    "decimal commas": delimited(delimiter=";").translate(str.maketrans(",.", ".,")),
+    "title": "Bikes, spring; 2024\n\n" + CSV,
+    "details": "Shop,Mill Road,Town\nExported,today\n" + CSV,
+    "group headings": "about,,,figures,more\n" + CSV,
+    "empty rows": CSV.replace("\n", "\n,,,,\n\n"),
+    "empty columns": delimited([["", *row, ""] for row in (HEADER, *ROWS)]),
+    "row numbers": delimited([[i or "", *row] for i, row in enumerate((HEADER, *ROWS))]),
+    "spaces": delimited([[f" {cell}\xa0" for cell in row] for row in (HEADER, *ROWS)]),
+    "header again": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
+    "foot": CSV + "Total,,,28.75,\nPrices include tax.\n",
+    "records": json.dumps(RECORDS),
+    "wrapped": json.dumps({"count": 3, "data": {"items": RECORDS}, "tags": ["x"]}),
+    "lines": "\n".join(map(json.dumps, RECORDS)),
+    "arrays": json.dumps([HEADER, *ROWS]),
+    "split": json.dumps({"columns": HEADER, "index": [0, 1, 2], "data": ROWS}),
+    "columns": json.dumps({key: [row[key] for row in RECORDS] for key in HEADER}),
+    "indexed": json.dumps({k: dict(enumerate(row[k] for row in RECORDS)) for k in HEADER}),
+    "by name": json.dumps({row[0]: dict(zip(HEADER[1:], row[1:], strict=True)) for row in ROWS}),
+    "workbook": workbook(Sheet1=[HEADER, *ROWS]),
+    "with notes": workbook(Notes=[["Read me"], ["Hello"]], Bikes=[["Spring"], [], HEADER, *ROWS]),
+    "over two sheets": workbook(Sheet1=[HEADER, ROWS[0]], Sheet2=[HEADER, *ROWS[1:]]),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_every_way_of_saving_gives_the_same_rows(read, way):
+    catalogue = read(SAVED[way])
+    assert rows_of(catalogue) == EXPECTED
+    assert catalogue.columns["price"].numbers.tolist() == [450, 899, 1299.5]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("[]", "empty"),
+        ("name,brand\n", "header but no rows"),
+        ("name,Brand,brand\nFox,a,b\n", "duplicate column names: 'brand'"),
+        ('[{"a": 1, "a": 2}]', "duplicate column names: 'a'"),
+        ("id,notes\n1,first\n2,second\n", "no usable column"),
+        ("Fox,red,12\nOwl,blue,14\nElk,red,9\n", "no header"),
+        ('name,brand\nFox,"Trek\nOwl,Giant\n', "line 2: a quote is not closed"),
+        ("name,brand\nFox,Trek\nOwl,Giant,Inc\nElk,Trek\n", "row 2 .* no column name"),
+        ("name;weight\nFox;1.250\nOwl;2.500\n", "1.250 could be 1.25 or 1250"),
+        ("name,price\nFox,$5\nOwl,€7\n", "mixes currencies"),
+        ('[{"a": 1},', "not valid JSON"),
+        ("[" * 100_000, "not valid JSON"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+        (SAVED["workbook"][:900], "damaged"),
+        (b"SQLite format 3\0" + b"x" * 200, "database cannot be read"),
+        (workbook(Stock=[HEADER, *ROWS], Staff=[[*"abcd"], *[[*"wxyz"]] * 3]), "--sheet"),
+        (workbook(lambda b: b["S"].cell(900_000, 9_000, "x"), S=[HEADER, *ROWS]), "the limit"),
+        (",".join(f"c{i}" for i in range(501)) + "\n" + "x," * 500 + "x", "500 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
+)
+def test_a_bad_file_is_named_with_the_cause(read, content, cause):
+    with pytest.raises(ValueError, match=rf"stock\.csv: .*{cause}"):
+        read(content)
+
+
+def test_the_limit_on_rows_is_exact(read, monkeypatch):
+    monkeypatch.setattr(table, "MAX_ROWS", 100)
+    monkeypatch.setattr(formats, "MAX_ROWS", 100)
+    assert len(read("colour\n" + "red\n\nblue\n" * 50)) == 100
+    with pytest.raises(ValueError, match="more than 100 rows"):
+        read("colour\n" + "red\n\nblue\n" * 50 + "red\n")
+
+
+def test_one_column_settles_the_decimal_mark_for_the_file(read):
+    catalogue = read("name;weight;size\nFox;1.250;1,5\nOwl;2.500;2\n")
+    assert catalogue.columns["weight"].numbers.tolist() == [1250, 2500]
+
+
+def test_tables_with_the_same_columns_become_one_with_a_slot(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "pets.db")) as db:
+        db.executescript("""
+            create table cats (name, colour); create table dogs (Colour, name, tricks);
+            create table meta (key, value); insert into meta values ('version', 1);
+            insert into cats values ('Tom', 'grey'), ('Kit', null);
+            insert into dogs values ('brown', 'Rex', 3);""")
+    catalogue, _ = load(tmp_path / "pets.db")
+    assert rows_of(catalogue)[1:] == [
+        {"type": "cat", "name": "Kit", "colour": "", "tricks": ""},
+        {"type": "dog", "name": "Rex", "colour": "brown", "tricks": "3"},
+    ]
+    assert catalogue.columns["type"].role == "ask"
+
+
+def test_a_workbook_is_read_as_it_is_shown(read):
+    def edit(book):
+        book["Old"].sheet_state = "hidden"
+        book["Stock"].merge_cells("A2:A3")
+        for row in book["Stock"].iter_rows(min_row=2):
+            for cell, code in zip(
+                row[1:], ("000", "0%", "[$£-809]#,##0.00", '0 "GB"'), strict=True
+            ):
+                cell.number_format = code
+
+    rows = [
+        ["brand", "bay", "off", "price", "disk"],
+        ["A", 7, 0.07, 9.5, 8],
+        [None, 12, 0.2, 5, 16],
+    ]
+    assert rows_of(read(workbook(edit, Stock=rows, Old=rows))) == [
+        {"brand": "A", "bay": "007", "off": "7%", "price": "£9.5", "disk": "8 GB"},
+        {"brand": "A", "bay": "012", "off": "20%", "price": "£5", "disk": "16 GB"},
+    ]
+
+
+def test_json_lists_and_nested_objects(read):
+    rows = [{"tags": ["a, b", "c"], "size": {"width": 3}}, {"tags": [], "size": {"width": 4}}]
+    catalogue = read(json.dumps(rows))
+    assert catalogue.columns["tags"].values == ("a, b", "c")
+    assert catalogue.row(1) == {"tags": "", "size.width": "4"}
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.from_regex(r"[a-zé][a-zé,;\"|]{0,6}z", fullmatch=True), min_size=2, max_size=9),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+)
+def test_any_text_survives_any_dialect(read, cells, separator, encoding):
+    rows = [["number", "words"], *enumerate(cells)]
+    catalogue = read(delimited(rows, delimiter=separator).encode(encoding), slots=["number"])
+    assert [row["words"] for row in rows_of(catalogue)] == cells

@@ -1,0 +1,139 @@
+import tarfile
+
+import pytest
+
+from askwise.runtime.task import load
+
+
+def slots_of(catalogue):
+    return [column.name for column in catalogue.slots]
+
+
+def test_spellings_are_one_value_and_cells_keep_their_own(column):
+    brand = column("Dell", " dell ", "DELL", "Core i5", "corei5", "Dell")
+    assert brand.values == ("Dell", "Core i5")
+    assert [brand.cell(row) for row in range(3)] == ["Dell", "dell", "DELL"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "unit"),
+    [
+        (["512 GB", "1TB", "256 gb"], [256, 512, 1000], "GB"),
+        (["$1,299.00", "$5", "Free"], [0, 5, 1299], "$"),
+        (["1.299,50 €", "5 €"], [5, 1299.5], "€"),
+        (["1 299", "12"], [12, 1299], ""),
+        (["-3", "2e3", ".5", "NA"], [-3, 0.5, 2000], ""),
+        (["13.3 in", "15.6-inch"], [13.3, 15.6], "in"),
+        (["1 door", "5 doors"], [1, 5], "doors"),
+        (["8", "8.0", "16"], [8, 16], ""),
+    ],
+)
+def test_quantities(column, cells, numbers, unit):
+    size = column(*cells)
+    assert (size.kind, size.numbers.tolist(), size.unit) == ("number", numbers, unit)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["007", "12"], ["4G", "5G"], ["NA", "EU"], ["None", "Some"], ["1.2.3", "1.4"], ["5 kg", "5 m"],
+     ["Austin, TX", "Dallas, TX"], ["205/55", "205/60", "55/60"]],
+)  # fmt: skip
+def test_what_only_looks_like_a_number_a_gap_or_a_list_is_a_category(column, cells):
+    size = column(*cells)
+    assert (size.kind, set(size.values)) == ("category", set(cells))
+
+
+def test_a_word_among_numbers_is_a_value_if_they_are_few_and_is_told_if_many(column):
+    assert column("4", "6", "rotary", "8").values == ("4", "6", "8", "rotary")
+    price = column("POA", *range(10, 300, 7))
+    assert (price.continuous, price.cell(0), price.codes[0]) == (True, "POA", -1)
+
+
+def test_yes_and_no(column):
+    flag = column("Y", "yes", "no", "NA", "Y")
+    assert (flag.kind, flag.find("true"), flag.find("no"), flag.cell(3)) == ("flag", "Y", "no", "")
+
+
+@pytest.mark.parametrize("cell", ["wifi; pool", "wifi, pool", "wifi|pool", "['wifi', 'pool']"])
+def test_lists(column, cell):
+    extras = column(cell, "pool", "wifi", "gym")
+    assert (extras.kind, extras.values) == ("list", ("pool", "wifi", "gym"))
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "unit"),
+    [
+        ("Price_euros", "price", "€"),
+        ("MPG.city", "city MPG", "mpg"),
+        ("Weight (kg)", "weight", "kg"),
+        ("weight_in_pounds", "weight", "lb"),
+        ("screenSize", "screen size", ""),
+        ("Rev.per.mile", "revs per mile", ""),
+        ("model_year", "model year", ""),
+        ("pricerange", "price range", ""),
+        ("RAM_GB", "RAM", "GB"),
+    ],
+)
+def test_sayable_names(column, name, label, unit):
+    found = column(5, 7, name=name)
+    assert (found.label, found.unit) == (label, unit)
+
+
+def test_roles(read):
+    rows = (
+        f"{i},{i * 7919 % 1000:05},Thing {i},{'ABC'[i % 3]},{'xyz'[i % 3]},{i % 4 + 2},"
+        f"{(i % 4 + 2) * 2.54},2024-01-0{i % 2 + 1},shop"
+        for i in range(1, 41)
+    )
+    header = "n,sku,title,brand,maker_letter,size,size_cm,added,seller\n"
+    catalogue = read(header + "\n".join(rows), "garden_chairs_2024.csv")
+    assert catalogue.noun == "chair"
+    assert {name: column.role for name, column in catalogue.columns.items()} == {
+        "n": "answer", "sku": "answer", "title": "name", "brand": "ask", "maker_letter": "filter",
+        "size": "ask", "size_cm": "filter", "added": "answer", "seller": "filter",
+    }  # fmt: skip
+
+
+def test_named_slots_keep_the_tables_order_and_leave_the_rest_as_filters(read):
+    catalogue = read("a,b,c\nx,p,1\ny,q,2\nx,q,3\n", slots=["C", "a"])
+    assert (slots_of(catalogue), catalogue.columns["b"].role) == (["a", "c"], "filter")
+
+
+def test_the_limit_on_slots(read):
+    names = [f"c{i}" for i in range(33)]
+    text = "\n".join(",".join(row) for row in (names, ["x"] * 33, ["y"] * 33))
+    assert len(read(text).slots) == 8
+    assert len(read(text, slots=names[:32]).slots) == 32
+    with pytest.raises(ValueError, match="from 1 to 32"):
+        read(text, slots=names)
+
+
+def test_the_computers_are_believable():
+    catalogue, _ = load()
+    rows = [catalogue.row(index) for index in range(len(catalogue))]
+    assert len({row["name"] for row in rows}) == len(rows) == 350
+    assert len(catalogue.slots) == 7
+    assert catalogue.columns["type"].values == ("notebook", "desktop")
+    for row in rows:
+        mac = row["pc_mac"] == "Mac"
+        assert mac == (row["brand"] == "Apple") == row["processor_type"].startswith("M")
+    price, memory = catalogue.columns["price"], catalogue.columns["ram_size"]
+    means = [price.numbers[price.codes[memory.codes == i]].mean() for i in range(6)]
+    assert means == sorted(means)
+
+
+def test_public_tables(data, tmp_path):
+    cars, _ = load(data / "tables/cars93.csv")
+    assert {"Manufacturer", "Type", "Price", "AirBags"} <= set(slots_of(cars))
+    assert not {"Min.Price", "Max.Price"} & set(slots_of(cars))
+    assert "None" in cars.columns["AirBags"].values
+    assert cars.columns["Luggage.room"].kind == "number"
+    diamonds, _ = load(data / "tables/diamonds.csv")
+    assert slots_of(diamonds) == ["carat", "cut", "color", "clarity", "price"]
+    with tarfile.open(data / "corpora/dstc3-seed.tar.xz") as archive:
+        member = archive.extractfile("dstc3-seed/scripts/config/dbase_dstc3.json")
+        (tmp_path / "db.json").write_bytes(member.read())
+    venues, _ = load(tmp_path / "db.json")
+    assert (venues.noun, venues.columns["near"].kind) == ("venue", "list")
+    assert {"area", "food", "pricerange", "type"} <= set(slots_of(venues))
+    assert venues.row(0)["phone"] == "01223410519"
