@@ -1,5 +1,6 @@
 """Running an app on granian: claim the port, start the workers, and leave none behind."""
 
+import atexit
 import gc
 import logging
 import multiprocessing
@@ -10,19 +11,32 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
+from typing import Any
 
 from flask import Flask
 from granian import Granian
 from granian.constants import Interfaces, RuntimeModes
 from granian.log import LogLevels
 
+POSIX = os.name == "posix"
 THREADS = 64  # started as needed, so that a slow upload or a recording holds up no other call
 CONNECTIONS = 4096
 GRACE = 10  # seconds for turns in progress, once told to stop
 TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
+
+
+class _Server(Granian):
+    def startup(self, *args: Any) -> None:
+        # Workers inherit this, so Ctrl-C while they load does not bring a traceback from each.
+        self.on_startup(partial(signal.signal, signal.SIGINT, signal.SIG_IGN))
+        hang_up = signal.getsignal(signal.SIGHUP) if POSIX else None
+        super().startup(*args)  # type: ignore[no-untyped-call]
+        signal.signal(signal.SIGINT, self.signal_handler_interrupt)
+        if POSIX:  # granian would reload on SIGHUP, and so outlive its terminal
+            signal.signal(signal.SIGHUP, hang_up)
 
 
 def run(
@@ -39,7 +53,7 @@ def run(
     reports, report = multiprocessing.Pipe(duplex=False)
     failures: list[str] = []
     with _claim(host, port) as (address, port):
-        server = Granian(
+        server = _Server(
             "askwise",
             address,
             port,
@@ -55,18 +69,15 @@ def run(
             log_level=LogLevels.error,
             log_dictconfig={"handlers": {"console": TO_STDERR, "access": TO_STDERR}},
         )
-        if hasattr(signal, "SIGHUP"):  # granian would reload, and so outlive its terminal
-            server.on_startup(
-                partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP))
-            )
 
         def watch() -> None:
             waiting = workers
-            while (failure := reports.recv()) is None:
-                if (waiting := waiting - 1) == 0:
-                    ready(_url_once_open(address, port))
-            failures.append(failure)
-            server.signal_handler_interrupt()
+            with suppress(EOFError):
+                while (failure := reports.recv()) is None:
+                    if (waiting := waiting - 1) == 0:
+                        ready(_url_once_open(address, port))
+                failures.append(failure)
+                server.signal_handler_interrupt()
 
         threading.Thread(target=watch, daemon=True).start()
         server.serve(target_loader=partial(_start_worker, factory, report), wrap_loader=False)
@@ -79,23 +90,20 @@ def _claim(host: str, port: int) -> Iterator[tuple[str, int]]:
     """Make sure that the port is ours alone.
 
     On Linux granian binds with SO_REUSEPORT, so two servers would share a port without a word,
-    each taking half of the calls. This socket turns the second away, even while the first loads.
+    each taking half of the calls. A plain bind finds a server that is listening, and a named
+    socket stands for one whose workers are still loading.
     """
-    try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        family, *_, address = min(found)  # IPv4 if there is a choice
-        claim = socket.socket(family)
-        claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
-        claim.bind(address)
-    except OSError as error:
-        raise OSError(f"cannot listen on {host} port {port}: {error.strerror}") from error
-    with claim:
-        bound = claim.getsockname()[:2]
-        if sys.platform == "linux":
-            claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, False)
-            claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, True)
-        else:
-            claim.close()
+    with ExitStack() as stack:
+        try:
+            family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+            with socket.socket(family) as probe:
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, POSIX)
+                probe.bind(address)
+                bound = probe.getsockname()[:2]
+            if sys.platform == "linux":
+                stack.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0askwise {bound}")
+        except OSError as error:
+            raise OSError(f"cannot listen on {host} port {port}: {error.strerror}") from error
         yield bound
 
 
@@ -108,7 +116,6 @@ def _url_once_open(address: str, port: int) -> str:
 
 
 def _start_worker(factory: Callable[[], Flask], report: Connection) -> Flask:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # while loading, Ctrl-C is the main process's
     threading.Thread(target=_follow_parent, daemon=True).start()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     try:
@@ -118,6 +125,10 @@ def _start_worker(factory: Callable[[], Flask], report: Connection) -> Flask:
         report.send(f"{name}: {error.args[1]}" if name else str(error))
         threading.Event().wait()  # to be stopped: granian would start a failed worker again
     gc.freeze()  # a full collection over the model would stall every call
+    if POSIX:  # a SIGTERM that lands on another thread is seen only when this one wakes
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.setitimer(signal.ITIMER_REAL, 0.25, 0.25)
+        atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
     report.send(None)
     return app
 
