@@ -31,7 +31,7 @@ def calibrate(source: Path, output: Path, test: Path | None, as_json: bool) -> N
         print_json(rates | {"values": fitted.values, "turns": fitted.turns} | scores)
         return
     whole = fitted.recognizer
-    parts = [("all slots", whole), *whole.slots.items(), *whole.kinds.items()]
+    parts = [("all slots", whole), *whole.slots.items()]
     print_table(
         ["", "Substituted", "Deleted", "Inserted, per turn"],
         [

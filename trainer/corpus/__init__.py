@@ -1,6 +1,7 @@
 """Models learned from real dialogues: the system, the callers and the recogniser."""
 
 from askwise.trainer.corpus.calibration import Calibration, calibrate, load_recognizer
+from askwise.trainer.corpus.calls import Lessons, learn_from_calls
 from askwise.trainer.corpus.confidence import brier
 from askwise.trainer.corpus.dialogues import Dialogue, write_dialogues
 from askwise.trainer.corpus.distance import compare
@@ -13,11 +14,13 @@ __all__ = [
     "Calibration",
     "CorpusModel",
     "Dialogue",
+    "Lessons",
     "brier",
     "calibrate",
     "compare",
     "fit",
     "hold_out",
+    "learn_from_calls",
     "load_habits",
     "load_recognizer",
     "read_dialogues",

@@ -42,7 +42,7 @@ class Calibration(Struct):
 class Outcome(NamedTuple):
     """One concept that was said, or heard in the top hypothesis, or both."""
 
-    slot: str  # empty for "yes" and "no"
+    slot: str  # or "@yes" or "@no"
     said: str | None
     heard: str | None
     confidence: float  # of the whole hypothesis
@@ -61,8 +61,7 @@ def calibrate(dialogues: Sequence[Dialogue]) -> Calibration:
     for turn in turns:
         for outcome in align(turn):
             by_slot[outcome.slot].append(outcome)
-    answers = by_slot.pop("", [])
-    values = [outcome for outcomes in by_slot.values() for outcome in outcomes]
+    values = [outcome for slot in by_slot if slot[0] != "@" for outcome in by_slot[slot]]
     said = [outcome for outcome in values if outcome.said]
     if not said:
         raise ValueError("no caller in the corpus says a slot's value, so there is nothing to fit")
@@ -72,7 +71,6 @@ def calibrate(dialogues: Sequence[Dialogue]) -> Calibration:
     recognizer = Recognizer(
         **structs.asdict(general),
         preset="phone",
-        kinds={"yes_no": errors(answers, len(turns), general)} if answers else {},
         slots={slot: errors(by_slot[slot], len(turns), general) for slot in sorted(by_slot)},
         nbest=int(np.clip(longest, 1, 5)),
         recovery=round(sum(missed) / len(missed), 4) if missed else None,
@@ -88,7 +86,7 @@ def align(turn: Turn) -> Iterable[Outcome]:
     for slot in said | top:
         value = said.get(slot)
         found = any(entry.get(slot) == value for entry in listed[:5])
-        yield Outcome(slot, value, top.get(slot), confidence, found)
+        yield Outcome(slot or f"@{value or top[slot]}", value, top.get(slot), confidence, found)
 
 
 def errors(outcomes: Sequence[Outcome], turns: int, general: Errors | None = None) -> Errors:

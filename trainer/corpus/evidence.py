@@ -1,0 +1,99 @@
+"""What a logged call shows about each slot, turn by turn, for as long as the caller's goal holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from askwise.database.catalogue import Column
+from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.server.records import Act, LoggedCall, LoggedTurn
+
+ANY = -1  # "don't care". Other values are indices among a column's options.
+SEARCHING = ("greet", "ask", "confirm", "choose", "relax", "no_match")
+NBEST = 5
+BOUND = re.compile(r"(at least |more than )|(at most |under )")
+
+
+class Evidence(NamedTuple):
+    """One turn, as far as it bears on one slot."""
+
+    prompt: str  # "greet", the question if it is about this slot, or else "other"
+    stated: tuple[int, ...]  # the values that the system took the caller to want
+    heard: int | None  # in the top hypothesis
+    lower: tuple[int, ...]  # other values, further down the N-best list
+    assent: str | None  # the "yes" or "no" that was heard, if it could be about this slot
+    known: bool  # some value was heard at an earlier turn
+    concepts: int  # in the top hypothesis, up to three; 0 if none is about this slot
+    confidence: float
+
+
+class Options:
+    """Finds which of a column's options some words stand for. A bound counts as its own number."""
+
+    def __init__(self, column: Column) -> None:
+        self.column, (self.options, self.codes) = column, column.options()
+        self.described = {column.describe(option): n for n, option in enumerate(self.options)}
+        self.find = cache(self._find)
+
+    def _find(self, words: str) -> int | None:
+        if words in self.described or words == "any":
+            return self.described.get(words, ANY)
+        bound = BOUND.match(words)
+        words = words[bound.end() :] if bound else words
+        if not self.column.continuous:
+            return self.column.index(words)
+        if (number := self.column.number(words)) is None:
+            return None
+        below = bound and bound[2]
+        return sum(band.high < number if below else band.high <= number for band in self.options)
+
+    def meant(self, acts: Sequence[CallerAct], asked: str | None) -> int | None:
+        for act in acts:
+            if act.type == "dontcare" and (act.slot or asked) == self.column.name:
+                return ANY
+            if act.type == "inform" and act.slot == self.column.name and act.value:
+                return self.find("at most " * (act.op == "at_most") + act.value)
+        return None
+
+
+def searching(call: LoggedCall) -> Iterator[tuple[Act, LoggedTurn]]:
+    """Each prompt with its spoken reply, up to the first offer or the first wish given up."""
+    for before, turn in pairwise(call.turns if call.whole else ()):
+        act = before.act.question or before.act
+        if act.type not in SEARCHING or turn.act.note in ("restarted", "interrupted"):
+            return
+        if not (act.slot or "").startswith("@") and not any(h.keys for h in turn.hypotheses):
+            yield act, turn
+        if act.type == "no_match" or (act.type == "relax" and assent(turn.heard) != "no"):
+            return
+
+
+def assent(acts: Sequence[CallerAct]) -> str | None:
+    return next((act.type for act in acts if act.type in ("yes", "no")), None)
+
+
+def evidence(turns: Sequence[tuple[Act, LoggedTurn]], slot: Options) -> Iterator[Evidence]:
+    name, known = slot.column.name, False
+    for act, turn in turns:
+        asked = act.slot == name
+        words = act.values or [act.value] if asked else [(act.echo | act.constraints).get(name)]
+        stated = tuple(n for text in words if text and (n := slot.find(text)) is not None)
+        listed = [slot.meant(entry.acts or (), act.slot) for entry in turn.hypotheses[:NBEST]]
+        heard = listed[0] if listed else None
+        lower = tuple(sorted({n for n in listed if n is not None and n != heard}))
+        prompt = act.type if asked or act.type == "greet" else "other"
+        reply = None
+        if prompt in ("confirm", "relax"):
+            prompt, reply = (prompt, assent(turn.heard)) if stated else ("other", None)
+        elif stated:
+            denied = any(said.type == "deny" and said.slot == name for said in turn.heard)
+            unasked = act.type not in ("confirm", "relax") and assent(turn.heard) == "no"
+            reply = "no" if denied or unasked else None
+        concepts, confidence = 0, 0.0
+        if heard is not None or (reply and prompt in ("confirm", "relax")):
+            concepts = min(len({(said.type, said.slot) for said in turn.heard}), 3)
+            confidence = turn.hypotheses[0].confidence
+        yield Evidence(prompt, stated, heard, lower, reply, known, concepts, confidence)
+        known |= heard is not None

@@ -1,0 +1,183 @@
+"""Expectation-maximisation over what callers meant, from calls that nobody transcribed.
+
+A call's hidden goal is a row of the catalogue, some of whose values the caller does not care about
+or has altered. No value is taken as right because it went unchallenged: it is as likely as the
+rest of the call makes it, given how often these callers do challenge a wrong one.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from askwise.trainer.corpus.evidence import ANY, Evidence, Options
+from askwise.trainer.corpus.explanations import UNNAMED, Event, Pattern, explain
+from askwise.trainer.corpus.network import Floats, Ints
+
+ROUNDS, STEPS = 6, 15  # sums over the catalogue, and steps of EM after each
+STRENGTH, SLOT_STRENGTH = 10, 60  # of the default against all calls; of all slots against one
+MOST_ROWS = 4096  # distinct ones that are summed over
+EDGES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7)  # of the bins of confidence, as quantiles
+
+
+def numbering() -> defaultdict[Hashable, int]:
+    """A dictionary that gives each new key the next number."""
+    numbers: defaultdict[Hashable, int] = defaultdict(lambda: len(numbers))
+    return numbers
+
+
+class Chances:
+    """The chance of each event, estimated from expected counts."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        def groups(*fields: str) -> Ints:
+            numbers = numbering()
+            return np.array([numbers[tuple(getattr(e, f) for f in fields)] for e in events])
+
+        self.events = events
+        self.own, self.pool = groups("name", "slot"), groups("name")
+        self.alike = groups("name", "outcome")
+        self.default = self.chances = np.array([event.default for event in events])
+        self.counts = np.zeros(len(events))
+
+    def maximise(self, counts: Floats) -> None:
+        def total(groups: Ints) -> Floats:
+            return np.bincount(groups, counts).astype(float)[groups]
+
+        pooled = (total(self.alike) + STRENGTH * self.default) / (total(self.pool) + STRENGTH)
+        own = (counts + SLOT_STRENGTH * pooled) / (total(self.own) + SLOT_STRENGTH)
+        self.chances = np.where([event.slot is None for event in self.events], pooled, own)
+        self.counts = counts
+
+
+class Goals:
+    """The wishes that each call may hold, as flat arrays, and their prior."""
+
+    def __init__(self, slots: Sequence[Options], wishes: Sequence[tuple[int, int, int]]) -> None:
+        self.call, self.slot, self.wish = np.array(wishes).T
+        self.unit = self.call * len(slots) + self.slot
+        self.sizes = np.array([len(slot.options) for slot in slots])
+        rows, counts = np.unique([slot.codes for slot in slots], axis=1, return_counts=True)
+        sample = np.random.default_rng(0).permutation(len(counts))[:MOST_ROWS]
+        self.rows, self.stock = rows[:, sample], counts[sample].astype(np.float32)
+        self.whole = len(counts) <= MOST_ROWS
+        self.dont_care, self.stray = 0.45, 0.04  # of slots; of wishes, that they are not the row's
+        self.even = self.complete(np.where(self.wish == ANY, 0, 1 / self.sizes[self.slot]))
+        self.own = self.even  # the chance of being the row's value, going by the other slots
+
+    def complete(self, chances: Floats) -> Floats:
+        """Give the unnamed values what the others leave."""
+        named = np.bincount(self.unit, chances * (self.wish != UNNAMED))[self.unit]
+        return np.where(self.wish == UNNAMED, np.maximum(1 - named, 1e-9), chances)
+
+    def update(self, likelihood: Floats) -> Floats:
+        """The posterior of each wish, and an M step on the prior."""
+        indifferent = self.dont_care * (self.wish == ANY)
+        strayed = (1 - self.dont_care) * self.stray * self.even
+        prior = indifferent + strayed + (1 - self.dont_care) * (1 - self.stray) * self.own
+        scaled = likelihood / np.bincount(self.unit, prior * likelihood)[self.unit]
+        units, free = self.unit[-1] + 1, float(scaled @ indifferent)
+        self.dont_care = (free + STRENGTH * 0.45) / (units + STRENGTH)
+        self.stray = float(scaled @ strayed + STRENGTH * 0.04) / (units - free + STRENGTH)
+        posterior: Floats = prior * scaled
+        return posterior
+
+    def consult(self, likelihood: Floats) -> None:
+        """Sum over the rows, so that what was heard of each slot informs the others."""
+        loose = self.dont_care * (self.wish == ANY) + (1 - self.dont_care) * self.stray * self.even
+        fit = np.bincount(self.unit, loose * likelihood)[self.unit]
+        fit += (1 - self.dont_care) * (1 - self.stray) * likelihood
+        own = np.zeros(len(fit))
+        for part in np.split(np.arange(len(fit)), np.flatnonzero(np.diff(self.call // 256)) + 1):
+            call, slot, wish = self.call[part] % 256, self.slot[part], self.wish[part]
+            fits = []
+            for s, codes in enumerate(self.rows):  # an empty cell, coded -1, is as good as ANY
+                by_value = np.empty((call[-1] + 1, self.sizes[s] + 1), np.float32)
+                by_value[:] = fit[part[(slot == s) & (wish == UNNAMED)], None]
+                named = (slot == s) & (wish != UNNAMED)
+                by_value[call[named], wish[named]] = fit[part[named]]
+                fits.append(by_value.take(codes, axis=1))
+            weights = self.stock
+            for by_row in fits:
+                weights = weights * by_row
+                weights /= weights.sum(1, keepdims=True)
+            for s, codes in enumerate(self.rows):
+                others, named = weights / fits[s], (slot == s) & (wish != UNNAMED)
+                inside = others[call[named]] * (codes == wish[named, None])
+                own[part[named]] = inside.sum(1) / others.sum(1)[call[named]]
+        self.own = self.complete(own)
+
+
+@dataclass(frozen=True)
+class Inference:
+    """What EM settled on."""
+
+    chances: Chances
+    goals: Goals
+    edges: dict[int, Floats]  # of the bins of confidence, by the number of concepts
+
+
+def infer(calls: Sequence[Sequence[Sequence[Evidence]]], slots: Sequence[Options]) -> Inference:
+    """`calls[call][slot]` is the evidence of each turn."""
+    edges, shares = {}, {}
+    for concepts, scores in confidences(calls).items():
+        edges[concepts] = np.unique(np.quantile(scores, EDGES, method="lower"))
+        counts = np.bincount(edges[concepts].searchsorted(scores))
+        shares[concepts] = ((counts + 1e-3) / counts.sum()).tolist()
+
+    # Each possible wish has, at each turn, a pattern; a pattern has explanations; those, events.
+    patterns: dict[Pattern, int] = {}
+    wishes, wish_of, pattern_of = [], [], []
+    for c, call in enumerate(calls):
+        for s, turns in enumerate(call):
+            name, size = slots[s].column.name, len(slots[s].options)
+            binned = [
+                turn._replace(confidence=int(edges[turn.concepts].searchsorted(turn.confidence)))
+                if turn.concepts
+                else turn
+                for turn in turns
+            ]
+            named = {n for t in turns for n in (t.heard, *t.lower, *t.stated) if n is not None}
+            for wish in sorted(named | {ANY, UNNAMED}):
+                for turn in binned:
+                    wish_of.append(len(wishes))
+                    pattern = Pattern(name, size, wish, turn)
+                    pattern_of.append(patterns.setdefault(pattern, len(patterns)))
+                wishes.append((c, s, wish))
+    events: dict[Event, int] = {}
+    explained, weights, links = [], [], []
+    for pattern, number in patterns.items():
+        for explanation in explain(pattern, shares):
+            links += [(len(weights), events.setdefault(e, len(events))) for e in explanation.events]
+            explained.append(number)
+            weights.append(explanation.weight)
+
+    chances, goals = Chances(list(events)), Goals(slots, wishes)
+    (wish_at, pattern_at), (explanation_at, event_at) = (
+        np.array([wish_of, pattern_of]),
+        np.array(links).T,
+    )
+    owner, log_weights = np.array(explained), np.log(weights)
+    for step in range(ROUNDS * STEPS):
+        likely = np.exp(
+            log_weights + np.bincount(explanation_at, np.log(chances.chances)[event_at])
+        )
+        total = np.bincount(owner, likely)
+        logs = np.bincount(wish_at, np.log(total)[pattern_at])
+        best = np.maximum.reduceat(logs, np.flatnonzero(goals.wish == UNNAMED))
+        likelihood = np.exp(np.maximum(logs - best[goals.unit], -30))
+        if step % STEPS == 0:
+            goals.consult(likelihood)
+        uses = np.bincount(pattern_at, goals.update(likelihood)[wish_at])
+        share = likely * (uses / total)[owner]
+        chances.maximise(np.bincount(event_at, share[explanation_at]).astype(float))
+    return Inference(chances, goals, edges)
+
+
+def confidences(calls: Sequence[Sequence[Sequence[Evidence]]]) -> dict[int, list[float]]:
+    """Those of top hypotheses, by how many concepts they hold."""
+    scores = defaultdict(list)
+    for turn in (turn for call in calls for turns in call for turn in turns if turn.concepts):
+        scores[turn.concepts].append(turn.confidence)
+    return scores
