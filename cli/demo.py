@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from askwise.cli import _shared
+from askwise.cli._shared import builtin_model
 from askwise.cli.serve import serve
 
 
@@ -15,4 +15,4 @@ from askwise.cli.serve import serve
 @click.pass_context
 def demo(context: click.Context, /, **options: Any) -> None:
     """Train the built-in task if need be, and serve it with a web phone."""
-    context.invoke(serve, model=_shared.builtin_model(), **options)
+    context.invoke(serve, model=builtin_model(), **options)

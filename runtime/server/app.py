@@ -48,8 +48,7 @@ def create_app(
     `secret` defaults to ASKWISE_SECRET, then to a file in this folder; `token` to ASKWISE_TOKEN.
     `speech` may name the recogniser's model. `expiry` is how many seconds a call may last.
     """
-    from askwise.runtime.agent import Agent
-    from askwise.runtime.model import Model
+    from askwise.runtime import Agent, Model  # late, so that reading a log needs no compiler
 
     agent = Agent(model if isinstance(model, Model) else Model.load(model))
     listener = None

@@ -8,9 +8,10 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, msgpack, structs
+from msgspec import Struct, json, structs
 
 from askwise.runtime.dialogue.acts import Hypothesis, Note
 from askwise.runtime.server.recorder import CallLog
@@ -61,6 +62,7 @@ class Exchange:
         self._token, self._expiry = token or None, expiry
         self._signer = Signer(secret, self._token)
         self.model = agent.model.fingerprint[:16]
+        self._author = self.model, version("askwise")  # state from any other means nothing here
         self._recordings = threading.Semaphore(MAX_RECORDINGS)
 
     def start(self, note: Note | None = None, token: str | None = None) -> Reply:
@@ -72,24 +74,24 @@ class Exchange:
         now = time.time()
         call = call_prefix(now) + secrets.token_hex(8)
         turn = self.agent.start(note)
-        ticket = Ticket(call, int(now + 1 + self._expiry), self.model, 0, 0, turn.state)
+        ticket = Ticket(call, int(now + 1 + self._expiry), *self._author, 0, 0, turn.state)
         return self._answer(ticket, 0, turn)
 
     def reply(self, ticket: str, hypotheses: Sequence[Hypothesis]) -> Reply:
         """Answer what was heard."""
         last = self._open(ticket)
         _check_limits(hypotheses)
-        if last.model == self.model:
+        if (last.model, last.release) == self._author:
             try:
                 turn = self.agent.reply(last.state, hypotheses)
             except ValueError as error:
                 raise Refused(400, str(error)) from error
-        else:  # the state means nothing to this model
+        else:
             unread = tuple(structs.replace(entry, acts=()) for entry in hypotheses)
             turn = structs.replace(self.agent.start("interrupted"), hypotheses=unread)
-        request = msgpack.encode((last.turn, self.model, hypotheses))
+        request = json.encode((last.turn, self.model, hypotheses))
         identity = int.from_bytes(hashlib.blake2b(request, digest_size=6).digest())
-        new = Ticket(last.call, last.expires, self.model, last.number + 1, identity, turn.state)
+        new = Ticket(last.call, last.expires, *self._author, last.number + 1, identity, turn.state)
         return self._answer(new, last.turn, turn)
 
     def hear(self, ticket: str, wav: bytes) -> Reply:
@@ -97,7 +99,7 @@ class Exchange:
         last = self._open(ticket)
         if self.listener is None:
             raise Refused(415, "this server takes no audio; start it with --speech, or send JSON")
-        if last.model != self.model:
+        if (last.model, last.release) != self._author:
             return self.reply(ticket, [])
         if not self._recordings.acquire(blocking=False):
             raise Refused(429, "too many recordings are waiting; send this one again shortly")

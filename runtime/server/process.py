@@ -28,12 +28,12 @@ GRACE = 10  # seconds for turns in progress, once told to stop
 TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
 
 
-class _Server(Granian):
+class _Server(Granian):  # type: ignore[misc, valid-type]
     def startup(self, *args: Any) -> None:
         # Workers inherit this, so Ctrl-C while they load does not bring a traceback from each.
         self.on_startup(partial(signal.signal, signal.SIGINT, signal.SIG_IGN))
         hang_up = signal.getsignal(signal.SIGHUP) if POSIX else None
-        super().startup(*args)  # type: ignore[no-untyped-call]
+        super().startup(*args)
         signal.signal(signal.SIGINT, self.signal_handler_interrupt)
         if POSIX:  # granian would reload on SIGHUP, and so outlive its terminal
             signal.signal(signal.SIGHUP, hang_up)

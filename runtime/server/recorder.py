@@ -142,7 +142,7 @@ class CallLog:
         logger.warning("the call log %s can be written again", self.path)
 
     def _take_back(self, db: sqlite3.Connection) -> None:
-        if not store.spare(self.path).exists():
+        if not store.has_spare(self.path):
             return
         with closing(store.connect(store.spare(self.path), PATIENCE)) as spare:
             spare.execute("pragma secure_delete = on")

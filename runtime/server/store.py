@@ -36,7 +36,11 @@ def spare(path: Path) -> Path:
 
 
 def with_spare(path: Path) -> list[Path]:
-    return [path, spare(path)] if spare(path).exists() else [path]
+    return [path, spare(path)] if has_spare(path) else [path]
+
+
+def has_spare(path: Path) -> bool:
+    return spare(path).exists() and spare(path).stat().st_size > 0  # a full disk leaves it empty
 
 
 def connect(path: Path, patience: float = 5) -> sqlite3.Connection:

@@ -20,6 +20,7 @@ class Ticket(Struct, array_like=True, gc=False):
     call: str
     expires: int  # Unix time; set once, when the call starts
     model: str  # the fingerprint of the model that wrote `state`
+    release: str  # and the version of askwise
     number: int  # caller turns so far
     turn: int  # tells apart the answers to one prompt
     state: bytes  # empty once the call has ended

@@ -1,0 +1,116 @@
+import json
+import re
+import subprocess
+import sys
+import urllib.request
+
+import psutil
+import pytest
+
+from askwise.runtime.server import create_app
+
+ASKWISE = [sys.executable, "-c", "from askwise.cli import main; main()"]
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    """Servers leave a secret and a log in the folder that they start in."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("ASKWISE_SECRET", raising=False)
+
+
+@pytest.fixture(scope="session")
+def shop(make_model):
+    rows = [
+        f"{colour[0]}{fabric[0]}-{size}0,{colour},{fabric},{size}"
+        for colour in ("red", "green", "blue")
+        for fabric in ("wool", "cotton", "silk")
+        for size in (8, 10, 12, 14)
+        if (colour, fabric) != ("green", "silk")
+    ]
+    table = "\n".join(["name,colour,fabric,size", *rows])
+    return make_model(table, slots=("colour", "fabric", "size"))
+
+
+@pytest.fixture(scope="session")
+def shop_path(shop, tmp_path_factory):
+    path = tmp_path_factory.mktemp("shop") / "shop.askwise"
+    shop.save(path)
+    return path
+
+
+class Client:
+    """A JSON client of an app in this process."""
+
+    def __init__(self, app):
+        self.http = app.test_client()
+        self.exchange = app.extensions["askwise"]
+
+    def start(self):
+        return self.http.post("/api/calls").json
+
+    def post(self, turn, *hypotheses):
+        entries = [{"text": h} if isinstance(h, str) else h for h in hypotheses]
+        return self.http.post(turn["next"], json={"hypotheses": entries})
+
+    def say(self, turn, *hypotheses):
+        response = self.post(turn, *hypotheses)
+        assert response.status_code == 200, response.json
+        return response.json
+
+    def call(self, *script):
+        turn = self.start()
+        for hypothesis in script:
+            turn = self.say(turn, hypothesis)
+        return turn
+
+
+@pytest.fixture
+def connect(shop):
+    clients = []
+
+    def connect(model=shop, **settings):
+        clients.append(Client(create_app(model, **settings)))
+        return clients[-1]
+
+    yield connect
+    for client in clients:
+        if client.exchange.log:
+            client.exchange.log.close()
+
+
+@pytest.fixture
+def client(connect):
+    return connect()
+
+
+class Server(psutil.Popen):
+    """The real command, in processes of its own."""
+
+    def ready(self):
+        line = self.stdout.readline()
+        assert line, self.stderr.read()
+        self.url, self.port = re.search(r"http://[\d.]+:(\d+)", line).group(0, 1)
+        return self
+
+    def post(self, path, text=None, url=None):
+        body = json.dumps({"hypotheses": [{"text": text}]} if text else {}).encode()
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with opener.open((url or self.url) + path, body, timeout=20) as response:
+            return json.load(response)
+
+
+@pytest.fixture
+def launch():
+    servers = []
+
+    def launch(*arguments):
+        command = [*ASKWISE, *map(str, arguments)]
+        servers.append(Server(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+        return servers[-1]
+
+    yield launch
+    for server in servers:
+        if server.poll() is None:
+            server.kill()
+        server.communicate()
