@@ -29,6 +29,7 @@ class Language:
         lexicon = Lexicon(catalogue, task)
         self._parser = Parser(catalogue, lexicon)
         self._sentences = Sentences(catalogue, lexicon, describer)
+        self.catalogue = catalogue
         self._columns = catalogue.columns
 
     def say(self, act: SystemAct) -> str:
@@ -47,6 +48,10 @@ class Language:
         """The SRGS grammar for every turn. The same table and task give the same bytes."""
         return phrase_loop(self._sentences.phrases)
 
+    def phrases(self) -> list[str]:
+        """The words of each phrase in the grammar."""
+        return [phrase.words for phrase in self._sentences.phrases]
+
     def sample(self, rng: random.Random) -> str:
         """A sentence drawn from the grammar. It need not make sense."""
         return self._sentences.sample(rng)
@@ -57,5 +62,5 @@ class Language:
 
     def spoken(self, column_name: str) -> Mapping[str, Sequence[str]]:
         """For each value of a column, the ways to say it."""
-        column = self._columns[column_name]
+        column = self.catalogue.columns[column_name]
         return {value: self._sentences.ways(column, value) for value in column.values}

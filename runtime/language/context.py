@@ -1,16 +1,16 @@
 """Settle what doubtful phrases mean, from the words around them and the question they answer."""
 
 from askwise.runtime.dialogue.acts import COLUMN, SystemAct
-from askwise.runtime.language.english import Doubt, Symbol
+from askwise.runtime.language.english import FILLER, Doubt, Symbol
 
 END = Symbol("end")
-_NO, _NOT, _BREAK = Symbol("no"), Symbol("not"), Symbol("wish")
-_CORRECTION, _EXCEPT = Symbol("correction"), Symbol("except")
+STRAYS = 3  # after this many unknown words, an earlier "not" or "under" no longer reaches
 
 _CLAUSE_ENDS = frozenset({"pause", "but", "end"})
 _CLOSERS = _CLAUSE_ENDS | {"polite", "thanks", "yes", "no_or_not", "or", "and", "bye"}
 _SILENT = frozenset({"filler", "unknown", "polite", "noun"})
-_PLAIN_ENGLISH = frozenset({"filler", "wish", "the", "polite", "to", "and", "or"})
+_SMALL_WORDS = frozenset({"filler", "wish", "the", "polite", "to", "and", "or"})
+_BEFORE_NUMBER = {"and_over": ("over", "or_more"), "and_under": ("under", "or_less")}
 
 
 def asked(prompt: SystemAct) -> tuple[str | None, ...]:
@@ -26,29 +26,36 @@ def wants_yes_or_no(prompt: SystemAct) -> bool:
 
 def settle(symbols: list[Symbol], prompt: SystemAct) -> list[Symbol]:
     """The symbols that count, then `END`. Fillers, and phrases that were not meant, are gone."""
-    symbols.append(END)
+    symbols.append(END)  # it also stands before the first, at index -1
     kept: list[Symbol] = []
     clause_end, clean, strays = -1, True, 0
     for at, symbol in enumerate(symbols):
-        if symbol.doubt or symbol.values:
+        if symbol.doubt or (symbol.values and symbol.kind != "value"):
             if at > clause_end:
                 clause_end, clean = _clause(symbols, at)
-            symbol = _weigh(symbols, at, prompt, clean)
-        if symbol.kind == "no_or_not":
-            symbol = _read_no(symbols[at + 1], kept[-1] if kept else END, prompt)
-        elif symbol.kind == "but" and kept and kept[-1].kind == "any":
-            symbol = _EXCEPT
-        if symbol.kind not in _SILENT:
-            kept.append(symbol)
-            strays = 0
-        elif symbol.kind == "unknown" and (strays := strays + 1) == 3 and kept:
-            kept.append(_BREAK)  # too far from a "not" or a bound for it to reach
+            if symbol.values and symbol.kind != "number" and _is_value(symbols, at, prompt, clean):
+                symbol = Symbol("value", values=symbol.values)
+            elif symbol.kind == "value" or not _is_meant(symbols, at, prompt, clean):
+                symbol = FILLER
+        kind = symbol.kind
+        if kind in _SILENT:
+            if kind == "unknown" and (strays := strays + 1) == STRAYS:
+                kept.append(Symbol("wish"))
+            continue
+        if kind == "no_or_not":
+            symbol = Symbol(_read_no(kept[-1] if kept else END, symbols[at + 1], prompt))
+        elif kind in _BEFORE_NUMBER:  # "16 and over", but "a Dell and over 16"
+            symbol = Symbol(_BEFORE_NUMBER[kind][symbols[at + 1].kind != "number"])
+        elif kind == "number" and not symbol.units and _counts_something_else(symbols, at):
+            continue
+        kept.append(symbol)
+        strays = 0
     return kept
 
 
 def _clause(symbols: list[Symbol], at: int) -> tuple[int, bool]:
     """Where the clause around `at` ends, and whether every word in it is known."""
-    while at and symbols[at - 1].kind not in _CLAUSE_ENDS:
+    while symbols[at - 1].kind not in _CLAUSE_ENDS:
         at -= 1
     clean = True
     while (symbol := symbols[at]).kind not in _CLAUSE_ENDS:
@@ -57,77 +64,80 @@ def _clause(symbols: list[Symbol], at: int) -> tuple[int, bool]:
     return at, clean
 
 
-def _weigh(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) -> Symbol:
-    """The symbol as a value, as itself, or as nothing."""
-    symbol, after = symbols[at], symbols[at + 1]
-    if symbol.kind == "column" or (symbol.kind == "value" and not symbol.doubt):
-        if not symbol.values or symbol.kind == "value":
-            return symbol if clean or not symbol.doubt or _beside_number(symbols, at) else _FILLER
-    if symbol.kind == "number":
-        return symbol if _counts(symbols, at, prompt, clean) else _FILLER
-    if symbol.values:
-        before = symbols[at - 2 if at > 1 and symbols[at - 1].kind == "filler" else at - 1]
-        beside = (*before.columns, *after.columns)
-        named = any(column in beside for column, _ in symbol.values)
-        wanted = named or any(column in asked(prompt) for column, _ in symbol.values)
-        if symbol.kind in _PLAIN_ENGLISH:
-            meant = wanted and (after.kind in _CLOSERS or (after.kind == "column" and named))
-        elif symbol.kind in ("value", "unknown"):
-            meant = named or clean or (wanted and after.kind != "unknown")
-        elif symbol.kind == "yes" and wants_yes_or_no(prompt):
-            meant = named or bool(at and wanted and before.kind != "filler")
-        else:
-            meant = wanted or symbol.kind == "degree" or after.kind == "noun"
-            meant = meant or (symbol.kind == "column" and bool(symbol.doubt))
-        if meant:
-            return Symbol("value", values=symbol.values)
-        if symbol.kind == "value":
-            return _FILLER
-    if symbol.doubt == Doubt.MUCH and after.kind not in _CLOSERS:
-        return _FILLER
-    if symbol.kind == "yes" and symbol.doubt and after.kind in ("noun", "value", "column"):
-        return symbol if not at and wants_yes_or_no(prompt) else _FILLER  # "a good computer"
-    answers = (
-        symbol.kind == "yes" and not at and wants_yes_or_no(prompt) and after.kind != "unknown"
-    )
-    answers = answers or (symbol.kind in ("any", "drop") and after.kind == "column")
-    return symbol if clean or answers or not symbol.doubt else _FILLER
+def _is_value(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) -> bool:
+    """Whether a value that is also a letter or a common word is meant: "E", "I", "Good"."""
+    symbol, before, after = symbols[at], symbols[at - 1], symbols[at + 1]
+    if before.kind == "filler":
+        before = symbols[at - 2]
+    columns = {column for column, _ in symbol.values}
+    named = not columns.isdisjoint(before.columns + after.columns)
+    wanted = named or not columns.isdisjoint(asked(prompt))
+    if symbol.kind in _SMALL_WORDS:
+        return wanted and (after.kind in _CLOSERS or (named and after.kind in ("column", "value")))
+    if symbol.kind in ("value", "unknown"):
+        return named or clean or (wanted and after.kind != "unknown")
+    if symbol.kind == "yes" and wants_yes_or_no(prompt):
+        return named or (wanted and at > 0)
+    if symbol.kind == "degree" or (symbol.kind == "column" and symbol.doubt):
+        return wanted or clean or after.kind != "unknown"
+    describes = after.kind == "noun" or (symbol.kind == "yes" and prompt.type == "greet" and clean)
+    return wanted or (describes and after.kind != "pause")
 
 
-_FILLER = Symbol("filler")
-
-
-def _beside_number(symbols: list[Symbol], at: int) -> bool:
-    return any(symbol.kind == "number" for symbol in symbols[max(at - 2, 0) : at + 3])
-
-
-def _counts(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) -> bool:
-    """Whether "one" is a number, and not as in "a small one" or "one with a keyboard"."""
-    before, after = symbols[at - 1], symbols[at + 1]
-    if not symbols[at].doubt:
+def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) -> bool:
+    """Whether a phrase that is also ordinary English is meant: "right", "more", "any", "one"."""
+    symbol, before, after = symbols[at], symbols[at - 1].kind, symbols[at + 1].kind
+    if not symbol.doubt:
         return True
-    if after.kind in ("column", "or", "to", "and", "or_more", "or_less"):
-        return before.kind not in ("value", "degree", "number") or after.kind == "column"
-    bounded = before.kind in ("at_least", "at_most", "over", "under", "about", "or", "to")
-    lone = before.kind not in ("value", "degree", "number", "question", "the", "other")
-    return bounded or (clean and lone and after.kind in _CLOSERS)
+    if symbol.doubt == Doubt.MUCH and after not in _CLOSERS:
+        return False
+    match symbol.kind:
+        case "number":  # "one" counts things, except in "a small one" or "one with a keyboard"
+            if after == "column" or before in ("at_least", "at_most", "over", "under", "or", "to"):
+                return True
+            stands_in = before in (
+                "value",
+                "degree",
+                "number",
+                "question",
+                "the",
+                "other",
+                "unknown",
+            )
+            return not stands_in and (after in ("or_more", "to") or (clean and after in _CLOSERS))
+        case "column":
+            near = symbols[max(at - 2, 0) : at + 3]
+            return clean or any(
+                each.kind in ("number", "value", "no_or_not", "except") for each in near
+            )
+        case "yes" if after == "not":
+            return False
+        case "yes" if at == 0 and wants_yes_or_no(prompt):
+            return after != "unknown"
+        case "yes":
+            return clean and after not in ("noun", "value", "column")  # "a good computer"
+        case "any" | "drop" | "more" | "degree":
+            return clean or after == "column"
+    return clean
 
 
-def _read_no(after: Symbol, before: Symbol, prompt: SystemAct) -> Symbol:
-    """ "No Apple" may refuse Apple, or refuse what was just said and ask for Apple."""
+def _counts_something_else(symbols: list[Symbol], at: int) -> bool:
+    """As in "I have 2 kids"."""
+    return symbols[at + 1].kind in ("unknown", "noun") and symbols[at - 1].kind != "column"
+
+
+def _read_no(before: Symbol, after: Symbol, prompt: SystemAct) -> str:
+    """Saying "no Apple" may refuse Apple, or refuse what was just said and ask for Apple."""
     if after.kind == "column":
-        return _NO if prompt.slot == COLUMN else _NOT
+        return "no" if prompt.slot == COLUMN else "not"
     if after.kind != "value":
-        return _NO
+        return "no"
     column, value = after.values[0]
     if before.values and before.values[0][0] == column and before.values[0][1] != value:
-        return _CORRECTION
+        return "correction"
     said = [each for each in (*prompt.echo, *prompt.constraints) if each.column == column]
-    if any(value in each.values for each in said) or any(
-        row.get(column) == value for row in prompt.rows
-    ):
-        return _NOT
-    opening = before.kind in ("end", "no", "pause", "sorry")
-    return (
-        _NO if opening and (said or prompt.echo or prompt.rows or wants_yes_or_no(prompt)) else _NOT
-    )
+    offered = [row.get(column) for row in prompt.rows]
+    if prompt.type != "relax" and (value in offered or any(value in each.values for each in said)):
+        return "not"
+    replies = before.kind in ("end", "no", "pause", "sorry")
+    return "no" if replies and (said or prompt.echo or wants_yes_or_no(prompt)) else "not"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from askwise.database.catalogue import NO, Catalogue, Column, Constraint, Row, fold
-from askwise.database.units import CURRENCIES, UNITS, split_quantity
-from askwise.runtime.language.names import topic_columns, unit_of
+from askwise.database.units import CURRENCIES, split_quantity
+from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.spelling import article, measure, with_units
 from askwise.runtime.task import Task
 
@@ -24,11 +24,6 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 
 def is_plural(label: str) -> bool:
     return label.endswith("s") and not label.endswith(("ss", "us", "is")) and len(label) > 2
-
-
-def is_amount(column: Column) -> bool:
-    """Whether one has "16 gigabytes of" it."""
-    return column.unit in UNITS and UNITS[column.unit].dimension == "data"
 
 
 class Describer:

@@ -29,12 +29,13 @@ class Symbol(Struct, frozen=True):
     values: tuple[tuple[str, str], ...] = ()  # each column and value that it may be
     number: float = 0  # also an ordinal's place, and a degree's direction
     units: tuple[str, ...] = ()  # those that a number's unit may be
-    grade: str = ""  # of a degree: "plain", "comparative" or "superlative"
+    grade: str = ""  # of a degree: "plain", "comparative" or "superlative"; of a column: "ceiling"
 
 
 class Topic(Struct, frozen=True):
     words: str = ""
     names: str = ""
+    ceilings: str = ""
     questions: str = ""
     more: str = ""
     less: str = ""

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,9 +18,11 @@ from askwise.runtime.language.words import PAUSE, is_number, split
 from askwise.runtime.task import Task
 
 MANY = 5_000  # a column with more values than this gets no plurals or short forms of them
-MOST_SHARED = 30  # a word that more values than this hold, or every value, picks none of them
+MOST_SHARED = 50  # a word that more values than this hold, or every value, picks none of them
 
+_SLIGHT = ("unknown", "filler", "about", "describe", "help", "more")  # the slightest first
 _CARRIERS = ("filler", "wish")
+_YIELDING = (*_CARRIERS, "or_more", "or_less")
 _PLAIN = re.compile(r"[A-Za-z0-9 ']*")
 _TWO_NUMERALS = re.compile(r"\d\W+\d")
 
@@ -31,10 +34,11 @@ class Lexicon:
         self.phrases: dict[str, Symbol] = {}  # as written, for the grammar
         self._symbols = {PAUSE: Symbol("pause")}
         self._prefixes: set[str] = set()
-        for phrase, symbol in english().symbols():
+        for phrase, symbol in chain(english().symbols(), column_phrases(catalogue, task)):
             self._add(phrase, symbol)
-        for phrase, symbol, own in column_phrases(catalogue, task):
-            self._add(phrase, symbol, own)
+        for key, symbol in list(self._symbols.items()):
+            if key.count(" ") == 1 and len(key) > 6 and key[1] != " ":  # "atleast", "startover"
+                self._symbols.setdefault(key.replace(" ", ""), symbol)
 
         self.forms: dict[str, dict[str, list[str]]] = {}  # by column and value, if it has not MANY
         self._values: dict[str, Symbol] = {}
@@ -52,14 +56,14 @@ class Lexicon:
             if used or (known.kind == "unknown" and key not in self._values):
                 self.units[key] = tuple(dict.fromkeys((*self.units.get(key, ()), unit)))
         self._signs = {split(sign)[0]: (sign,) for sign in CURRENCIES}
+        self._number_starts = {"a", "an", *self._signs}
 
-    def _add(self, phrase: str, symbol: Symbol, own: bool = False) -> None:
+    def _add(self, phrase: str, symbol: Symbol) -> None:
         """Of two phrases that read the same the first holds, unless it means little."""
         words = split(phrase)
         key = " ".join(words)
-        known = self._symbols.get(key, UNKNOWN)
-        slight = known.kind == "unknown" or (symbol.kind == "column" and known.kind == "filler")
-        if words and (slight or (own and known.kind in ("about", "describe", "help", "more"))):
+        slight = _SLIGHT[: 1 if symbol.kind != "column" else 2 if symbol.doubt else None]
+        if words and self._symbols.get(key, UNKNOWN).kind in slight:
             self._symbols[key] = symbol
             self._prefixes.update(" ".join(words[:count]) for count in range(1, len(words)))
         self.phrases.setdefault(phrase, symbol)
@@ -107,12 +111,13 @@ class Lexicon:
                     yield _key(way), column.name, value
 
     def _shortened(self, column: Column) -> Iterator[tuple[str, str, str]]:
-        """The start or the end of a value stands for it: "Mercedes" for "Mercedes-Benz"."""
+        """The start, the end or a word of a value stands for it: "Mercedes" for "Mercedes-Benz"."""
         holders: dict[str, list[str]] = defaultdict(list)
         for value in self.forms[column.name]:
             words = re.findall(r"[^\s,;:/()-]+", value)
             cuts = range(1, len(words)) if len(words) < 8 else ()
-            for part in {" ".join(part) for at in cuts for part in (words[:at], words[at:])}:
+            parts = (part for at in cuts for part in (words[:at], words[at:], words[at : at + 1]))
+            for part in set(map(" ".join, parts)):
                 holders[part].append(value)
         for part, values in sorted(holders.items()):
             if len(values) <= min(MOST_SHARED, max(len(column.values) - 1, 1)) and self._is_free(
@@ -146,9 +151,9 @@ class Lexicon:
             symbol, end = (
                 self._phrase(words, at) if word in prefixes else (phrases.get(word), at + 1)
             )
-            if end > at + 1 and symbol and (symbol.doubt or symbol.kind in _CARRIERS):
+            if end > at + 1 and symbol and (symbol.doubt or symbol.kind in _YIELDING):
                 symbol, end = self._give_way(symbol, words, at, end)
-            if word[0] <= "9" or word in self._signs:
+            if word[0] <= "9" or word in self._number_starts:
                 number, ahead = self._number(words, at)
                 if number and (ahead > end or symbol is None):
                     symbol, end = number, ahead
@@ -181,7 +186,7 @@ class Lexicon:
         """A slight phrase leaves its last words to one that runs on: "I do" in "I do not care"."""
         for inner in range(at + 1, end):
             other, reach = self._phrase(words, inner)
-            if other and reach > end and other.kind not in _CARRIERS:
+            if other and reach > end and (symbol.doubt or other.kind not in _CARRIERS):
                 return symbol if symbol.kind == "wish" else FILLER, inner
         return symbol, end
 
@@ -190,13 +195,17 @@ class Lexicon:
         units = self._signs.get(words[at], ())
         at += bool(units)
         if not is_number(digits := words[at]):
-            return None, at
+            # "A terabyte" is one of them.
+            one = not units and len(words[at + 1]) > 3 and self.units.get(words[at + 1])
+            return Symbol("number", number=1, units=one) if one else None, at + 2
         at += 1
         while is_number(group := words[at]) and _continues(digits, group):
             digits, at = digits + group, at + 1
         for length in (3, 2, 1):
             if found := self.units.get(" ".join(words[at : at + length])):
-                units, at = found, at + length
+                # "2.4 gigs" may be gigahertz, but "4 gigs" is not taken so.
+                clipped = "." in digits and words[at] in ("gig", "gigs")
+                units, at = found + ("GHz",) * clipped, at + length
                 break
         doubt = Doubt(not units and float(digits) == 1)  # as in "a small one"
         return Symbol("number", doubt, number=float(digits), units=units), at

@@ -1,7 +1,8 @@
 """The phrases that a table's columns bring: their names, their units, and ways to compare them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CURRENCIES, UNITS, symbol
@@ -11,86 +12,71 @@ from askwise.runtime.language.words import split
 from askwise.runtime.task import Task
 
 # Words of a label that do not tell one column from another.
-_EMPTY = frozenset(
-    [
-        "has",
-        "have",
-        "is",
-        "with",
-        "of",
-        "per",
-        "in",
-        "the",
-        "a",
-        "an",
-        "and",
-        "or",
-        "available",
-        "allowed",
-        "included",
-    ]
-)
+_EMPTY = frozenset(expand("has, have, is, with, of, per, in, the, a, and, or, available, allowed"))
+_PREFIX = re.compile("^(kilo|mega|giga|tera)(?=..)")
 
 
 def topic_columns(catalogue: Catalogue, topic: str) -> list[Column]:
-    """The columns about a topic. "Price" comes before "minimum price", and hides it."""
-    about = english().topics[topic]
-    found = [column for column in catalogue.columns.values() if about.covers(column)]
+    """The columns about a topic. "Price" hides "minimum price", unless it is only told."""
+    about, columns = english().topics[topic], catalogue.columns.values()
+    found = [column for column in columns if about.covers(column)]
     if topic == "price" and not found:
-        found = [column for column in catalogue.columns.values() if column.unit in CURRENCIES]
+        return [column for column in columns if column.unit in CURRENCIES]
     for word in expand(about.words):
         if exact := [column for column in found if column.label.lower() == word]:
-            return exact + [column for column in found if column.kind != exact[0].kind == "text"]
+            return list(dict.fromkeys(exact + found)) if exact[0].role == "answer" else exact
     return found
 
 
-def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symbol, bool]]:
-    """Each phrase, its symbol, and whether it is a column's own name. The surest come first."""
-    labels: dict[str, list[str]] = defaultdict(list)
-    aliases: dict[str, list[str]] = defaultdict(list)
-    guesses: dict[str, list[str]] = defaultdict(list)
-    parts: dict[str, list[str]] = defaultdict(list)
+def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symbol]]:
+    """Each phrase with its symbol, the surest first. Names that are only guessed are doubtful."""
+    labels, aliases, guesses, parts = (_Names() for _ in range(4))
     for name, column in catalogue.columns.items():
-        for way in _ways(column.label):
-            labels[way].append(name)
-        for alias in (*(task.columns[name].aliases if name in task.columns else ()), name):
-            for way in _ways(alias):
-                aliases[way].append(name)
-        words = [word for word in split(column.label) if word not in _EMPTY and word.isalpha()]
-        spans = [words[at : at + size] for size in (1, 2, 3) for at in range(len(words))]
-        for part in (*map(" ".join, spans), " ".join(reversed(words))):
-            for way in _ways(part):
-                parts[way].append(name)
-        if column.unit in UNITS and column.unit not in CURRENCIES:
-            for way in (UNITS[column.unit].plural, *UNITS[column.unit].spellings):
-                parts[way].append(name)
-
-    for phrase in _ways(catalogue.noun):
-        if phrase not in labels:
-            yield phrase, Symbol("noun"), False
-    comparisons: list[tuple[str, Symbol]] = []
+        labels.add([column.label], name)
+        aliases.add([*(task.columns[name].aliases if name in task.columns else ()), name], name)
+        parts.add(_parts(column), name)
+    others: list[tuple[str, Symbol]] = []
+    ceilings: set[str] = set()
     for key, topic in english().topics.items():
         columns = topic_columns(catalogue, key)
         names = tuple(column.name for column in columns)
-        numbers = tuple(column.name for column in columns if column.kind == "number")
-        comparisons += _comparisons(topic, numbers)
-        for phrase in expand(topic.names) if names else ():
-            guesses[phrase] += names
-        for phrase in expand(topic.questions) if names else ():
-            yield phrase, Symbol("request", columns=names), False
-        if key == "type":
-            for phrase in expand(f"({topic.names.replace(', ', '|')}) of") if names else ():
-                for noun in _ways(catalogue.noun):
-                    guesses[f"{phrase} {noun}"] += names
+        for column in columns:
+            guesses.add(expand(topic.names), column.name)
+            if key == "type":
+                guesses.add(
+                    [f"{way} of {catalogue.noun}" for way in expand(topic.names)], column.name
+                )
+            if columns[0].role == "answer":  # "any price" is about the column that can be asked
+                labels.add([columns[0].label], column.name)
+        others += _comparisons(topic, tuple(each.name for each in columns if each.kind == "number"))
+        others += [
+            (way, Symbol("request", columns=names)) for way in expand(topic.questions) if names
+        ]
+        ceilings.update(expand(topic.ceilings))
 
-    for phrases in (labels, aliases, guesses):
-        for phrase, found in phrases.items():
-            own = phrases is not guesses
-            yield phrase, Symbol("column", Doubt(not own), tuple(dict.fromkeys(found))), own
-    for phrase, compare in comparisons:
-        yield phrase, compare, False
-    for phrase, found in parts.items():
-        yield phrase, Symbol("column", Doubt.SOME, tuple(dict.fromkeys(found))), False
+    def named(names: _Names, doubt: Doubt) -> Iterator[tuple[str, Symbol]]:
+        for phrase, columns in names.items():
+            grade = "ceiling" if phrase in ceilings else ""
+            yield phrase, Symbol("column", doubt, tuple(columns), grade=grade)
+
+    yield from named(labels, Doubt.NONE)
+    yield from named(aliases, Doubt.NONE)
+    yield from ((phrase, Symbol("noun")) for phrase in _ways(catalogue.noun))
+    yield from named(guesses, Doubt.SOME)
+    yield from others
+    yield from named(parts, Doubt.SOME)
+
+
+class _Names(defaultdict[str, dict[str, None]]):
+    """For each phrase, the columns that it names, in order."""
+
+    def __init__(self) -> None:
+        super().__init__(dict)
+
+    def add(self, names: Iterable[str], column: str) -> None:
+        for name in names:
+            for way in _ways(name):
+                self[way][column] = None
 
 
 def _ways(name: str) -> list[str]:
@@ -99,27 +85,35 @@ def _ways(name: str) -> list[str]:
     return list(dict.fromkeys([*said, *(form for way in said for form in inflections(way))]))
 
 
+def _parts(column: Column) -> Iterator[str]:
+    """Some words of a label stand for it, and so does its unit: "how many gigabytes?"."""
+    words = [word for word in split(column.label) if word not in _EMPTY and word.isalpha()]
+    for size in (1, 2, 3):
+        yield from (" ".join(words[at : at + size]) for at in range(len(words)))
+    yield " ".join(reversed(words))
+    if column.unit in UNITS and column.unit not in CURRENCIES:
+        unit = UNITS[column.unit]
+        yield from (unit.plural, *unit.spellings, *[column.unit] * (len(column.unit) > 1))
+
+
 def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, Symbol]]:
     for sign, adjectives in ((1, topic.more), (-1, topic.less)):
         for adjective in expand(adjectives):
-            plain, *grades = adjective.split()
+            plain, *grades = (word.replace("-", " ") for word in adjective.split())
             more, most = grades or (f"more {plain}", f"most {plain}")
-            for direction, comparative in ((sign, more), (-sign, f"less {plain}")):
-                up = direction > 0
-                yield f"{comparative} than", Symbol("over" if up else "under", columns=columns)
-                yield (
-                    f"no {comparative} than",
-                    Symbol("at_most" if up else "at_least", columns=columns),
-                )
-                yield f"or {comparative}", Symbol("or_more" if up else "or_less", columns=columns)
+            for up, word in ((sign > 0, more), (sign < 0, f"less {plain}"))[: 2 - bool(grades)]:
+                yield f"{word} than", Symbol("over" if up else "under", columns=columns)
+                yield f"no {word} than", Symbol("at_most" if up else "at_least", columns=columns)
+                yield f"or {word}", Symbol("or_more" if up else "or_less", columns=columns)
             for grade, direction, patterns in (
                 ("plain", sign, plain),
                 ("comparative", sign, f"{more}, not {plain} enough"),
-                ("comparative", -sign, f"less {plain}, too {plain}, not (so|as|that) {plain}"),
-                ("superlative", sign, f"{most}, as {plain} as (possible|you can|you have)"),
+                ("comparative", -sign, f"less {plain}, too {plain}, not (so|as) {plain}"),
+                ("superlative", sign, f"{most}, as {plain} as (possible|you can|you have|i can)"),
                 ("superlative", -sign, f"least {plain}"),
             ):
-                degree = Symbol("degree", columns=columns, number=direction, grade=grade)
+                doubt = Doubt(grade == "plain")
+                degree = Symbol("degree", doubt, columns, number=direction, grade=grade)
                 yield from ((phrase, degree) for phrase in expand(patterns))
 
 
@@ -128,13 +122,21 @@ def unit_of(column: Column) -> str:
     return column.unit or (len(column.label) > 2 and symbol(column.label)) or ""
 
 
+def is_amount(column: Column) -> bool:
+    """Whether one has "16 gigabytes of" it."""
+    return column.unit in UNITS and UNITS[column.unit].dimension == "data"
+
+
 def unit_phrases(catalogue: Catalogue) -> Iterator[tuple[str, str, bool]]:
-    """Each way to say a unit, the unit, and whether any column measures what it does."""
+    """Each way to say a unit, the unit, and whether it may well be meant for this table."""
     own = [unit_of(column) for column in catalogue.columns.values() if column.kind == "number"]
     dimensions = {UNITS[unit].dimension for unit in own if unit in UNITS}
     for key, unit in UNITS.items():
         for phrase in (key, unit.singular, unit.plural, *unit.spellings):
-            yield phrase, key, unit.dimension in dimensions or key in CURRENCIES
+            for way in (phrase, _PREFIX.sub(r"\1 ", phrase)):
+                yield way, key, unit.dimension in dimensions or key in CURRENCIES
+    if "data" in dimensions:
+        yield "g", "GB", True
     for word in own:
         if word and word not in UNITS:
             yield from ((phrase, word, True) for phrase in (word, *inflections(word)))

@@ -2,8 +2,8 @@
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
-from askwise.runtime.language.descriptions import Describer, is_amount, is_plural, listed
-from askwise.runtime.language.names import unit_of
+from askwise.runtime.language.descriptions import Describer, is_plural, listed
+from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.spelling import article, plural
 from askwise.runtime.language.wordings import wordings
 from askwise.runtime.task import Task

@@ -1,14 +1,16 @@
 """Which column a number belongs to, and what it is there."""
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity
 from askwise.runtime.language.english import Symbol
-from askwise.runtime.language.names import topic_columns, unit_of
+from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 
 
 class Fit(IntEnum):
@@ -41,11 +43,10 @@ class Scale:
             nearest = min(self._bare, key=lambda digits: abs((digits or 0) - number))
             return float(f"{number * self._bare[nearest] / nearest:.12g}") if nearest else number
         for unit in units:
-            if unit == self.unit:
-                return number
             if (converted := convert(number, unit, self.unit)) is not None:
-                known = converted in self._exact or not self.column.unit
-                return converted if known else self.column.number(f"{number:f} {unit}")
+                if converted in self._exact or not is_amount(self.column):
+                    return converted
+                return self.column.number(f"{number:f} {unit}")  # "0.5 TB" may be "512 GB"
         return None if self.unit else number
 
     def fit(self, number: float) -> Fit:
@@ -53,10 +54,15 @@ class Scale:
             return Fit.EXACT
         return Fit.NEAR if self._range[0] <= number <= self._range[1] else Fit.FAR
 
-    def quartile(self, direction: float) -> float:
-        """Where "a lot" or "a little" begins."""
+    def number(self, cell: str) -> float | None:
+        number = self.column.number(cell)
+        return None if number is None or math.isnan(number) else number
+
+    @cached_property
+    def quartiles(self) -> list[float]:
+        """Where "a little" ends and "a lot" begins."""
         numbers = self.column.numbers[self.column.codes[self.column.codes >= 0]]
-        return float(np.nanquantile(numbers, 0.75 if direction > 0 else 0.25, method="nearest"))
+        return list(map(float, np.nanquantile(numbers, (0.25, 0.75), method="nearest")))
 
 
 class Quantities:

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import quote_plus
 
+import numpy as np
+
 from askwise.database.catalogue import NO, Catalogue, Column, fold
 from askwise.database.units import CURRENCIES, split_quantity
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.descriptions import Describer
 from askwise.runtime.language.english import Doubt, english, expand
 from askwise.runtime.language.lexicon import MANY, Lexicon
-from askwise.runtime.language.names import unit_of, unit_phrases
+from askwise.runtime.language.names import unit_phrases
 from askwise.runtime.language.spelling import aloud, readings
-from askwise.runtime.language.words import NUMBER_WORDS, numeral
+from askwise.runtime.language.words import CONTRACTIONS, NUMBER_WORDS
 from askwise.voicexml.grammar import Phrase
 
 # A recogniser should favour the table's values, then whole phrases, and stray words least.
@@ -70,6 +72,7 @@ class Sentences:
             spoken = phrase.replace("'", "").replace(" ", "").isalpha()
             yield phrase, TYPED if not spoken else WORD if symbol.kind == "unknown" else PHRASE
         yield from ((word, PHRASE) for word in NUMBER_WORDS)
+        yield from ((word, WORD) for word in (*CONTRACTIONS, *expand(english().words["other"])))
         for form in self._lexicon.short_forms:
             yield form, TYPED
             yield from ((aloud(way), WORD) for way in readings(form)[:1])
@@ -79,7 +82,9 @@ class Sentences:
         for column in self._catalogue.columns.values():
             if column.role != "answer":
                 yield from self._values(column)
-        yield from ((typed, TYPED) for typed in self._numerals())
+            if column.role != "answer" and column.kind == "number":
+                yield from ((typed, TYPED) for typed in self._typed_numbers(column))
+        yield from ((str(number), TYPED) for number in range(101))
 
     def _values(self, column: Column) -> Iterator[tuple[str, float]]:
         if len(column.values) > MANY and column.kind != "number":
@@ -94,40 +99,22 @@ class Sentences:
             for value in column.values:
                 yield from ((way, VALUE) for way in self.ways(column, value))
                 yield from ((form, TYPED) for form in forms.get(value, [value]))
+                if value.isalpha() and column.role != "name":
+                    yield f"{value}'s", WORD
 
-    def _numerals(self) -> Iterator[str]:
-        """Numbers as they are typed at a text browser: the table's own, and round ones."""
-        yield from map(str, range(101))
-        for column in self._catalogue.columns.values():
-            if column.kind != "number" or column.role == "answer":
-                continue
-            written = [split_quantity(value) for value in column.values[:1000]]
-            amounts = [(digits.replace(",", ""), unit) for digits, unit in filter(None, written)]
-            sizes = [abs(float(digits)) for digits, _ in amounts if digits.count(".") < 2]
-            least, most = min(sizes, default=0) / 4, max(sizes, default=0) * 2
-            rounded = (step * 10.0**power for power in range(-2, 8) for step in range(10, 100))
-            numbers = [numeral(number) for number in rounded if max(least, 0.1) <= number <= most]
-            numbers += [digits for digits, _ in amounts]
-            price = column.name == self._describe.price
-            sign = column.unit if column.unit in CURRENCIES else "$" * price
-            for digits in numbers:
-                grouped = f"{int(digits):,}" if digits.isdigit() else digits
-                yield from (digits, grouped, sign + digits, sign + grouped)
-                if digits.endswith("00") and digits.isdigit() and len(digits) > 3 and price:
-                    yield from (f"{each}{numeral(int(digits) / 1000)}k" for each in ("", sign))
-            if not sign and (unit := unit_of(column)):
-                plain = [(digits, unit) for digits in numbers if len(digits.rstrip("0")) < 4]
-                for digits, each in amounts * (not column.continuous) + plain * column.continuous:
-                    spellings = [
-                        each or unit,
-                        *self._describe.value(column.name, f"2 {each or unit}").split()[1:2],
-                    ]
-                    for number in (digits, digits.removesuffix(".0")):
-                        yield from (number + spelling for spelling in spellings)
-                        yield from (
-                            f"{number}-{spelling.removesuffix('s')}" for spelling in spellings
-                        )
-                        yield f"{number}+"
+    def _typed_numbers(self, column: Column) -> Iterator[str]:
+        """For a text browser: round prices, and a few values with their unit run on ("16GB")."""
+        if column.name == self._describe.price:
+            sign = column.unit if column.unit in CURRENCIES else "$"
+            for price in (step * 10**power for power in range(7) for step in range(10, 100, 5)):
+                if column.numbers[0] / 4 <= price <= np.nanmax(column.numbers) * 2:
+                    amounts = (str(price), f"{price:,}", *[f"{price / 1000:g}k"] * (price >= 1000))
+                    yield from (before + amount for amount in amounts for before in ("", sign))
+        for value in column.values if not column.continuous else ():
+            if quantity := split_quantity(value):
+                unit = quantity[1] or column.unit
+                for digits in (quantity[0], quantity[0].removesuffix(".0")):
+                    yield from (digits, digits + unit, digits + "+")
 
     def sample(self, rng: random.Random) -> str:
         """A sentence of the grammar: one that a caller might say, or any run of its phrases."""

@@ -24,15 +24,21 @@ _MARKS = (
     ("''", re.compile(r"(?<=\d)''"), " inch "),
     ("1/2", re.compile(r"\b1/2\b"), " half "),
 )
-_NEGATED = "do does did is are was were would could should must need has have"
+_AUXILIARIES = "do does did is are was were would could should must need has have"
+_ENDINGS = {
+    "s": ("is", "it that what there who where he she how here"),
+    "m": ("am", "i"),
+    "re": ("are", "you we they what"),
+    "d": ("would", "i you we it that they he she"),
+    "ll": ("will", "i you we it that they this he she what"),
+    "ve": ("have", "i you we they what"),
+}
 _SAME = {
-    **{
-        verb + ending: (verb, "not") for verb in _NEGATED.split() for ending in ("n't", "nt")
-    },
+    **{verb + end: (verb, "not") for verb in _AUXILIARIES.split() for end in ("n't", "nt")},
     **{
         f"{subject}'{short}": (subject, verb)
-        for subject in "i you we it that what there who where he they this how".split()  # noqa: SIM905
-        for short, verb in dict(s="is", m="am", re="are", d="would", ll="will", ve="have").items()
+        for short, (verb, subjects) in _ENDINGS.items()
+        for subject in subjects.split()
     },
     **{f"{subject}s": (subject, "is") for subject in ("it", "that", "what", "there", "where")},
     **dict.fromkeys(("can't", "cant", "cannot"), ("can", "not")),
@@ -42,7 +48,8 @@ _SAME = {
     "&": ("and",),
     "+": ("plus",),
     "%": ("percent",),
-}  # fmt: skip
+}
+CONTRACTIONS = tuple(word for word in _SAME if "'" in word)
 
 _UNDER_TWENTY = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen"""

@@ -1,0 +1,160 @@
+"""Read numbers, with their bounds and ranges, and comparisons such as "cheaper"."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.language.english import Symbol
+from askwise.runtime.language.reading import AMOUNTS, MENTIONS, NEGATIVE, REACH, Op, Reading
+
+TRAILING = {"or_more": "at_least", "or_less": "at_most", "or_so": "about", "plus": "at_least"}
+_OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
+
+
+def read_bound(reading: Reading, symbol: Symbol) -> None:
+    if reading.bound is None or symbol.kind != "about":  # "at least about 8" is "at least 8"
+        reading.bound = symbol
+
+
+def read_number(reading: Reading, symbol: Symbol) -> bool:
+    """Add the acts for an amount. False if it is rather a value that looks like one: "007"."""
+    quantities = reading.quantities
+    run, ranged = _run(reading, symbol)
+    last = run[-1]
+    worded = [name for name, _ in symbol.values] if len(run) == 1 else []
+
+    bound, reading.bound = _trailing(reading) or reading.bound, None
+    named = reading.claim(lambda name: name in worded or quantities.takes(name, last))
+    bound = _trailing(reading) or bound
+    kind = bound.kind if bound else "at_most" if named and named.grade == "ceiling" else ""
+    hints = named.columns if named else bound.columns if bound else ()
+    topical = [
+        name for name in hints or reading.asked if name in worded or name in quantities.scales
+    ]
+    if worded and not kind and (not topical or topical[0] in worded):
+        reading.named += filter(None, [named])
+        return False
+
+    limited = ranged or bool(kind)
+    hints = tuple(name for name in hints if quantities.takes(name, last))
+    names = quantities.place(last, hints, reading.asked, limited)
+    if not (last.units or named or limited):
+        if _is_place(reading, symbol, names):
+            reading.fallback.append(CallerAct("select", index=int(symbol.number)))
+            return True
+        if symbol.doubt and not set(names) & set(reading.asked):
+            return True
+    if not names:
+        return True
+
+    scale = quantities.scales[names[0]]
+    numbers = [n for each in run if (n := scale.read(each.number, each.units)) is not None]
+    if ranged and reading.mode == "change":
+        reading.mention(names, map(scale.column.spell, numbers[-1:]))
+    elif ranged:
+        for number, edge in zip(sorted(numbers), ("at_least", "at_most"), strict=False):
+            reading.mention(names, [scale.column.spell(number)], edge)
+    else:
+        kind = _OPPOSITE.get(kind, "") if reading.mode in NEGATIVE else kind
+        reading.mention(names, map(scale.column.spell, numbers[:1] if kind else numbers), kind)
+    reading.close_list(names[0])
+    return True
+
+
+def _run(reading: Reading, first: Symbol) -> tuple[list[Symbol], bool]:
+    """The numbers that go together, and whether they are a range: "8 or 16 GB", "8 to 16 GB"."""
+    before = reading.peek(-2)
+    if before == "minus":
+        first, before = replace(first, number=-first.number), reading.peek(-3)
+    run, ranged = [first], False
+    while not ranged and len(run) < REACH:
+        joint, minus = reading.peek(), reading.peek(1) == "minus"
+        following = reading.symbols[reading.at + 1 + minus]
+        spans = joint == "to" or (joint == "and" and before == "between")
+        listed = joint == "or" or (
+            joint == "pause" and reading.peek(2) in ("or", "pause") and not first.units
+        )
+        alike = spans or len({first.units, following.units} - {()}) < 2
+        if following.kind != "number" or not (spans or listed) or not alike:
+            break
+        run.append(replace(following, number=-following.number) if minus else following)
+        reading.at, ranged = reading.at + 2 + minus, spans
+    if len(run) == 1:
+        return run, False
+    low, high = run[0].number, run[-1].number
+    # In "five to eight hundred", the hundred belongs to both.
+    factor = next((each for each in (10**6, 1000, 100) if high % each == 0 and high), 1)
+    if not first.units and 0 < low * factor < high < 100 * factor and high < low * factor * 4:
+        run[0] = replace(first, number=low * factor)
+    units = next((each.units for each in run if each.units), ())
+    return [replace(each, units=each.units or units) for each in run], ranged
+
+
+def _trailing(reading: Reading) -> Symbol | None:
+    """A bound that follows its number: "8 or more" and "8 minimum", but not "8, at least 16"."""
+    ahead = int(reading.peek() == "pause")
+    kind = reading.peek(ahead)
+    if kind in ("at_least", "at_most", "plus"):
+        named = kind != "plus" and reading.peek(ahead + 1) == "column"
+        if reading.peek(ahead + 1 + named) in MENTIONS:
+            return None
+    elif kind not in TRAILING:
+        return None
+    reading.at += ahead
+    return Symbol(TRAILING.get(kind, kind), columns=reading.take().columns)
+
+
+def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
+    """Whether a bare number is a place in the list just read out, and not an item of it."""
+    prompt = reading.prompt
+    options = prompt.constraints if prompt.type == "choose" else ()
+    if symbol.number not in range(1, len(prompt.rows or options) + 1):
+        return False
+    if not options or not names:
+        return True
+    scale = reading.quantities.scales[names[0]]
+    value = scale.column.spell(scale.read(symbol.number, ()) or 0)
+    return not any(value in option.values for option in options)
+
+
+def read_degree(reading: Reading, symbol: Symbol) -> None:
+    """Cheaper than what is on offer, the cheapest of it, or "a lot" when asked how much."""
+    scales, prompt = reading.quantities.scales, reading.prompt
+    pointing = reading.peek(-2) in ("the", "question")
+    negated, reading.mode = reading.mode == "not", reading.mode.removeprefix("not")
+    if reading.peek() in AMOUNTS or reading.peek() == "degree":
+        return
+    named = reading.claim(scales.__contains__)
+    names = reading.likeliest(named.columns if named else symbol.columns)
+    names = names or [name for name in reading.asked if name and name in scales]
+    if not names and symbol.number < 0 and symbol.grade != "plain":  # "that's too much"
+        names = [name for name in reading.quantities.prices if name in scales]
+    if reading.peek() == "than":  # "more memory than 8 gigs"
+        reading.at += 1
+        reading.bound = Symbol("over" if symbol.number > 0 else "under")
+    if not names or reading.peek() in AMOUNTS:
+        reading.named += filter(None, [named])
+        return
+    scale = scales[names[0]]
+    column, plain = scale.column, symbol.grade == "plain"
+    up = (symbol.number > 0) != (negated and plain)
+    op: Op = "at_least" if up else "at_most"
+
+    cells = [row.get(column.name, "") for row in prompt.rows]
+    if prompt.type == "confirm" and prompt.slot == column.name:
+        cells = [value for constraint in prompt.constraints for value in constraint.values]
+    places = {scale.number(cell): place for place, cell in reversed(list(enumerate(cells, 1)))}
+    numbers = [number for number in places if number is not None]
+    if numbers and plain and reading.mode in ("is_it", "question"):
+        reading.add("request", names[:1])
+    elif numbers and not plain:
+        extreme = max(numbers) if up else min(numbers)
+        if prompt.rows and (symbol.grade == "superlative" or pointing):
+            reading.acts.append(CallerAct("select", index=places[extreme]))
+        else:
+            reading.acts.append(CallerAct("inform", column.name, column.spell(extreme), op, True))
+    elif column.name in reading.asked or (named and not negated):
+        value = column.spell(scale.quartiles[up])
+        said = reading.acts if named else reading.fallback
+        said.append(CallerAct("inform", column.name, value, op))

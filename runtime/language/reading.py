@@ -1,0 +1,134 @@
+"""The state of one pass over a sentence's symbols, from left to right."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias
+
+from askwise.database.catalogue import Column
+from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
+from askwise.runtime.language.context import END, asked
+from askwise.runtime.language.english import Symbol
+from askwise.runtime.language.quantities import Quantities
+
+Op: TypeAlias = Literal["at_least", "at_most", "about"] | None
+
+BOUNDS: dict[str, tuple[Op, bool]] = {  # each kind's op, and whether it is strict
+    "at_least": ("at_least", False),
+    "at_most": ("at_most", False),
+    "over": ("at_least", True),
+    "under": ("at_most", True),
+    "about": ("about", False),
+}
+AMOUNTS = frozenset({"number", "between", "minus", *BOUNDS})  # what can begin an amount
+MENTIONS = AMOUNTS | {"value"}
+NEGATIVE = ("not", "except")
+REACH = 12  # no rule looks further ahead than this, so the time is linear
+
+
+class Reading:
+    """Words such as "not", "under" and a column's name wait here for what they apply to."""
+
+    def __init__(
+        self,
+        columns: Mapping[str, Column],
+        quantities: Quantities,
+        symbols: list[Symbol],
+        prompt: SystemAct,
+        clean: bool,
+    ) -> None:
+        self.columns, self.quantities, self.prompt = columns, quantities, prompt
+        self.symbols, self.at = symbols + [END] * 4, 0
+        self.asked = asked(prompt)
+        self.clean = clean  # every word of the sentence is known
+        self.acts: list[CallerAct] = []
+        self.fallback: list[CallerAct] = []  # what the sentence means if it has no surer act
+        self.named: list[Symbol] = []  # columns that no value has claimed yet
+        self.mode = ""  # the kind of the symbol that governs what follows: "not", "question", ...
+        self.bound: Symbol | None = None
+        self.correcting = False  # the next value replaces the last of its column
+        self.pointing = False  # "the" came before a value, which may pick a row on offer
+
+    def take(self) -> Symbol:
+        self.at += 1
+        return self.symbols[self.at - 1]
+
+    def peek(self, ahead: int = 0) -> str:
+        """The kind of the next symbol, or of one further on. -2 is the one before the current."""
+        return self.symbols[self.at + ahead].kind
+
+    def distance(self, skipping: Iterable[str]) -> int:
+        """How many of the next symbols are of these kinds."""
+        ahead = 0
+        while ahead < REACH and self.peek(ahead) in skipping:
+            ahead += 1
+        return ahead
+
+    def add(self, kind: CallerActType, names: Iterable[str]) -> None:
+        """One act for each column. Only a column that can be constrained can be let go."""
+        for name in names:
+            if kind == "request" or self.columns[name].role != "answer":
+                self.acts.append(CallerAct(kind, name))
+
+    def suppose(self, kind: CallerActType) -> None:
+        self.fallback.append(CallerAct(kind))
+
+    def likeliest(self, names: Sequence[str]) -> Sequence[str]:
+        """The one of these columns that was just asked about, or else all of them."""
+        return names if len(names) < 2 else [name for name in names if name in self.asked] or names
+
+    def whole_name(self, symbol: Symbol) -> Symbol:
+        """Take in the words that go on naming a column: "city" and "MPG" say more than either."""
+        while self.peek() == "column":
+            other = self.symbols[self.at]
+            shared = tuple(name for name in symbol.columns if name in other.columns)
+            if not shared and (not other.doubt or len(other.columns) == 1):
+                break
+            doubt = min(symbol.doubt, other.doubt)
+            symbol = Symbol("column", doubt, shared or symbol.columns, grade=symbol.grade)
+            self.at += 1
+        return symbol
+
+    def claim(self, fits: Callable[[str], bool]) -> Symbol | None:
+        """The name of a fitting column that stands just before a value, or just after it."""
+        names: tuple[str, ...] = ()
+        found = None
+        if self.named and (names := tuple(filter(fits, self.named[-1].columns))):
+            found = self.named.pop()
+        if len(names) != 1 and self.peek(ahead := self.peek() == "the") == "column":
+            start, self.at = self.at, self.at + ahead
+            after = self.whole_name(self.take())
+            if later := tuple(
+                name for name in after.columns if fits(name) and name in (names or after.columns)
+            ):
+                names, found = later, after
+            else:
+                self.at = start
+        return found and Symbol("column", columns=names, grade=found.grade)
+
+    def mention(self, names: Sequence[str], values: Iterable[str], bound: str = "") -> None:
+        """Add the acts for values of one column, as the words before them govern them."""
+        slot, slots = (names[0], ()) if len(names) == 1 else (None, tuple(names))
+        mode = self.mode
+        refused = mode in NEGATIVE or self.peek() == "rejected"
+        if self.correcting and not refused:
+            self.acts = [act for act in self.acts if act.type != "inform" or act.slot != slot]
+            self.correcting = False
+        if mode == "drop":
+            self.add("dontcare", names)
+        elif mode == "is_it" and self.prompt.rows and self.columns[names[0]].role != "name":
+            self.add("request", names)
+        elif mode != "past":
+            op, strict = BOUNDS.get(bound, (None, False))
+            kind: CallerActType = "deny" if refused and not op else "inform"
+            self.acts += [CallerAct(kind, slot, value, op, strict, slots=slots) for value in values]
+
+    def close_list(self, name: str) -> None:
+        """An exclusion runs on through "Dell, HP or Acer", but not into "not Dell, HP"."""
+        if self.mode not in (*NEGATIVE, "drop", "past"):
+            return
+        ahead = self.distance(("pause", "value"))
+        last = self.symbols[self.at + ahead + 1]
+        alike = any(column == name for column, _ in last.values)
+        if self.peek(ahead) == "or" or (self.peek(ahead) == "and" and alike):
+            self.at += self.peek() == "pause"
+        else:
+            self.mode = ""

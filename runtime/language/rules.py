@@ -1,0 +1,244 @@
+"""What each kind of symbol does to a reading."""
+
+from collections.abc import Callable
+from typing import cast
+
+from askwise.runtime.dialogue.acts import COLUMN, CallerAct, CallerActType
+from askwise.runtime.language.amounts import TRAILING, read_bound, read_degree, read_number
+from askwise.runtime.language.context import wants_yes_or_no
+from askwise.runtime.language.english import Symbol
+from askwise.runtime.language.reading import AMOUNTS, BOUNDS, MENTIONS, NEGATIVE, Reading
+
+_ENDS = ("end", "pause", "thanks")
+_MORE = Symbol("degree", number=1, grade="comparative")
+
+
+def _value(reading: Reading, symbol: Symbol) -> None:
+    found: dict[str, list[str]] = {}
+    for name, value in symbol.values:
+        found.setdefault(name, []).append(value)
+    named = reading.claim(found.__contains__)
+    names = reading.likeliest(named.columns if named else list(found))
+    if len(names) > 1:
+        names = [name for name in names if reading.columns[name].role != "name"] or names
+    reading.bound = None
+    if reading.mode != "change" or reading.peek() != "to":  # "change Dell to HP"
+        reading.mention(names, found[names[0]])
+        reading.close_list(names[0])
+
+
+def _number(reading: Reading, symbol: Symbol) -> None:
+    if not read_number(reading, symbol):
+        _value(reading, symbol)
+
+
+def _column(reading: Reading, symbol: Symbol) -> None:
+    symbol = reading.whole_name(symbol)
+    names, mode, after = reading.likeliest(symbol.columns), reading.mode, reading.peek()
+    column = reading.columns[names[0]]
+    if (after in AMOUNTS and column.kind == "number") or after == "indifferent":
+        reading.named.append(symbol)
+    elif mode == "question" and after == "in_stock" and not reading.prompt.rows:
+        pass
+    elif mode == "question" or (mode == "is_it" and reading.prompt.rows):
+        reading.add("request", symbol.columns)
+    elif mode in ("any", "indifferent", "drop"):
+        reading.add("dontcare", names)
+    elif column.kind == "flag":
+        refused = mode in NEGATIVE or after == "rejected"
+        ahead = int(after == "pause")
+        if reading.peek(ahead) in ("yes", "no") and reading.peek(ahead + 1) in _ENDS:
+            reading.at += ahead
+            refused = reading.take().kind == "no"
+        reading.mode = mode if reading.peek() == "or" else ""
+        word = "no" if refused else "yes"
+        reading.acts.append(CallerAct("inform", column.name, column.find(word) or word))
+    elif mode in NEGATIVE and after not in MENTIONS and after != "degree":
+        if absent := column.find("none") or column.find("no"):
+            reading.acts.append(CallerAct("inform", column.name, absent))
+        elif reading.prompt.slot != COLUMN:
+            reading.add("dontcare", names)  # "I have no budget"
+        reading.mode = ""
+    else:
+        reading.named.append(symbol)
+
+
+def _indifference(reading: Reading, symbol: Symbol) -> None:
+    """Any, "I don't care" or "forget", with the column after it, before it, or unsaid."""
+    if reading.mode == "not":
+        if symbol.kind != "any":  # "don't drop it", but not "I don't want any Apples"
+            reading.suppose("no")
+            reading.mode = ""
+        return
+    ahead = reading.distance(("the", "about", "question", "how_much", "any", "indifferent"))
+    following = reading.symbols[reading.at + ahead]
+    if following.kind == "column" or (following.kind in MENTIONS and symbol.kind == "drop"):
+        reading.at += ahead
+        reading.mode = symbol.kind
+    elif following.kind == "request" or (following.kind == "degree" and ahead):
+        reading.add("dontcare", reading.likeliest(following.columns))
+        reading.at += ahead + 1
+    elif reading.named:
+        for named in reading.named:
+            reading.add("dontcare", reading.likeliest(named.columns))
+        reading.named = []
+    elif reading.peek() not in MENTIONS or (symbol.kind == "indifferent" and ahead):
+        said = reading.acts if symbol.kind == "indifferent" else reading.fallback
+        said.append(CallerAct("dontcare"))
+        reading.at += ahead
+        reading.mode = "any" if symbol.kind == "any" else ""
+
+
+def _other(reading: Reading, symbol: Symbol) -> None:
+    """Wanting "a different brand" rules out those on offer, or else opens the question again."""
+    ahead = int(reading.peek() == "the")
+    if symbol.kind == "change":
+        reading.mode = "change"
+    if reading.peek(ahead) == "column" and reading.peek(ahead + 1) in (*_ENDS, "in_stock"):
+        reading.at += ahead
+        name = reading.likeliest(reading.take().columns)[0]
+        offered = dict.fromkeys(row[name] for row in reading.prompt.rows if row.get(name))
+        if offered and symbol.kind != "change" and reading.columns[name].kind == "category":
+            reading.acts += [CallerAct("deny", name, value) for value in offered]
+        elif reading.peek() == "in_stock":
+            reading.suppose("help")
+        else:
+            reading.add("dontcare", [name])
+    elif symbol.kind != "change" and reading.prompt.rows:
+        reading.suppose("more")
+
+
+def _yes_or_no(reading: Reading, symbol: Symbol) -> None:
+    negated, mode, reading.mode = reading.mode == "not", reading.mode, ""
+    act = CallerAct("yes" if symbol.kind == "yes" and not negated else "no")
+    if act.type == "no" and reading.acts and reading.acts[-1].value is not None:
+        reading.correcting = True
+    elif not symbol.doubt or negated or (reading.at == 1 and wants_yes_or_no(reading.prompt)):
+        reading.acts.append(act)
+    elif mode not in ("is_it", "question"):
+        reading.fallback.append(act)
+
+
+def _command(reading: Reading, symbol: Symbol) -> None:
+    if symbol.kind == "more" and reading.peek() == "column":
+        numeric = reading.symbols[reading.at].columns[0] in reading.quantities.scales
+        return read_degree(reading, _MORE) if numeric else _other(reading, symbol)
+    if reading.mode == "not":
+        reading.suppose("no")
+    else:
+        said = reading.fallback if symbol.doubt or symbol.kind == "help" else reading.acts
+        said.append(CallerAct(cast(CallerActType, symbol.kind)))
+    reading.mode = ""
+    return None
+
+
+def _ordinal(reading: Reading, symbol: Symbol) -> None:
+    act = CallerAct("select", index=int(symbol.number))
+    if reading.mode in NEGATIVE:
+        reading.suppose("no")
+    elif not symbol.doubt or reading.prompt.rows or reading.prompt.type == "choose":
+        if reading.correcting or reading.peek(-2) == "no":
+            reading.acts = [each for each in reading.acts if each.type != "select"]
+        (reading.fallback if symbol.doubt and reading.peek() in MENTIONS else reading.acts).append(
+            act
+        )
+    reading.mode = "question" if reading.mode == "question" else "is_it"
+
+
+def _request(reading: Reading, symbol: Symbol) -> None:
+    """As in "how heavy is it", unless a column follows: "how big is the screen"."""
+    ahead = reading.distance(("the", "is_it", "ordinal"))
+    following, price = reading.symbols[reading.at + ahead], symbol.kind == "how_much"
+    if (
+        following.kind == "column"
+        and not price
+        and following.columns[0] not in reading.quantities.scales
+    ):
+        reading.symbols[reading.at + ahead] = Symbol("the")  # "how fast is the engine"
+        following = symbol
+    if following.kind != "column":
+        reading.add("request", reading.quantities.prices[:1] if price else symbol.columns)
+    reading.mode = "question"
+
+
+def _repeat_if_alone(reading: Reading) -> None:
+    """As in "what?" and "sorry?"."""
+    last = reading.peek(reading.peek() == "pause") == "end"
+    if last and reading.clean and reading.peek(-2) in ("end", "pause", "sorry"):
+        reading.suppose("repeat")
+
+
+def _in_stock(reading: Reading, symbol: Symbol) -> None:
+    if reading.mode == "question" and not reading.prompt.rows:
+        reading.suppose("help")  # "what brands do you have?"
+
+
+def _question(reading: Reading, symbol: Symbol) -> None:
+    if symbol.kind == "question":
+        _repeat_if_alone(reading)
+    if symbol.kind == "describe" and reading.prompt.rows:
+        reading.suppose("request")
+    if symbol.kind != "is_it" or reading.mode != "question":
+        reading.mode = "is_it" if symbol.kind == "is_it" else "question"
+
+
+def _govern(reading: Reading, symbol: Symbol) -> None:
+    cancels = reading.mode == "not" and symbol.kind == "except"  # "not without a CD"
+    reading.mode = "" if cancels else symbol.kind
+
+
+def _pause(reading: Reading, symbol: Symbol) -> None:
+    excepts = symbol.kind == "but" and reading.peek() in ("value", "number")
+    if reading.mode == "not" and reading.peek(-2) == "not" and reading.clean and not excepts:
+        reading.suppose("no")  # "I don't", but not "nothing but Dell"
+    reading.mode = "except" if excepts and reading.mode == "any" else ""
+    if symbol.kind != "pause":
+        reading.bound = None
+    if symbol.kind == "what_about" and reading.peek(reading.peek() == "the") == "column":
+        reading.mode = "is_it" if reading.peek(1 + (reading.peek() == "the")) in _ENDS else ""
+
+
+def _correction(reading: Reading, symbol: Symbol) -> None:
+    if symbol.kind == "sorry":
+        _repeat_if_alone(reading)
+    reading.correcting, reading.mode = bool(reading.acts), ""
+
+
+def _thanks(reading: Reading, symbol: Symbol) -> None:
+    if reading.prompt.type == "answer" and not reading.acts:
+        reading.suppose("bye")
+
+
+def _the(reading: Reading, symbol: Symbol) -> None:
+    reading.pointing |= reading.peek() in ("value", "number")
+
+
+def _skip(reading: Reading, symbol: Symbol) -> None:
+    """The symbol matters only to its neighbours."""
+
+
+RULES: dict[str, Callable[[Reading, Symbol], None]] = {
+    kind: rule
+    for rule, kinds in (
+        (_value, ["value"]),
+        (_number, ["number"]),
+        (_column, ["column"]),
+        (read_bound, BOUNDS),
+        (read_degree, ["degree"]),
+        (_indifference, ["any", "indifferent", "drop"]),
+        (_other, ["other", "change"]),
+        (_yes_or_no, ["yes", "no"]),
+        (_command, ["more", "repeat", "help", "restart", "operator", "bye"]),
+        (_ordinal, ["ordinal"]),
+        (_request, ["request", "how_much"]),
+        (_question, ["question", "describe", "is_it"]),
+        (_govern, ["not", "except", "past"]),
+        (_pause, ["pause", "but", "wish", "what_about", "end"]),
+        (_correction, ["correction", "sorry"]),
+        (_thanks, ["thanks"]),
+        (_in_stock, ["in_stock"]),
+        (_the, ["the"]),
+        (_skip, ["or", "and", "to", "between", "minus", "rejected", "than", *TRAILING]),
+    )
+    for kind in kinds
+}

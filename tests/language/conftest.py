@@ -1,0 +1,26 @@
+import pytest
+
+from askwise.runtime.language import Language
+from askwise.runtime.task import load
+
+SHOP = '''\
+name,maker,code,grade,finish,cover,wifi,tags,weight,rooms,price
+Alpha One,O'Neil & Sons,007,E,Good,None,yes,red; blue,1.5 kg,1,€10.50
+Bravo,Škoda,VS1,I,Very Good,Leather,no,blue,2 kg,2,€20
+Charlie,<b>,007,A,Fair,None,yes,green; red,3 kg,3,€30
+Delta,]]>,VS1,A+,Good,Cloth,no,red,1.5 kg,studio,€40
+Echo,back\\slash,X9,E,Very Good,Leather,yes,green,2 kg,1,€50
+Foxtrot,"The ""Best""",X9,I,Fair,Cloth,no,blue; green,3 kg,2,€60
+Golf,C++,007,A,Good,None,yes,red; green,4 kg,3,€70
+Hotel,C#,VS1,A+,Fair,Leather,no,blue,4 kg,4,€80
+'''
+
+
+@pytest.fixture(scope="session")
+def tables(tmp_path_factory):
+    """The built-in task, and a table of awkward values: each as (catalogue, task, language)."""
+    path = tmp_path_factory.mktemp("language") / "things.csv"
+    path.write_text(SHOP + SHOP.partition("\n")[2].replace("\n", "1\nOld ")[:-4], encoding="utf-8")
+    slots = ["maker", "code", "grade", "finish", "cover", "wifi", "tags", "weight", "rooms"]
+    loaded = {"computers": load(), "shop": load(path, slots)}
+    return {name: (*each, Language(*each)) for name, each in loaded.items()}
