@@ -5,16 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askwise.database.catalogue import NO, YES, Column, Kind, fold
 from askwise.database.labels import label_of, words_of
 from askwise.database.quantities import BLANK, MISSING, read_quantities
 from askwise.database.table import ITEM, Cells
 
-Key = TypeVar("Key", str, bool, tuple[float, str])
+Key = TypeVar("Key", str, bool, float)
 
 LISTED = 16  # the most numbers that a question takes one by one; more go in bands
 _CODE = re.compile(
@@ -75,7 +77,10 @@ def _number(name: str, cells: Cells, decimal: str | None, like: Column | None) -
     cells, numbers, unit = found
     distinct, filled = len(set(numbers.values())), int((cells.codes >= 0).sum())
     continuous = distinct > LISTED or distinct > max(8, 0.7 * filled)
-    keys = [(numbers[t], "") if t in numbers else (math.inf, fold(t)) for t in cells.texts]
+    words = sorted({fold(text) for text in cells.texts if text not in numbers})
+    top = 1 + abs(max(numbers.values()))
+    last = {word: top * (2 + i) for i, word in enumerate(words)}
+    keys = [numbers[text] if text in numbers else last[fold(text)] for text in cells.texts]
     column = _column(name, "number", cells, keys, ordered=True)
     if continuous and len(column.values) > distinct:
         codes = np.where(column.codes < distinct, column.codes, -1)
@@ -92,9 +97,8 @@ def _without(blanks: frozenset[str], cells: Cells) -> Cells:
 
 
 def _column(name: str, kind: Kind, cells: Cells, keys: list[Key], ordered: bool = False) -> Column:
-    index: dict[Key, int]
-    values, index = _values(cells.texts, keys, cells.counts.tolist(), ordered)
-    codes = np.array([*(index[key] for key in keys), -1], np.int32)[cells.codes]
+    values, index = _values(cells.texts, keys, cells.counts, ordered)
+    codes = np.append(index, np.int32(-1))[cells.codes]
     column = Column(name, label_of(name)[0], kind, "answer", values, codes, np.empty(0))
     if len(values) == len(cells.texts):
         return column
@@ -102,23 +106,21 @@ def _column(name: str, kind: Kind, cells: Cells, keys: list[Key], ordered: bool 
 
 
 def _values(
-    texts: Sequence[str], keys: Sequence[Key], counts: Sequence[int], ordered: bool = False
-) -> tuple[tuple[str, ...], dict[Key, int]]:
-    """One value for each key, in its commonest spelling, and where each key's value stands."""
-    totals: dict[Key, int] = {}
-    best: dict[Key, int] = {}
-
-    def rank(i: int) -> tuple[int, bool, str]:
-        return -counts[i], texts[i].islower() or texts[i].isupper(), texts[i]
-
-    for i, key in enumerate(keys):
-        totals[key] = totals.get(key, 0) + counts[i]
-        if (rival := best.setdefault(key, i)) != i and rank(i) < rank(rival):
-            best[key] = i
-    order = sorted(totals)
+    texts: Sequence[str], keys: Sequence[Key], counts: NDArray[np.intp], ordered: bool = False
+) -> tuple[tuple[str, ...], NDArray[np.int32]]:
+    """One value for each key, in its commonest spelling, and the index of each text's value."""
+    place = dict(zip(sorted(set(keys)), count()))
+    groups = np.fromiter(map(place.__getitem__, keys), np.int32, len(keys))
     if not ordered:
-        order.sort(key=totals.__getitem__, reverse=True)
-    return tuple(texts[best[key]] for key in order), {key: i for i, key in enumerate(order)}
+        order = np.argsort(-np.bincount(groups, counts), kind="stable")
+        groups = np.argsort(order).astype(np.int32)[groups]
+    rivals = np.flatnonzero(np.bincount(groups)[groups] > 1).tolist()
+    rivals.sort(key=lambda i: (counts[i], not texts[i].islower(), not texts[i].isupper(), -i))
+    best = np.empty(len(place), np.intp)
+    best[groups] = np.arange(len(keys))
+    for i in rivals:
+        best[groups[i]] = i
+    return tuple(map(texts.__getitem__, best.tolist())), groups
 
 
 def _items(texts: list[str], like: Column | None) -> list[list[str]] | None:
@@ -161,9 +163,13 @@ def _split(text: str, mark: str) -> list[str]:
 def _list(name: str, cells: Cells, items: list[list[str]]) -> Column:
     owners = [text for text, held in enumerate(items) for _ in held]
     flat = [item for held in items for item in held]
-    keys = [fold(item) for item in flat]
-    values, index = _values(flat, keys, cells.counts[owners].tolist())
-    first = np.array([*(index[fold(held[0])] if held else -1 for held in items), -1], np.int32)
+    spellings = Cells.of(flat, np.arange(len(flat), dtype=np.int32))
+    counts = np.bincount(spellings.codes, cells.counts[owners]).astype(np.intp)
+    values, index = _values(spellings.texts, [*map(fold, spellings.texts)], counts)
+    members = np.array([owners, index[spellings.codes]], np.int32).T
+    first = np.full(len(items) + 1, -1, np.int32)
+    lists, start = np.unique(members[:, 0], return_index=True)
+    first[lists] = members[start, 1]
     codes = first[cells.codes]
     return replace(
         Column(name, label_of(name)[0], "list", "answer", values, codes, np.empty(0)),
@@ -172,7 +178,7 @@ def _list(name: str, cells: Cells, items: list[list[str]]) -> Column:
             for text, held in zip(cells.texts, items, strict=True)
         ),
         cells=np.where(codes < 0, codes, cells.codes),
-        members=np.array([owners, [index[key] for key in keys]], np.int32).T,
+        members=members,
     )
 
 

@@ -146,7 +146,7 @@ def _delimited(text: str) -> Source:
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS + HEAD:  # counting is quicker
         check_size(sum(1 for _ in islice(filter(any, rows()), MAX_ROWS + HEAD + 1)) - HEAD)
     table = read_grid(rows())
-    marks = set().union(*(decimal_marks(cells.texts[:1000]) for cells in table.values()))
+    marks = decimal_marks(text for cells in table.values() for text in cells.texts[:1000])
     if not marks and separator != ";":
         marks = {"."}
     return Source(table, decimal=marks.pop() if len(marks) == 1 else None)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from askwise.database.table import Cells
 from askwise.database.units import (
@@ -27,9 +27,9 @@ MISSING = BLANK | {
 
 _STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
 _SWAP = str.maketrans(",.", ".,")
-_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
-_GAP = re.compile(r"(?<=\d)[ '\u2019](?=\d{3})")
-_CODE = re.compile(r"^(0\d|\d{16})", re.MULTILINE)
+_BLUR = str.maketrans("23456789", "11111111")
+_DIGITS = re.compile(r"(?:(?<![A-Za-z])\.)?\d(?:.*\d)?")
+_CODE = re.compile(r"0\d|\d{16}")
 
 
 def read_quantities(
@@ -39,53 +39,74 @@ def read_quantities(
 
     None if they are not numbers. `stated` is the header's unit, and `target` the one to use.
     """
-    texts, counts = list(cells.texts), cells.counts.tolist()
-    parts: dict[int, tuple[str, str]] = {}
-    units = {"": ""}
-    uses: Counter[str] = Counter()
-    for i, text in enumerate(texts):
+    shapes = _shapes(cells.texts)
+    examples = dict(zip(shapes, cells.texts, strict=True))
+    forms: dict[str, tuple[str, str]] = {}  # for each shape, an example's digits and its unit
+    for seen, (shape, text) in enumerate(examples.items()):
         quantity = split_quantity(text) or (("0", "") if text.lower() == "free" else None)
-        if quantity and quantity[1] not in units:
-            units[quantity[1]] = _unit(text, quantity[1], stated)
-        if quantity and units[quantity[1]] != "?":
-            parts[i] = quantity
-            uses[units[quantity[1]]] += counts[i]
-        elif i - len(parts) >= _STRAYS + len(texts) // 50:
+        if quantity and (own := _unit(text, quantity[1], stated)) != "?":
+            forms[shape] = quantity[0], own
+        elif seen - len(forms) >= _STRAYS + len(shapes) // 50:
             return None
-    digits = [digits for digits, _ in parts.values()]
-    words = [text for i, text in enumerate(texts) if i not in parts]
-    if len(parts) <= len(words) or _CODE.search("\n".join(digits)):
+    words = [shape for shape in shapes if shape not in forms]
+    found = len(shapes) - len(words)
+    if found <= len(words) or len(words) > _STRAYS + len(shapes) // 50:
         return None
-    if len(parts) < 5 * len(words) and any(
-        re.search(r"\d", word) for word in words
-    ):  # "90", "100", "535i"
+    if found < 5 * len(words) and re.search(r"\d", "".join(words)):  # "90", "100", "535i"
         return None
+    if any(_CODE.match(digits) for digits, _ in forms.values()):
+        return None
+    uses = Counter(forms[shape][1] for shape in shapes if shape in forms)
     if len(money := sorted(uses.keys() & CURRENCIES)) > 1:
         raise ValueError(f"column {name!r} mixes currencies ({' and '.join(money)}); use one")
-    unit = target or stated or _main_unit(uses)
-    if any(used and convert(1, used, unit) is None for used in uses):
-        return None
-    marks = decimal_marks(digits) or {decimal or "?"}
-    mark = marks.pop() if len(marks) == 1 else "?"
-    numbers = {}
-    bare = stated or _main_unit(uses) or unit
-    for i, (figures, written) in parts.items():
-        comma = mark == "," or (mark == "?" and _is_comma(name, figures, unit))
-        if (number := parse_digits(figures.translate(_SWAP) if comma else figures)) is None:
+    bare = stated or _main_unit(uses) or target
+    unit = target or bare
+    marks = decimal_marks(examples.values()) or {decimal}
+    readers = {}
+    for shape, (digits, own) in forms.items():
+        comma = marks == {","} or (marks != {"."} and _is_comma(name, digits, unit))
+        number = parse_digits(digits.translate(_SWAP) if comma else digits)
+        if number is None or convert(1, own or bare, unit) is None:
             return None
-        if comma:
-            texts[i] = _MARK.sub(lambda found: found[0].translate(_SWAP), texts[i])
-        if texts[i] != figures:
-            texts[i] = _GAP.sub(",", texts[i])
-        numbers[texts[i]] = convert(number, units[written] or bare, unit) or 0.0
+        readers[shape] = _reader(shape, comma, digits[0] == "-", own or bare, unit)
+    texts, numbers = list(cells.texts), {}
+    for i, shape in enumerate(shapes):
+        if shape in readers:
+            texts[i], number = readers[shape](texts[i])
+            numbers[texts[i]] = number
     return cells if texts == cells.texts else Cells.of(texts, cells.codes), numbers, unit
 
 
-def decimal_marks(texts: Iterable[str]) -> set[str]:
+def _shapes(texts: list[str]) -> list[str]:
+    """Texts with their digits blurred. A column has few shapes, so each is worked out once."""
+    return "\n".join(texts).replace("m2", "m²").translate(_BLUR).splitlines()
+
+
+def _reader(
+    shape: str, comma: bool, negative: bool, own: str, unit: str
+) -> Callable[[str], tuple[str, float]]:
+    """How to rewrite a text of this shape with a decimal point, and find its number."""
+    if not (found := _DIGITS.search(shape)):
+        return lambda text: (text, 0.0)
+    start, stop = found.span()
+    gaps = dict.fromkeys(map(ord, " '\u2019"), ord(","))
+    marks = gaps | _SWAP if comma else gaps
+    plain = found[0].translate(marks) == found[0]
+
+    def read(text: str) -> tuple[str, float]:
+        if not plain:
+            text = text[:start] + text[start:stop].translate(marks) + text[stop:]
+        number = float(text[start:stop].replace(",", ""))
+        return text, convert(-number if negative else number, own, unit) or 0.0
+
+    return read
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str | None]:
     """The decimal marks that some of the texts must have: "1,5" proves one, and "1,500" none."""
-    marks = set()
+    marks: set[str | None] = set()
     for text in texts:
-        if (("." in text and "." not in marks) or "," in text) and (parts := split_quantity(text)):
+        if ("." in text or "," in text) and (parts := split_quantity(text)):
             point, comma = parse_digits(parts[0]), parse_digits(parts[0].translate(_SWAP))
             if (point is None) != (comma is None):
                 marks.add("," if point is None else ".")
@@ -107,6 +128,8 @@ def _is_comma(name: str, digits: str, unit: str) -> bool:
 
 def _unit(text: str, written: str, stated: str) -> str:
     """The unit that a spelling stands for, or "?" if it makes the cell a code, like "4G"."""
+    if not written:
+        return ""
     spaced = text.endswith(" " + written)
     if (known := symbol(written, stated)) and (spaced or written not in ("G", "M", "H")):
         return known

@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
-from itertools import chain, count, islice, zip_longest
+from itertools import chain, compress, count, islice, repeat, zip_longest
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -41,13 +41,14 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, texts: Iterable[str], codes: NDArray[np.int32]) -> "Cells":
         """Cells from texts that may repeat, be empty or go unused."""
-        used = np.bincount(codes + 1, minlength=1)[1:].tolist()
-        index = {"": -1}
-        recode = [
-            index.setdefault(text, len(index) - 1) if uses else -1
-            for text, uses in zip(texts, used, strict=False)
-        ]
-        return cls(list(index)[1:], np.array([*recode, -1], np.int32)[codes])
+        texts = list(texts)
+        used = np.bincount(codes + 1, minlength=len(texts) + 1)[1:] > 0
+        index = dict.fromkeys(compress(texts, used.tolist()))
+        index.pop("", None)
+        if len(index) == len(texts):
+            return cls(texts, codes)
+        place = dict(zip(index, count()))
+        return cls(list(index), np.array([*map(place.get, texts, repeat(-1)), -1], np.int32)[codes])
 
     @property
     def counts(self) -> NDArray[np.intp]:

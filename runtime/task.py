@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 import msgspec
 from msgspec.structs import fields, replace
 
-from askwise.database.catalogue import Catalogue, Column
+from askwise.database.catalogue import Catalogue, Column, fold
 from askwise.database.computers import TASK, read_computers
 from askwise.database.formats import Source, decode, read_file
 from askwise.database.labels import noun_of, resolve, unknown
@@ -66,13 +66,17 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
 
     Its `table` is a path from the working folder.
     """
-    path = Path(path or TASK)
-    task = Task(table=str(path))
-    if path.suffix.lower() == ".toml":
+    path = Path(path) if path else None
+    if path and path.suffix.lower() != ".toml":
+        task = Task(table=str(path))
+    else:
         with blame(path):
-            text = path.read_text("utf-8") if path == TASK else decode(path.read_bytes())
-            task = _convert(tomllib.loads(text), Task, "")
-        task = replace(task, table=task.table and str(path.parent / Path(task.table).expanduser()))
+            settings = tomllib.loads(decode(path.read_bytes())) if path else {}
+            task = _convert(settings, Task, "")
+        if path and task.table:
+            task = replace(task, table=str(path.parent / Path(task.table).expanduser()))
+        else:
+            task = _over_built_in(task)
     return replace(task, **{key: value for key, value in changes.items() if value is not None})
 
 
@@ -131,6 +135,17 @@ def blame(where: object) -> Iterator[None]:
         raise ValueError(f"{where}: {error}" if where else str(error)) from error
 
 
+def _over_built_in(task: Task) -> Task:
+    base = msgspec.toml.decode(TASK.read_bytes(), type=Task)
+    slots = tuple(name for name in base.slots or () if name not in map(fold, task.hidden))
+    return replace(
+        task,
+        noun=task.noun or base.noun,
+        slots=task.slots or slots,
+        columns=base.columns | task.columns,
+    )
+
+
 def _check_synonyms(settings: ColumnSettings, column: Column) -> ColumnSettings:
     with blame(f"columns.{column.name}.synonyms"):
         synonyms = {
@@ -151,6 +166,10 @@ def _convert(value: Any, kind: Any, key: str) -> Any:
             kinds = dict.fromkeys(get_args(names) or value, inner)
         for name, part in value.items():
             with blame(key):
+                if name not in kinds and name in Task.__struct_fields__ and kind is not Task:
+                    raise ValueError(
+                        f"{name!r} belongs at the top of the file, above any [section]"
+                    )
                 if name not in kinds:
                     unknown(name, kinds, "key")
             _convert(part, kinds[name], f"{key}.{name}".lstrip("."))

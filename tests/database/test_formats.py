@@ -149,7 +149,9 @@ def test_a_workbook_is_read_as_it_is_shown(read):
     def edit(book):
         book["Old"].sheet_state = "hidden"
         book["Stock"].merge_cells("A2:A3")
-        for row in book["Stock"].iter_rows(min_row=2):
+        book["Stock"]["F1"], book["Stock"]["F2"] = "margin", 3
+        book["Stock"].column_dimensions["F"].hidden = True
+        for row in book["Stock"].iter_rows(min_row=2, max_col=5):
             for cell, code in zip(
                 row[1:], ("000", "0%", "[$£-809]#,##0.00", '0 "GB"'), strict=True
             ):

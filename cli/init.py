@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import click
+
+from askwise.cli._shared import FILE, slots_option
+
+
+@click.command()
+@click.argument("table", type=FILE, required=False)
+@click.option("-o", "--output", type=FILE, default="task.toml", help="The task file to write.")
+@slots_option
+@click.option("--hide", multiple=True, metavar="COLUMN", help="Keep a column out of the model.")
+@click.option("--sheet", multiple=True, metavar="NAME", help="A sheet or table to read.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt.")
+@click.option("--force", is_flag=True, help="Replace the task file if it exists.")
+def init(
+    table: Path | None,
+    output: Path,
+    slots: list[str] | None,
+    hide: tuple[str, ...],
+    sheet: tuple[str, ...],
+    decimal: str | None,
+    force: bool,
+) -> None:
+    """Write an editable task file for a table."""
+    from askwise.runtime.template import write_task
+
+    write_task(table, output, force, hide, slots=slots, sheets=sheet or None, decimal=decimal)
+    click.echo(f"Wrote {output}. Edit it, then run: askwise train {output} -o MODEL")

@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from askwise.cli._shared import FILE, json_option, print_json, print_table, slots_option
+
+if TYPE_CHECKING:
+    from askwise.runtime.inspection import ColumnReport
+
+USES = {"ask": "asked", "filter": "if mentioned", "name": "the name", "answer": "only told"}
+SHOWN = 10  # groups of values that sound alike, for one column
+
+
+@click.command()
+@click.argument("table", type=FILE, required=False)
+@slots_option
+@json_option
+def inspect(table: Path | None, slots: list[str] | None, as_json: bool) -> None:
+    """Show how a table or task file is understood."""
+    import msgspec
+
+    from askwise.runtime import inspection
+
+    report = inspection.inspect(table, slots)
+    if as_json:
+        print_json(msgspec.to_builtins(report))
+        return
+    columns = report.columns
+    click.echo(f'{report.rows:,} rows, each one "{report.noun}".')
+    if len(report.sheets + report.skipped_sheets) > 1:
+        click.echo(f"Read: {', '.join(report.sheets)}.")
+    if report.skipped_sheets:
+        click.echo(f"Not read: {', '.join(report.skipped_sheets)}.")
+    print_table(
+        ["Column", "Said as", "Kind", "Use", "Values"],
+        ([name, c.label, _kind(c), USES[c.role], _values(c)] for name, c in columns.items()),
+    )
+    print_table(["Slot", "Question"], ([name, columns[name].question] for name in report.slots))
+    if alike := {name: c.sound_alike for name, c in columns.items() if c.sound_alike}:
+        print_table(
+            ["Column", "Values that sound alike"], ([n, _groups(g)] for n, g in alike.items())
+        )
+    click.echo("Callers can hear every column above.")
+    if report.hidden:
+        click.echo(f"Hidden, and left out of the model: {', '.join(report.hidden)}.")
+    else:
+        click.echo("To hide one, list it under `hidden` in a task file (see `askwise init`).")
+
+
+def _kind(column: ColumnReport) -> str:
+    return "yes/no" if column.kind == "flag" else f"{column.kind} {column.unit}".strip()
+
+
+def _values(column: ColumnReport) -> str:
+    shown = [text if len(text) < 40 else text[:37] + "..." for text in column.examples]
+    if column.kind == "number" and len(shown) < column.distinct:
+        text = " to ".join(shown)
+    else:
+        shown = shown[: {"text": 1, "number": len(shown)}.get(column.kind, 6)]
+        more = column.distinct - len(shown)
+        text = ", ".join(shown) + (f" and {more:,} more" if more else "")
+    return f"{text} ({column.empty:,} empty)".strip() if column.empty else text
+
+
+def _groups(groups: list[list[str]]) -> str:
+    lines = [
+        " / ".join(group[:SHOWN]) + " / ..." * (len(group) > SHOWN) for group in groups[:SHOWN]
+    ]
+    more = [f"and {len(groups) - SHOWN:,} more groups"] * (len(groups) > SHOWN)
+    return "\n".join(lines + more)

@@ -1,0 +1,112 @@
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from askwise.cli import main
+from askwise.runtime.inspection import inspect
+from askwise.runtime.task import load
+from askwise.runtime.template import write_task
+
+BIKES = """name,Brand,"frame ""size"".cm",colour,margin
+Fox,Trek,15,red,secret one
+Owl,Giant,50,bread,secret two
+Elk,Trek,54,red,secret two
+"""
+
+
+@pytest.fixture
+def task(tmp_path):
+    """The path of a task file with this text, beside a small table."""
+    (tmp_path / "bikes.csv").write_text(BIKES)
+
+    def task(text="", encoding="utf-8"):
+        (tmp_path / "task.toml").write_text(f'table = "bikes.csv"\n{text}', encoding)
+        return tmp_path / "task.toml"
+
+    return task
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_settings_reach_the_catalogue(task, encoding):
+    text = (
+        'noun = "vélo"\nslots = ["brand"]\n[columns.BRAND]\nlabel = "maker"\nsynonyms.trek = ["T"]'
+    )
+    catalogue, settings = load(task(text, encoding))
+    assert (catalogue.noun, [c.label for c in catalogue.slots]) == ("vélo", ["maker"])
+    assert settings.columns["Brand"].synonyms == {"Trek": ("T",)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("slot = []", "no key 'slot'; did you mean 'slots'?"),
+        ('slots = ["color"]', "slots: there is no column 'color'; did you mean 'colour'?"),
+        ('hidden = ["margins"]', "hidden: there is no column 'margins'; did you mean 'margin'?"),
+        ('hidden = ["margin"]\nslots = ["margin"]', "'margin' is hidden"),
+        ('hidden = "margin"', "hidden: Expected `array`"),
+        ("[columns.brnd]", "columns: there is no column 'brnd'; did you mean 'Brand'?"),
+        ('[columns.Brand]\nlable = "x"', "Brand: there is no key 'lable'; did you mean 'label'"),
+        ("[columns.Brand.synonyms]\nTrec = []", "no value 'Trec'; did you mean 'Trek'?"),
+        ("[cost]\nturns = 1", "cost: there is no key 'turns'; did you mean 'turn'?"),
+        ("[cost]\nturn = -1", "cost.turn: Expected `float` >= 0"),
+        ("[cost]\nconfidence = 2", "cost: `confidence` must be less"),
+        ('[cost]\nhidden = ["margin"]', "cost: 'hidden' belongs at the top of the file"),
+        ('[recognizer]\npreset = "fone"', "preset: there is no choice 'fone'; did you mean 'phone'"),
+        ("[recognizer.kinds.number]", "did you mean 'numbers'?"),
+        ("[recognizer.slots.color]", "recognizer.slots: there is no column 'color'"),
+        ('[wordings]\ngreeting = "Hi"', "wordings.greeting"),
+        ('operator = "555"', "operator: expected a URI"),
+        ("noun = bike", "line 2"),
+    ],
+)  # fmt: skip
+def test_a_mistake_is_reported_with_its_key(task, text, message):
+    with pytest.raises(ValueError, match=rf"task\.toml: .*{re.escape(message)}"):
+        inspect(task(text))
+
+
+def test_a_task_file_without_a_table_changes_the_built_in_task(tmp_path):
+    (tmp_path / "task.toml").write_text("[cost]\nturn = 2\n[columns.brand]\nlabel = 'badge'")
+    catalogue, task = load(tmp_path / "task.toml")
+    assert (len(catalogue.slots), catalogue.noun, task.cost.turn) == (7, "computer", 2)
+    assert [catalogue.columns[name].label for name in ("ram_size", "brand")] == ["memory", "badge"]
+
+
+def test_a_hidden_column_is_gone_even_by_name(task):
+    text = 'hidden = ["Margin"]\n[columns.margin]\nlabel = "x"\n[recognizer.slots.margin]'
+    assert not re.search("margin|secret", repr(load(task(text))), re.IGNORECASE)
+    assert inspect(task(text)).hidden == ["margin"]
+
+
+def test_inspect(task):
+    result = CliRunner().invoke(main, ["inspect", str(task()), "--json", "--slots", "brand"])
+    report = json.loads(result.stdout)
+    assert (report["rows"], report["slots"]) == (3, {"Brand": ["Trek", "Giant"]})
+    assert report["columns"]['frame "size".cm']["sound_alike"] == [["15", "50"]]
+    shown = CliRunner().invoke(main, ["inspect", str(task())]).stdout
+    assert report["columns"]["Brand"]["question"] in shown
+    assert "15 / 50" in shown
+
+
+@pytest.mark.parametrize("source", ["table", "task", "built in"])
+def test_init_round_trips_with_its_examples_off_or_on(task, tmp_path, source):
+    edited = task(
+        'hidden = ["margin"]\n[recognizer]\nkinds.words.right = [0.5, 1]\nproduct = false'
+    )
+    path = {"table": tmp_path / "bikes.csv", "task": edited, "built in": None}[source]
+    (tmp_path / "out").mkdir()
+    write_task(path, output := tmp_path / "out/new.toml")
+    assert inspect(output) == inspect(path)
+    assert load(output)[1].recognizer == load(path)[1].recognizer
+    output.write_text(re.sub(r"(?m)^# (?!table)(?=\S+ = )", "", output.read_text()))
+    assert inspect(output) == inspect(path)
+    assert load(output)[1].operator
+
+
+def test_init_replaces_a_file_only_when_forced(task, tmp_path):
+    command = ["init", str(tmp_path / "bikes.csv"), "-o", str(path := task("# mine"))]
+    assert "--force" in CliRunner().invoke(main, command).stderr
+    assert "# mine" in path.read_text()
+    assert CliRunner().invoke(main, [*command, "--force", "--hide", "margin"]).exit_code == 0
+    assert "margin" not in load(path)[0].columns
