@@ -52,7 +52,7 @@ class Hypothesis(Struct, frozen=True, omit_defaults=True):
     confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
 
 
-class SystemAct(Struct, frozen=True):
+class SystemAct(Struct, frozen=True, omit_defaults=True):
     """What the system does with its turn."""
 
     type: SystemActType

@@ -1,0 +1,132 @@
+"""The belief: a posterior over what the caller wants, which knows what the catalogue holds.
+
+A caller is taken to have some row in mind. For each slot they do not care, or want that row's
+value, or now and then a stray one, which is how goals come to be out of stock. What was heard
+enters as a likelihood ratio for each candidate value (see `ear`). Summing over the rows gives each
+slot's posterior, so two values that no row combines cast doubt on each other.
+"""
+
+import math
+
+import numpy as np
+
+from askwise.runtime.dialogue.bitsets import add_where, count, sum_where
+from askwise.runtime.dialogue.compiled import Floats, compiled
+from askwise.runtime.dialogue.policy import Thresholds
+from askwise.runtime.dialogue.state import (
+    ANY,
+    CANDIDATES,
+    HIGH,
+    LOW,
+    NONE,
+    UNKNOWN,
+    Call,
+    Dialogue,
+    Domain,
+    Slot,
+    settle,
+)
+
+HIGH_FROM = 0.75  # the posterior at which a value is HIGH
+LOW_FROM = 0.3
+PLAINLY_HEARD = 0.5  # a value this likely by ear is at least LOW, whatever the catalogue says
+
+
+@compiled
+def popularity(domain: Domain, slot: Slot, c: int) -> tuple[float, float]:
+    """A candidate's share of the rows, and of the callers who have a wish for its slot.
+
+    The second follows the first within bounds: a rare value is still wanted by someone, and
+    a wide range is no likelier to be asked for than a common value.
+    """
+    stock = count(domain.sets[slot.candidates[c]]) / domain.codes.shape[1]
+    return stock, min(max(stock, 0.4 / slot.vocabulary), 3.0 / slot.vocabulary, 0.9)
+
+
+@compiled
+def believe(limits: Thresholds, domain: Domain, dialogue: Dialogue) -> None:
+    """Weigh every row by the evidence, and give each slot its posterior and level."""
+    call, slots, _, _, _, weights, fits = dialogue
+    for s in range(len(slots)):
+        if slots[s].candidates[1] != NONE:
+            fit = fits[s]
+            floor = _fit(limits, domain, slots[s], fit)
+            total = np.float32(0)
+            for row in range(len(weights)):
+                fit[row] = max(fit[row], floor)
+                weights[row] *= fit[row]
+                total += weights[row]
+            for row in range(len(weights)):
+                weights[row] *= np.float32(1) / total
+    for s in range(len(slots)):
+        _marginal(limits, domain, call, slots[s], weights, fits[s])
+
+
+@compiled
+def _terms(limits: Thresholds, domain: Domain, slot: Slot, c: int) -> tuple[float, float, float]:
+    """A candidate's prior, and its likelihood for a row outside it and the more for one inside."""
+    stock, wanted = popularity(domain, slot, c)
+    mass = (1 - limits.dont_care) * wanted * math.exp(slot.evidence[c])
+    if stock == 0:
+        return wanted, mass, 0.0
+    return wanted, mass * limits.stray, mass * (1 - limits.stray) / stock
+
+
+@compiled
+def _fit(limits: Thresholds, domain: Domain, slot: Slot, fit: Floats) -> np.float32:
+    """The likelihood of the slot's evidence for each row. Returns the least that it can be."""
+    cares = 1 - limits.dont_care
+    unmentioned = cares * (1 - limits.stray)  # the row's own value, never heard
+    floor = limits.dont_care * math.exp(slot.evidence[ANY]) + cares * limits.stray
+    for c in range(1, CANDIDATES):
+        if slot.candidates[c] != NONE:
+            wanted, outside, _ = _terms(limits, domain, slot, c)
+            floor += outside - cares * limits.stray * min(wanted, 1 / CANDIDATES)
+    for row in range(len(fit)):
+        fit[row] = floor + unmentioned
+    for c in range(1, CANDIDATES):
+        if slot.candidates[c] != NONE:
+            inside = _terms(limits, domain, slot, c)[2]
+            add_where(domain.sets[slot.candidates[c]], fit, inside - unmentioned)
+    return np.float32(floor)
+
+
+@compiled
+def _marginal(
+    limits: Thresholds, domain: Domain, call: Call, slot: Slot, weights: Floats, fit: Floats
+) -> None:
+    indifferent = limits.dont_care * math.exp(slot.evidence[ANY])
+    by_ear = indifferent + 1 - limits.dont_care  # the total likelihood, without the other slots
+    total = np.float32(1 / by_ear)
+    if slot.candidates[1] != NONE:
+        total = np.float32(0)
+        for row in range(len(fit)):
+            fit[row] = weights[row] / fit[row]  # what the other slots say of the row
+            total += fit[row]
+
+    value, chance, rival, rival_chance, loudest, loudness = NONE, 0.0, NONE, 0.0, NONE, 0.0
+    for c in range(1, CANDIDATES):
+        option = slot.candidates[c]
+        if option != NONE:
+            wanted, outside, inside = _terms(limits, domain, slot, c)
+            posterior = min(outside * total + inside * sum_where(domain.sets[option], fit), 1.0)
+            if posterior > chance:
+                value, chance, rival, rival_chance = option, posterior, value, chance
+            elif posterior > rival_chance:
+                rival, rival_chance = option, posterior
+            mass = (1 - limits.dont_care) * wanted * math.exp(slot.evidence[c])
+            by_ear += mass - (1 - limits.dont_care) * min(wanted, 1 / CANDIDATES)
+            if mass > loudness:
+                loudest, loudness = option, mass
+
+    slot.any_chance = min(indifferent * total, 1.0)
+    level = HIGH if chance >= HIGH_FROM else LOW if chance >= LOW_FROM else UNKNOWN
+    if loudness > PLAINLY_HEARD * by_ear:
+        if loudest == value:
+            level = max(level, LOW)
+        else:
+            value, chance, rival, rival_chance, level = loudest, rival_chance, value, chance, LOW
+    elif slot.any_chance >= HIGH_FROM and slot.mentioned:
+        value, chance, level = ANY, slot.any_chance, HIGH
+    slot.rival, slot.rival_chance = rival, rival_chance
+    settle(call, slot, value, level, chance)

@@ -1,0 +1,112 @@
+"""What lets the core read as plain Python and run as machine code.
+
+Everything here also works with `NUMBA_DISABLE_JIT=1`, so a debugger can step through a dialogue.
+"""
+
+import hashlib
+import inspect
+import os
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints, overload
+
+import numba
+import numpy as np
+from numba import extending
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R")
+
+Bits: TypeAlias = NDArray[np.uint64]
+Floats: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.int32]
+
+# The fields of a record. An array field is written as `Annotated[Floats, "8f4"]`.
+Flag: TypeAlias = Annotated[bool, "?"]
+Byte: TypeAlias = Annotated[int, "i1"]
+Int: TypeAlias = Annotated[int, "i4"]
+Float: TypeAlias = Annotated[float, "f4"]
+
+# Compiled code allocates nothing, so it can do without reference counts, which cost more than the
+# work itself. The fast-math flags let sums be vectorised and leave infinities alone.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+class Records(Protocol[R]):
+    """A numpy array of records, each with the fields that the class `R` declares."""
+
+    @overload
+    def __getitem__(self, index: int) -> R: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Records[R]": ...
+    def __setitem__(self, index: int, record: R) -> None: ...
+    def __iter__(self) -> Iterator[R]: ...
+    def __len__(self) -> int: ...
+
+
+@cache
+def layout(fields: type) -> np.dtype[Any]:
+    """The numpy type of a record with a class's annotated fields."""
+    hints = get_type_hints(fields, include_extras=True)
+    columns = [(name, hint.__metadata__[0]) for name, hint in hints.items()]
+    return np.dtype((np.record, np.dtype(columns, align=True)))
+
+
+def records(fields: type[R], shape: int | tuple[int, ...]) -> Any:
+    """An array of zeroed records."""
+    return np.zeros(shape, layout(fields))
+
+
+def compiled(function: F) -> F:
+    """Compile a function that only other compiled functions call."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(F, numba.njit(**_OPTIONS, **options)(function))
+
+
+def entry(function: F) -> F:
+    """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    try:
+        options = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
+        return cast(F, numba.njit(**_OPTIONS, **options)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+@cache
+def _cache_folder(package: Path) -> str:
+    """A folder named after the code, since numba misses a change in a callee's file."""
+    files = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    sources = [file.read_bytes() for file in files]
+    digest = hashlib.sha256(b"".join(code for code in sources if b"compiled import" in code))
+    home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("askwise") / "compiled"
+    return str(Path(home, digest.hexdigest()[:16]))
+
+
+def count_bits(word: np.uint64) -> int:
+    return int(word).bit_count()
+
+
+def as_floats(values: tuple[float, ...]) -> tuple[float, ...]:
+    """A tuple of flags and numbers, in a form that compiled code can loop over."""
+    return values
+
+
+def _count_bits(_: Any, word: Any) -> Any:
+    return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+def _as_floats(_: Any, values: Any) -> Any:
+    floats = numba.types.UniTuple(numba.float32, len(values))
+    return floats(values), lambda context, builder, _, args: context.cast(
+        builder, args[0], values, floats
+    )
+
+
+if not numba.config.DISABLE_JIT:
+    count_bits = extending.intrinsic(_count_bits)
+    as_floats = extending.intrinsic(_as_floats)

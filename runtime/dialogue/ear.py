@@ -1,0 +1,213 @@
+"""From an N-best list to evidence: a learned likelihood ratio for each candidate value.
+
+No formula turns a confidence into a probability on every platform, so a network learns one in
+simulation. It also sees the call's other confidences, which give the scale away, and the prompt,
+so that "yes", a repeated value, a change of mind and an echo left uncorrected all count.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from askwise.runtime.dialogue.belief import popularity
+from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
+from askwise.runtime.dialogue.network import LAYERS, Note, run
+from askwise.runtime.dialogue.policy import TRIES, Policy
+from askwise.runtime.dialogue.state import (
+    ANY,
+    ASK,
+    CANDIDATES,
+    CHOOSE,
+    CONFIRM,
+    DENY,
+    GREET,
+    HIGH,
+    INFORM,
+    NO,
+    NO_MATCH,
+    NONE,
+    RELAX,
+    YES,
+    Call,
+    Concept,
+    Domain,
+    Slot,
+    constrains,
+)
+
+USUAL_VOCABULARY = 8  # in a larger one, chance seldom picks a given value, so hearing it says more
+CERTAIN = 12.0  # the most evidence, so that anything can be overturned
+
+
+class Gist(NamedTuple):
+    """What a turn says that is the same for every slot."""
+
+    confidence: float  # of the top hypothesis
+    next_confidence: float
+    concepts: int  # in the top hypothesis
+    yes: bool
+    no: bool
+    lower_assent: float  # confidence in "yes" less confidence in "no", below the top
+    answered: bool  # the top hypothesis names the slot in question
+    indifference: float  # slots known to be ANY, less those with a value
+
+
+@compiled
+def listen(
+    policy: Policy,
+    domain: Domain,
+    call: Call,
+    slots: Records[Slot],
+    heard: Records[Concept],
+    notes: Records[Note],
+) -> int:
+    """Add a turn's evidence to the slots. Returns how many notes it used."""
+    gist = _gist(call, slots, heard)
+    if gist.concepts:
+        call.scored += 1
+        call.total_confidence += gist.confidence
+        call.least_confidence = min(call.least_confidence, gist.confidence)
+        call.most_confidence = max(call.most_confidence, gist.confidence)
+    if call.action == RELAX and gist.no:
+        slots[call.slot].relaxes = TRIES
+
+    used = 0
+    for s in range(len(slots)):
+        slot = slots[s]
+        touched = s == call.slot or slot.echoed
+        for concept in heard:
+            if concept.slot == s and concept.act <= DENY:
+                touched = True
+                _admit(call, slot, concept)
+        if touched or (slot.askable and slot.asks == 0 and not slot.mentioned):
+            used += _weigh(policy, domain, call, slot, s, gist, heard, notes[used:])
+    return used
+
+
+@compiled
+def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
+    confidence = next_confidence = lower_assent = indifference = 0.0
+    concepts, yes, no, answered = 0, False, False, False
+    for concept in heard:
+        if concept.rank == 0:
+            confidence = concept.confidence
+            concepts += 1
+            yes |= concept.act == YES
+            no |= concept.act == NO
+            answered |= concept.act == INFORM and concept.slot == call.slot
+        else:
+            next_confidence = max(next_confidence, concept.confidence)
+            if concept.act >= YES:
+                lower_assent += concept.confidence * (1 if concept.act == YES else -1)
+    for slot in slots:
+        if slot.level == HIGH:
+            indifference += -1 if constrains(slot) else 1
+    return Gist(
+        confidence, next_confidence, concepts, yes, no, lower_assent, answered, indifference
+    )
+
+
+@compiled
+def _admit(call: Call, slot: Slot, concept: Concept) -> None:
+    """Make a heard option a candidate, in place of the weakest one if need be."""
+    start = math.log(max(slot.vocabulary / USUAL_VOCABULARY, 1.0))
+    new_wish = concept.rank == 0 and concept.act == INFORM and concept.option != slot.value
+    if new_wish and call.action >= NO_MATCH:  # having heard what there is, callers think again
+        for c in range(CANDIDATES):
+            slot.evidence[c] = start if c != ANY and slot.candidates[c] != NONE else 0.0
+    slot.mentioned = True
+    weakest = 1
+    for c in range(CANDIDATES):
+        if slot.candidates[c] == concept.option:
+            return
+        if slot.candidates[c] == NONE:
+            weakest = c
+            break
+        if c != ANY and slot.evidence[c] < slot.evidence[weakest]:
+            weakest = c
+    if slot.candidates[weakest] == NONE or slot.evidence[weakest] < start or concept.rank == 0:
+        slot.candidates[weakest], slot.evidence[weakest] = concept.option, start
+
+
+@compiled
+def _weigh(
+    policy: Policy,
+    domain: Domain,
+    call: Call,
+    slot: Slot,
+    s: int,
+    gist: Gist,
+    heard: Records[Concept],
+    notes: Records[Note],
+) -> int:
+    """Run the ear on each of one slot's candidates. Returns how many there are."""
+    dont_care = policy.thresholds.dont_care
+    listed, rest, before = 0, 1.0, 0.0
+    while listed < CANDIDATES and slot.candidates[listed] != NONE:
+        wanted = popularity(domain, slot, listed)[1] if listed != ANY else 0.0
+        prior = (1 - dont_care) * wanted if listed != ANY else dont_care
+        notes[listed].chances[0] = prior * math.exp(slot.evidence[listed])
+        before += notes[listed].chances[0]
+        rest -= wanted
+        listed += 1
+    after = (1 - dont_care) * max(rest, 0.02)  # the values that were never heard
+    before += after
+
+    for c in range(listed):
+        note, option = notes[c], slot.candidates[c]
+        share = note.chances[0] / before
+        odds = math.log((share + 1e-5) / (1 - share + 1e-5))
+        run(policy.ear, note, _inputs(call, slot, s, option, odds, gist, heard))
+        change = 4 * note.units[LAYERS, 0]
+        change = min(max(slot.evidence[c] + change, -CERTAIN), CERTAIN) - slot.evidence[c]
+        slot.evidence[c] += change
+        note.slot, note.option = s, option
+        note.chances[0] *= math.exp(change)
+        after += note.chances[0]
+    for c in range(listed):
+        notes[c].chances[0] /= after
+    return listed
+
+
+@compiled
+def _inputs(
+    call: Call, slot: Slot, s: int, option: int, odds: float, gist: Gist, heard: Records[Concept]
+) -> tuple[float, ...]:
+    said = denied = other_said = False
+    lower = lower_count = other_lower = 0.0
+    for concept in heard:
+        if concept.slot == s and concept.act == DENY:
+            denied |= concept.option == option and concept.rank == 0
+        elif concept.slot == s and concept.act == INFORM:
+            if concept.rank == 0:
+                said |= concept.option == option
+                other_said |= concept.option != option
+            elif concept.option == option:
+                lower += concept.confidence
+                lower_count += 1
+            else:
+                other_lower += concept.confidence
+    action = call.action if s == call.slot else NONE
+    each = gist.confidence ** (1 / gist.concepts) if gist.concepts > 1 else gist.confidence
+    stated = option == slot.value or (action == CHOOSE and option == slot.rival)
+    of_candidate = (
+        option == ANY, said, denied, other_said, stated, slot.level == HIGH, odds / 5,
+        min(lower, 1.5), min(lower_count, 3) / 2, min(other_lower, 1.5),
+        np.log(min(slot.vocabulary, 2 * USUAL_VOCABULARY)) / 2, slot.error * 3,
+    )  # fmt: skip
+    of_reply = (
+        gist.yes, gist.no, gist.answered, min(max(gist.lower_assent, -1.0), 1.0),
+        gist.confidence, np.log((each + 0.01) / (1.01 - each)) / 3, gist.next_confidence,
+        min(gist.concepts, 3) / 2,
+    )  # fmt: skip
+    of_prompt = (
+        action == ASK or action == CHOOSE, action == CONFIRM, action == RELAX, slot.echoed,
+        call.action == GREET or call.action >= NO_MATCH,
+        call.action == CONFIRM or call.action == RELAX,
+    )  # fmt: skip
+    of_call = (
+        call.total_confidence / max(call.scored, 1), call.least_confidence, call.most_confidence,
+        min(call.turns, 8) / 4, min(max(gist.indifference, -4.0), 4.0) / 3,
+    )  # fmt: skip
+    return as_floats(of_candidate + of_reply + of_prompt + of_call)

@@ -1,0 +1,110 @@
+"""What a policy is, and which actions any policy may take."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.runtime.dialogue.compiled import Floats, Ints, Records, compiled
+from askwise.runtime.dialogue.network import LAYERS, WIDTH
+from askwise.runtime.dialogue.state import (
+    ANY,
+    ASK,
+    CHOOSE,
+    CONFIRM,
+    EMPTY,
+    HIGH,
+    LOW,
+    NO_MATCH,
+    OFFER,
+    QUERY,
+    RELAX,
+    STALE,
+    Call,
+    Slot,
+    constrains,
+)
+
+# TABLE and RULE see HIGH and LOW by confidence. GREEDY is the rule on the belief, and BELIEF the
+# learned policy on it.
+TABLE, RULE, GREEDY, BELIEF = range(4)
+KINDS = ("table", "rule", "greedy", "belief")
+
+TRIES = 3  # no question is put more often: callers hang up at the fourth
+
+
+class Thresholds(NamedTuple):
+    """The numbers that trackers and hand-written policies go by."""
+
+    # From confidences to levels.
+    high: float = 0.7  # an answer to the question is HIGH from this confidence up
+    unasked: float = 0.7  # the same for a value that was not asked for
+    least: float = 0.0  # a hypothesis below this is ignored
+    assent: float = 0.0  # the same for "yes" and "don't care"
+    close: float = 0.7  # a rival with this share of the value's chance is offered as a choice
+    # What callers are taken to be like.
+    dont_care: float = 0.4  # the chance that a caller has no wish for a slot
+    stray: float = 0.05  # the chance that a wish does not come from the row they have in mind
+    # The rule.
+    risk: float = 0.05  # it asks on while an offer is likelier than this to miss
+    breadth: float = 0.5  # how much a question is favoured for splitting the matching rows
+    tries: float = 2.0  # how often it asks for one slot
+    suspect: float = 0.9  # when nothing matches, it first confirms values below this
+    sure: float = 0.0  # before an offer it confirms values below this
+    unechoed: float = 0.0  # the same for values that the caller has not heard back
+    # The paper's Figure 4.
+    enough: float = 4.0  # it queries once so many slots are HIGH
+    greets: float = 1.0  # 0 leaves it to the table whether to open with the greeting
+
+
+class Policy(NamedTuple):
+    """Everything that was learned. Each kind reads its own part."""
+
+    kind: int
+    thresholds: Thresholds = Thresholds()
+    order: Ints = np.zeros(0, np.int32)  # the slots in the order that Figure 4 asks for them
+    table: NDArray[np.int8] = np.zeros((0, 0), np.int8)  # [state, rank]: the best actions, or NONE
+    ear: Floats = np.zeros((LAYERS, WIDTH, WIDTH), np.float32)  # weighs what was heard
+    actor: Floats = np.zeros((LAYERS, WIDTH, WIDTH), np.float32)  # chooses the action
+
+    def check(self, slots: int) -> None:
+        """Refuse arrays that compiled code, which checks no index, would read beyond."""
+        sound = self.ear.shape == self.actor.shape == (LAYERS, WIDTH, WIDTH)
+        if self.kind == TABLE:
+            states, actions = table_shape(slots)
+            sound &= sorted(self.order) == list(range(slots)) and len(self.table) in (0, states)
+            sound &= bool((self.table < actions).all())
+        if not sound:
+            raise ValueError("the policy does not fit the catalogue's slots")
+
+
+def table_shape(slots: int) -> tuple[int, int]:
+    """How many states and actions the paper's table has."""
+    return 3**slots * 4 * 2, 3 * slots + 3
+
+
+@compiled
+def doubtful(slot: Slot) -> bool:
+    """Whether the slot has a LOW value that has to be put to the caller before any offer."""
+    return slot.level == LOW and slot.checks < TRIES - 1
+
+
+@compiled
+def allows(call: Call, slot: Slot, action: int) -> bool:
+    """Whether an action on a slot makes sense now. These limits bring every call to an end."""
+    if action == ASK:
+        return slot.askable and slot.level != HIGH and slot.asks < TRIES
+    if action == CONFIRM:
+        return slot.value > ANY and slot.checks < (1 if slot.level == HIGH else TRIES)
+    if action == CHOOSE:
+        return slot.level != HIGH and slot.rival > ANY and slot.value > ANY and slot.checks == 0
+    return call.result == EMPTY and constrains(slot) and slot.relaxes < TRIES - 1
+
+
+@compiled
+def closing(call: Call, slots: Records[Slot]) -> int:
+    """OFFER or NO_MATCH, if the search may end now; otherwise QUERY."""
+    for slot in slots:
+        if doubtful(slot) or allows(call, slot, np.int64(RELAX)):
+            return QUERY
+    return QUERY if call.result == STALE else NO_MATCH if call.result == EMPTY else OFFER

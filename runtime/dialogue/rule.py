@@ -1,0 +1,66 @@
+"""The hand-written policy: Figure 4, with an eye on the catalogue and tuned thresholds."""
+
+import numpy as np
+
+from askwise.runtime.dialogue.compiled import Records, compiled
+from askwise.runtime.dialogue.policy import Thresholds, allows, closing, doubtful
+from askwise.runtime.dialogue.state import (
+    ASK,
+    CHOOSE,
+    CONFIRM,
+    NONE,
+    RELAX,
+    Call,
+    Dialogue,
+    Prospect,
+    Slot,
+    constrains,
+)
+
+
+@compiled
+def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
+    call, slots, outlook, prospects = dialogue[:4]
+    for s in range(len(slots)):
+        slot = slots[s]
+        if doubtful(slot):
+            close = slot.rival_chance >= limits.close * slot.chance
+            return CHOOSE if close and allows(call, slot, np.int64(CHOOSE)) else CONFIRM, s
+    if call.matches == 0:
+        return _unblock(limits, call, slots, prospects)
+
+    if outlook.miss > limits.risk:
+        best, most = NONE, 0.0
+        for s in range(len(slots)):
+            slot, prospect = slots[s], prospects[s]
+            worth = prospect.miss + limits.breadth * prospect.spread * (1 - slot.any_chance)
+            worth *= 1 - slot.error
+            if worth > most and slot.asks < limits.tries and allows(call, slot, np.int64(ASK)):
+                best, most = s, worth
+        if best != NONE:
+            return ASK, best
+
+    for s in range(len(slots)):
+        slot = slots[s]
+        shaky = slot.chance < limits.sure or (slot.fresh and slot.chance < limits.unechoed)
+        if shaky and constrains(slot) and allows(call, slot, np.int64(CONFIRM)):
+            return CONFIRM, s
+    return closing(call, slots), NONE
+
+
+@compiled
+def _unblock(
+    limits: Thresholds, call: Call, slots: Records[Slot], prospects: Records[Prospect]
+) -> tuple[int, int]:
+    """Nothing matches: check the least certain value in the way, or else ask to drop one."""
+    suspect, least = NONE, limits.suspect
+    blocker, most = NONE, -1
+    for s in range(len(slots)):
+        slot, freed = slots[s], prospects[s].freed
+        if freed and slot.chance < least and allows(call, slot, np.int64(CONFIRM)):
+            suspect, least = s, slot.chance
+        if freed > most and allows(call, slot, np.int64(RELAX)):
+            blocker, most = s, freed
+    if suspect != NONE:
+        return CONFIRM, suspect
+    return (RELAX, blocker) if blocker != NONE else (closing(call, slots), NONE)
