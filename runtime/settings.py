@@ -8,6 +8,7 @@ Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Weight: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
 Quantiles: TypeAlias = Annotated[tuple[Share, ...], Meta(min_length=1)]
 TaskKind: TypeAlias = Literal["yes_no", "numbers", "words"]
+Preset: TypeAlias = Literal["wide", "phone", "paper", "perfect"]
 
 
 class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -40,6 +41,9 @@ class Caller(Settings, frozen=True):
     relax: Share | None = None  # chance of being willing to drop a constraint
     change: Share | None = None  # chance, at each turn, of a change of mind
     patience: Annotated[int, Meta(ge=1, le=60)] | None = None  # turns before hanging up
+    # Learned callers, which take the place of `opening`, `volunteer`, `answer` and `correct`.
+    shares: tuple[Share, ...] = ()  # of calls, for each kind of caller
+    habits: bytes = b""  # each kind's table of moves, as little-endian float32
 
 
 class Errors(Settings, frozen=True):
@@ -58,7 +62,7 @@ class Recognizer(Errors, frozen=True):
     A slot's own errors come before its kind's, those before the general ones, and the preset last.
     """
 
-    preset: Literal["wide", "phone", "paper", "perfect"] = "wide"
+    preset: Preset = "wide"
     kinds: dict[TaskKind, Errors] = {}
     slots: dict[str, Errors] = {}
     nbest: Annotated[int, Meta(ge=1, le=5)] | None = None  # the most hypotheses in a list

@@ -1,0 +1,205 @@
+"""One call's search: the bridge between the catalogue's constraints and the compiled core."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from askwise.database.catalogue import Constraint
+from askwise.runtime.dialogue import state
+from askwise.runtime.dialogue.acts import SystemAct, SystemActType
+from askwise.runtime.dialogue.bitsets import pack, unpack
+from askwise.runtime.dialogue.compiled import layout
+from askwise.runtime.dialogue.manager import GREEDILY, NOTES_PER_SLOT, advance
+from askwise.runtime.dialogue.network import Note
+from askwise.runtime.dialogue.query import match
+from askwise.runtime.dialogue.state import ANY, HIGH, NONE, UNKNOWN, Call, Concept, Domain, Slot
+from askwise.runtime.model import Model
+
+EXAMPLES = 8  # values in stock that a prompt may name: one for each key from 1 to 8
+TYPES: dict[int, SystemActType] = {
+    state.GREET: "greet",
+    state.ASK: "ask",
+    state.CONFIRM: "confirm",
+    state.CHOOSE: "choose",
+    state.RELAX: "relax",
+    state.NO_MATCH: "no_match",
+    state.OFFER: "present",
+    state.GIVE_UP: "bye",
+}
+CALL, SLOT, CONCEPT, NOTE = map(layout, (Call, Slot, Concept, Note))
+
+
+class SlotView(Struct, frozen=True):
+    value: str
+    level: Literal["HIGH", "LOW"]
+
+
+class Memory(Struct, array_like=True):
+    """A search between turns."""
+
+    core: bytes  # the `Call` record, then the `Slot` records
+    options: list[Constraint] = []  # option 1 onwards
+    extras: list[tuple[str, bool]] = []  # slots added in the call: a column, and if for exclusions
+
+
+class Index:
+    """What all the searches of one model share."""
+
+    def __init__(self, model: Model) -> None:
+        self.catalogue, self.policy = model.catalogue, model.policy
+        self.columns = model.catalogue.columns
+        self.answers = {column.name: column.options() for column in model.catalogue.slots}
+        self.keys = [(name, False) for name in self.answers]
+        self.codes = np.stack([codes for _, codes in self.answers.values()])
+        self.everything = pack(np.ones(len(model.catalogue), bool)).tobytes()
+        self.errors = model.training.errors
+        self.blank = lru_cache(None)(self._blank)
+        self.bits = lru_cache(min(4096, 50_000_000 // len(self.everything)))(self._bits)
+        self.opening = np.asarray(state.new_call()).tobytes() + b"".join(
+            self.blank(name, True) for name in self.answers
+        )
+
+    def _blank(self, name: str, askable: bool) -> bytes:
+        values = self.answers[name][0] if name in self.answers else self.columns[name].values
+        error = self.errors.get(name, sum(self.errors.values()) / len(self.errors))
+        return np.asarray(state.new_slot(max(len(values), 2), error, askable)).tobytes()
+
+    def _bits(self, constraint: Constraint) -> bytes:
+        return pack(self.columns[constraint.column].meets(constraint)).tobytes()
+
+
+class Search:
+    """A search during one turn. The core's first slots are the ones asked about.
+
+    Any other column gets a slot when the caller brings it up. So do a column's exclusions, so that
+    "not Apple" holds while the brand is still open.
+    """
+
+    def __init__(self, index: Index, memory: Memory | None = None) -> None:
+        memory = memory or Memory(index.opening)
+        self.index, self.options = index, memory.options
+        self.keys = index.keys + memory.extras
+        self._mount(bytearray(memory.core))
+
+    def _mount(self, core: bytearray) -> None:
+        self.core = core
+        self.call: Call = np.frombuffer(core, CALL, 1)[0]
+        self.slots: Any = np.frombuffer(core, SLOT, offset=CALL.itemsize)
+
+    def memory(self) -> Memory:
+        if len(self.options) > 3 * len(self.keys):
+            self._forget_unused()
+        return Memory(bytes(self.core), self.options, self.keys[len(self.index.keys) :])
+
+    def slot(self, column: str, exclusions: bool = False) -> int:
+        """The slot of a column or of its exclusions, added if need be."""
+        if (column, exclusions) not in self.keys:
+            self.keys.append((column, exclusions))
+            self._mount(self.core + self.index.blank(column, False))
+        return self.keys.index((column, exclusions))
+
+    def option(self, constraint: Constraint) -> int:
+        if not constraint.values and not constraint.bounded:
+            return ANY
+        if constraint not in self.options:
+            self.options.append(constraint)
+        return self.options.index(constraint) + 1
+
+    def held(self, column: str, exclusions: bool = False) -> Constraint | None:
+        """The HIGH or LOW constraint in a slot, unless it is "don't care"."""
+        if (column, exclusions) not in self.keys:
+            return None
+        slot = self.slots[self.keys.index((column, exclusions))]
+        return self.options[slot["value"] - 1] if slot["level"] and slot["value"] > ANY else None
+
+    def clear(self, column: str, exclusions: bool = False) -> None:
+        s = self.slot(column, exclusions)
+        blank = self.index.blank(column, s < len(self.index.keys))
+        self.slots[s] = np.frombuffer(blank, SLOT)[0]
+        self.call.result = state.STALE
+
+    def advance(self, concepts: Sequence[tuple[int, int, int, int, float]]) -> list[int]:
+        """Let the core hear some concepts and act. Returns the rows that it offers, if it does."""
+        domain, heard = Domain(self._sets(), self.index.codes), np.array(concepts, CONCEPT)
+        dialogue = state.new_dialogue(self.call, self.slots, domain.sets.shape[1])
+        notes: Any = np.empty(NOTES_PER_SLOT * len(self.keys), NOTE)
+        advance(self.index.policy, domain, dialogue, heard, notes, GREEDILY)
+        while (action := self.call.action) == state.QUERY:
+            advance(self.index.policy, domain, dialogue, heard, notes, GREEDILY)
+        offer = dialogue.outlook.offer.tolist() if action == state.OFFER else []
+        return [row for row in offer if row != NONE]
+
+    def act(self) -> SystemAct:
+        """The core's action, without any rows."""
+        action, s = self.call.action, self.call.slot
+        values, echoed = self.slots["value"].tolist(), self.slots["echoed"].tolist()
+        echo = tuple(self.options[v - 1] for v, on in zip(values, echoed, strict=True) if on)
+        if action == state.OFFER:
+            return SystemAct("present", constraints=self.query(), matches=int(self.call.matches))
+        if action == state.NO_MATCH:
+            s = max(self._queried(), key=lambda s: self.matching(s)[0])
+            name, query = self.keys[s][0], self.query()
+            return SystemAct("no_match", name, constraints=query, available=self.available(s))
+        if s == NONE or action == state.GIVE_UP:
+            return SystemAct(TYPES[action])
+        stated = [] if action == state.ASK else [values[s]]
+        if action == state.CHOOSE:
+            stated.append(self.slots[s]["rival"])
+        return SystemAct(
+            TYPES[action],
+            self.keys[s][0],
+            constraints=tuple(self.options[option - 1] for option in stated),
+            echo=echo,
+            available=self.available(s) if action == state.RELAX else (),
+        )
+
+    def view(self) -> dict[str, SlotView]:
+        """The known slots. Exclusions show where their column has no value."""
+        views: dict[str, SlotView] = {}
+        levels, values = self.slots["level"].tolist(), self.slots["value"].tolist()
+        for (name, _), level, value in zip(self.keys, levels, values, strict=True):
+            if level != UNKNOWN and (name not in views or views[name].value == "any"):
+                column = self.index.columns[name]
+                text = column.describe(self.options[value - 1]) if value > ANY else "any"
+                views[name] = SlotView(text, "HIGH" if level == HIGH else "LOW")
+        return views
+
+    def query(self) -> tuple[Constraint, ...]:
+        return tuple(self.options[self.slots[s]["value"] - 1] for s in self._queried())
+
+    def matching(self, without: int = NONE) -> tuple[int, Any]:
+        """The number and the bitset of the rows that meet the HIGH constraints."""
+        sets = self._sets()
+        bits = np.empty(sets.shape[1], np.uint64)
+        return match(sets, self.slots, without, bits), bits
+
+    def rows(self) -> list[int]:
+        rows: list[int] = unpack(self.matching()[1]).tolist()
+        return rows
+
+    def available(self, s: int) -> tuple[Constraint, ...]:
+        """The commonest answers for a slot among the rows that meet the other constraints."""
+        name = self.keys[s][0]
+        answers, codes = self.index.answers.get(name) or self.index.columns[name].options()
+        counts = np.bincount(codes[unpack(self.matching(s)[1])] + 1)[1:]
+        commonest = np.argsort(-counts, kind="stable")[:EXAMPLES]
+        return tuple(answers[code] for code in sorted(commonest) if counts[code])
+
+    def _queried(self) -> Iterator[int]:
+        high = (self.slots["level"] == HIGH) & (self.slots["value"] > ANY)
+        return iter(np.flatnonzero(high).tolist())
+
+    def _sets(self) -> Any:
+        sets = bytearray().join([self.index.everything, *map(self.index.bits, self.options)])
+        return np.frombuffer(sets, np.uint64).reshape(len(self.options) + 1, -1)
+
+    def _forget_unused(self) -> None:
+        """Renumber the options that a slot still holds, so that the state does not grow."""
+        fields = [self.slots[name] for name in ("value", "rival", "refused", "candidates")]
+        used = np.unique(np.concatenate([[NONE, ANY], *(field.ravel() for field in fields)]))
+        for field in fields:
+            field[...] = used.searchsorted(field) - 1
+        self.options = [self.options[option - 1] for option in used[2:]]

@@ -1,0 +1,156 @@
+"""From the caller's acts to the concepts that the core takes: values become sets of values."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Column, Constraint
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
+from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES
+from askwise.runtime.search import Search
+
+T = TypeVar("T")
+
+HYPOTHESES = 5  # that the core weighs; no simulated list is longer
+ALTERNATIVES = 8  # in "Dell or HP or ...", and in a slot's exclusions
+ABOUT = 0.1  # "about 1000" is within this share of it
+PLAIN = 0.8  # from this confidence up, a denial or a command is taken at its word
+
+
+def check(act: CallerAct, columns: Mapping[str, Column]) -> None:
+    """Refuse an act that lacks a field or that this catalogue cannot make sense of."""
+    for name in (act.slot, *act.slots):
+        if name is not None and name not in columns:
+            raise ValueError(f"there is no slot {name!r}; the slots are {', '.join(columns)}")
+    if act.type in ("inform", "deny") and not ((act.slot or act.slots) and act.value):
+        raise ValueError(f"an act of type {act.type} needs a slot and a value")
+    if act.type == "select" and not act.index:
+        raise ValueError("an act of type select needs an index, from 1")
+    if act.op and act.slot and act.value:
+        column = columns[act.slot]
+        if column.kind != "number" or column.number(act.value) is None:
+            raise ValueError(f"{act.op} needs a number, and {act.slot} = {act.value!r} is not one")
+
+
+def pick(listed: Sequence[T], act: CallerAct) -> T | None:
+    """What a `select` picks from a list, if the list is that long."""
+    if act.type != "select" or not act.index or not listed or not -1 <= act.index <= len(listed):
+        return None
+    return listed[act.index - (act.index > 0)]
+
+
+def concepts(
+    search: Search, hypotheses: Sequence[Hypothesis], question: SystemAct
+) -> list[tuple[int, int, int, int, float]]:
+    """The fields of a `Concept` for each thing said. This may add options and slots, or clear some."""
+    heard = []
+    for rank, hypothesis in enumerate(hypotheses[:HYPOTHESES]):
+        plain = rank == 0 and hypothesis.confidence >= PLAIN
+        for act, s, option in _read(search, hypothesis.acts or (), question, rank == 0, plain):
+            heard.append((act, rank, s, option, hypothesis.confidence))
+    return heard
+
+
+def _read(
+    search: Search, acts: Sequence[CallerAct], question: SystemAct, top: bool, plain: bool
+) -> list[tuple[int, int, int]]:
+    found: list[tuple[int, int, int]] = []
+    wanted: dict[str, Constraint] = {}
+    denied: dict[str, list[Constraint]] = {}
+    columns = search.index.columns
+    for act in acts:
+        name = act.slot or question.slot
+        if act.type in ("yes", "no"):
+            found.append((YES if act.type == "yes" else NO, NONE, NONE))
+        elif act.type == "select":
+            listed = question.constraints if question.type == "choose" else question.available
+            if choice := pick(listed, act):
+                wanted[choice.column] = choice
+        elif name is None or act.slots:
+            continue
+        elif act.type == "dontcare":
+            wanted.setdefault(name, Constraint(name))
+        elif act.type == "inform":
+            wish = _constraint(columns[name], act)
+            earlier = wanted.get(name) or (search.held(name) if wish.bounded else None)
+            wanted[name] = _combine(earlier, wish) if earlier else wish
+        elif act.type == "deny":
+            denied.setdefault(name, []).append(_constraint(columns[name], act))
+
+    for name, unwanted in denied.items():
+        found += [(DENY, search.slot(name), search.option(wish)) for wish in unwanted]
+        if top and not (name in wanted and wanted[name].values):
+            found += _exclude(search, name, unwanted, question, plain)
+    for name, wish in wanted.items():
+        found.append((INFORM, search.slot(name, wish.negated), search.option(wish)))
+        if top and name not in denied:
+            _make_way(search, wish, question)
+    return found
+
+
+def _constraint(column: Column, act: CallerAct) -> Constraint:
+    text = act.value or ""
+    value, number = column.find(text), column.number(text) if column.kind == "number" else None
+    if number is None or math.isnan(number):
+        indifferent = value is None and text.lower() in ("any", "dontcare")
+        return Constraint(column.name, () if indifferent else (value or text,))
+    if act.op == "at_least":
+        return Constraint(column.name, low=number, strict_low=act.strict)
+    if act.op == "at_most":
+        return Constraint(column.name, high=number, strict_high=act.strict)
+    if act.op == "about" or (value is None and column.continuous):
+        low, high = (float(f"{number + side * ABOUT * abs(number):.3g}") for side in (-1, 1))
+        return Constraint(column.name, low=low, high=high)
+    return Constraint(column.name, (value or column.spell(number),))
+
+
+def _combine(old: Constraint, new: Constraint) -> Constraint:
+    """Values add up to alternatives, and a floor and a ceiling to a range. Else the later wins."""
+    if old.values and new.values:
+        return replace(new, values=tuple(dict.fromkeys(old.values + new.values))[-ALTERNATIVES:])
+    if new.high == math.inf and -math.inf < new.low < old.high < math.inf:
+        return replace(new, high=old.high, strict_high=old.strict_high)
+    if new.low == -math.inf and -math.inf < old.low < new.high < math.inf:
+        return replace(new, low=old.low, strict_low=old.strict_low)
+    return new
+
+
+def _exclude(
+    search: Search, name: str, unwanted: list[Constraint], question: SystemAct, plain: bool
+) -> list[tuple[int, int, int]]:
+    """Rule values out. If the caller is only putting a mishearing right, the slot stays open."""
+    values = tuple(value for wish in unwanted for value in wish.values)
+    held, earlier = search.held(name), search.held(name, exclusions=True)
+    found = []
+    if not values:
+        return []
+    if held and set(values) & set(held.values):
+        if not plain:
+            return []
+        search.clear(name)
+        if rest := tuple(value for value in held.values if value not in values):
+            return [(INFORM, search.slot(name), search.option(Constraint(name, rest)))]
+    elif held and held.values:
+        return []
+    elif question.type == "ask" and question.slot == name:
+        found.append((INFORM, search.slot(name), ANY))
+    exclusion = Constraint(name, values[:ALTERNATIVES], negated=True)
+    if earlier:
+        exclusion = _combine(earlier, exclusion)
+        search.clear(name, exclusions=True)
+    return [*found, (INFORM, search.slot(name, exclusions=True), search.option(exclusion))]
+
+
+def _make_way(search: Search, wish: Constraint, question: SystemAct) -> None:
+    """Drop what a new wish overrules: an exclusion of it, or a row that was asked for by name."""
+    excluded = search.held(wish.column, exclusions=True)
+    answers_question = question.type == "ask" and question.slot == wish.column
+    dropped = search.option(wish) == ANY and not answers_question
+    if excluded and not wish.negated and (dropped or set(wish.values) & set(excluded.values)):
+        search.clear(wish.column, exclusions=True)
+    if question.type == "present":
+        for held in question.constraints:
+            if held.column != wish.column and search.index.columns[held.column].role == "name":
+                search.clear(held.column)
