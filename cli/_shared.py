@@ -19,6 +19,11 @@ slots_option = click.option(
     callback=lambda _ctx, _param, text: text and [name.strip() for name in text.split(",")],
     help="The columns to ask about.",
 )
+recognizer_option = click.option(
+    "--recognizer",
+    metavar="FILE",
+    help="A file from `askwise calibrate`, or a preset: wide, phone, paper or perfect.",
+)
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -49,3 +54,37 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
         bar = bars.add_task(title, total=1)
         yield lambda share: bars.update(bar, completed=share)
+
+
+def builtin_model() -> Path:
+    """The model of the built-in computers, trained on first use and kept in the user's cache."""
+    from importlib.metadata import version
+
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("askwise", ensure_exists=True)
+    path = folder / f"computers-{version('askwise')}.askwise"
+    if not path.exists():
+        from askwise.trainer import train
+
+        click.echo("Training the built-in model. This happens once.", err=True)
+        with progress_bar("Training") as progress:
+            train(progress=progress).save(path)
+    return path
+
+
+def simulation_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of every command that simulates dialogues."""
+    count = click.IntRange(min=1)
+    for option in (
+        click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+        click.option("--jobs", type=click.IntRange(1, 1024), help="Threads. [default: every core]"),
+        click.option("--callers", type=FILE, help="Callers learned by `askwise corpus fit`."),
+        recognizer_option,
+        click.option("--dialogues", type=count, help="How many dialogues to simulate."),
+        click.option(
+            "--seed", type=click.IntRange(0, 2**63 - 1), default=0, help="The random seed."
+        ),
+    ):
+        command = option(command)
+    return command

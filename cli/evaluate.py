@@ -1,0 +1,45 @@
+"""`askwise evaluate`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from askwise.cli._shared import (
+    FILE,
+    json_option,
+    print_json,
+    print_table,
+    progress_bar,
+    simulation_options,
+)
+
+
+@click.command()
+@click.argument("models", metavar="MODEL...", type=FILE, nargs=-1, required=True)
+@simulation_options
+@json_option
+def evaluate(models: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Score models in simulation, up to the first offer of each call.
+
+    Several models meet the same callers, in the world that the first was trained in.
+    """
+    from askwise.runtime import Model
+    from askwise.trainer.evaluation import compare
+
+    loaded = {str(path): Model.load(path) for path in models}
+    with progress_bar("Evaluating") as progress:
+        scores = compare(loaded, progress=progress, **options)
+    if as_json:
+        results = {name: score.as_json() for name, score in scores.items()}
+        print_json(results[str(models[0])] if len(results) == 1 else {"models": results})
+        return
+    dialogues = next(iter(scores.values())).dialogues
+    print_table(
+        ["Model", "Learner", "Success", "Turns", "Cost"],
+        [
+            [name, loaded[name].learner, f"{s.success:.1%}", f"{s.turns:.2f}", f"{s.cost:.2f}"]
+            for name, s in scores.items()
+        ],
+        title=f"{dialogues:,} simulated calls, with 95% intervals",
+    )

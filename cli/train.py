@@ -1,0 +1,48 @@
+"""`askwise train`"""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from askwise.cli._shared import (
+    FILE,
+    json_option,
+    print_json,
+    progress_bar,
+    simulation_options,
+    slots_option,
+)
+
+
+@click.command()
+@click.argument("table", type=FILE, required=False)
+@click.option("-o", "--output", type=FILE, required=True, help="The model file to write.")
+@slots_option
+@click.option(
+    "--learner",
+    type=click.Choice(["belief", "table", "rule"]),
+    default="belief",
+    help="A policy learned on a belief, the paper's table, or a tuned hand-written rule.",
+)
+@simulation_options
+@json_option
+def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> None:
+    """Learn a policy for TABLE, or for the built-in computers, and write one model file."""
+    started = time.perf_counter()
+    from askwise import trainer
+    from askwise.runtime.model import check_target
+
+    check_target(output)
+    with progress_bar("Training") as progress:
+        model = trainer.train(table, progress=progress, **options)
+    model.save(output)
+    dialogues, seconds = model.training.dialogues, time.perf_counter() - started
+    if as_json:
+        print_json({"learner": model.learner, "dialogues": dialogues, "seconds": round(seconds, 2)})
+    else:
+        click.echo(
+            f"Wrote {output}: a {model.learner} policy for {len(model.catalogue):,} rows,"
+            f" from {dialogues:,} dialogues in {seconds:.1f} s."
+        )

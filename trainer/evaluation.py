@@ -1,0 +1,139 @@
+"""Scoring a model in simulation."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from askwise.runtime.dialogue.policy import Policy
+from askwise.runtime.model import Model
+from askwise.trainer.simulation.dialogues import World
+from askwise.trainer.simulation.runner import EVALUATION, Array, Runner, outcomes, running
+from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
+from askwise.trainer.simulation.world import build_world
+
+Z = 1.96  # for 95% intervals
+WRONG_OFFER = 20  # turns that a wrong first offer counts for in `Score.penalty`
+
+
+class Estimate(NamedTuple):
+    """A mean and its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.mean:{spec}} ± {(self.high - self.low) / 2:{spec}}"
+
+
+class Score(NamedTuple):
+    """How a policy did, up to the first offer of each call."""
+
+    dialogues: int
+    success: Estimate  # the first offer held a row that met every wish the caller still had
+    turns: Estimate  # of the caller
+    checks: Estimate  # confirmations and choices
+    cost: Estimate  # the task's five terms
+    penalty: Estimate  # 20 times the share of wrong first offers, plus turns
+
+    def as_json(self) -> dict[str, Any]:
+        estimates = {k: v for k, v in self._asdict().items() if isinstance(v, Estimate)}
+        means = {name: estimate.mean for name, estimate in estimates.items()}
+        intervals = {name: estimate[1:] for name, estimate in estimates.items()}
+        return {"dialogues": self.dialogues, **means, "intervals": intervals}
+
+
+def evaluate(
+    model: Model,
+    *,
+    dialogues: int | None = None,
+    seed: int = 0,
+    recognizer: RecognizerSource = None,
+    callers: CallerSource = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Score:
+    """Score a model in the world it was trained in, or with another recogniser or caller.
+
+    For a seed, all models meet the same callers, and none that any training met.
+    """
+    with running(world_of(model, recognizer, callers), jobs, cluster) as runner:
+        return score(runner, model.policy, dialogues or usual_dialogues(model), seed, progress)
+
+
+def compare(
+    models: Mapping[str, Model],
+    *,
+    recognizer: RecognizerSource = None,
+    callers: CallerSource = None,
+    progress: Callable[[float], None] = lambda share: None,
+    **options: Any,
+) -> dict[str, Score]:
+    """Score several models with the first one's recogniser, callers and cost. See `evaluate`."""
+    first = next(iter(models.values()))
+    world = with_world(first.task, recognizer, callers)
+    options["dialogues"] = options.get("dialogues") or usual_dialogues(first)
+    scores: dict[str, Score] = {}
+    for name, model in models.items():
+        scores[name] = evaluate(
+            dataclasses.replace(model, task=world),
+            progress=lambda share: progress((len(scores) + share) / len(models)),
+            **options,
+        )
+    return scores
+
+
+def usual_dialogues(model: Model) -> int:
+    """Enough for tight intervals, and fewer on a large catalogue, where each takes longer."""
+    return min(max(100_000_000 // len(model.catalogue), 2_000), 100_000)
+
+
+def world_of(
+    model: Model, recognizer: RecognizerSource = None, callers: CallerSource = None
+) -> World:
+    """A world in which the policy still goes by the error rates that it was trained with."""
+    world = build_world(model.catalogue, with_world(model.task, recognizer, callers))
+    np.asarray(world.slots)["error"] = [
+        model.training.errors[c.name] for c in model.catalogue.slots
+    ]
+    return world
+
+
+def score(
+    runner: Runner,
+    policy: Policy,
+    dialogues: int,
+    seed: int = 0,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Score:
+    words = runner.world.domain.sets.shape[1]
+    chunk = min(max(150_000 // words, 50), 20_000, -(-dialogues // 16))
+    starts = range(0, dialogues, chunk)
+    jobs = [(policy, (EVALUATION, seed, at), min(chunk, dialogues - at)) for at in starts]
+    sums = np.zeros((2, 5))
+    for done, moments in enumerate(runner.map(_moments, jobs), 1):
+        sums += moments
+        progress(done / len(jobs))
+    means, squares = sums / dialogues
+    margins = Z * np.sqrt(np.maximum(squares - means**2, 0) / max(dialogues - 1, 1))
+    estimates = [Estimate(m, m - d, m + d) for m, d in np.stack([means, margins], 1).tolist()]
+    return Score(dialogues, _wilson(estimates[0].mean, dialogues), *estimates[1:])
+
+
+def _moments(world: World, *arguments: Any) -> Array:
+    """The sums, and the sums of squares, of what `Score` estimates."""
+    results = outcomes(world, *arguments)
+    success, turns = results["success"], results["turns"].astype(float)
+    values = [success, turns, results["checks"], results["cost"], WRONG_OFFER * ~success + turns]
+    table = np.array(values, float)
+    return np.stack([table.sum(axis=1), np.einsum("ij,ij->i", table, table)])
+
+
+def _wilson(share: float, n: int) -> Estimate:
+    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    margin = Z * math.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    return Estimate(share, max(centre - margin, 0.0), min(centre + margin, 1.0))

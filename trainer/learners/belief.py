@@ -1,0 +1,160 @@
+"""The belief policy: an ear learned by maximum likelihood, and an actor by policy gradient.
+
+Both learn from the same dialogues. The ear is told, for each candidate that it weighed, whether the
+caller wanted it. The actor draws its actions by softmax and is moved toward those that cost less
+than its critic expected (advantage actor-critic, with generalised advantage estimation).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from askwise.runtime.dialogue.actor import COST_TO_GO
+from askwise.runtime.dialogue.compiled import Floats, Records, compiled, entry
+from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, WIDTH, Note
+from askwise.runtime.dialogue.policy import BELIEF, GREEDY, Policy
+from askwise.runtime.dialogue.state import NONE
+from askwise.trainer.learners.lesson import Lesson
+from askwise.trainer.learners.rule import CHOICES, tune
+from askwise.trainer.simulation.dialogues import Step, World
+from askwise.trainer.simulation.runner import Seed, play
+
+EAR, ACTOR = range(2)
+
+
+@dataclass(frozen=True)
+class ActorCritic:
+    chunks: int = 4  # jobs in an update
+    chunk: int = 128  # dialogues in a job
+    warm_up: float = 0.05  # the share of updates in which only the ear learns, with the rule acting
+    rate: float = 0.01  # Adam's step, which falls to nothing by the end
+    entropy: float = 0.02  # the bonus for keeping options open, which falls likewise
+    trace: float = 0.6  # λ: 0 trusts the critic's next estimate, 1 only the whole return
+
+
+def learn_belief(lesson: Lesson, settings: ActorCritic = ActorCritic()) -> Policy:
+    rng = np.random.default_rng(lesson.next_seed())
+    weights = rng.normal(0, math.sqrt(1.5 / WIDTH), (2, LAYERS, WIDTH, WIDTH))
+    weights[:, -1] *= 0.1
+    mean, square = np.zeros_like(weights), np.zeros_like(weights)
+    chunk = min(settings.chunk, max(lesson.budget // (200 * settings.chunks), 1))
+    updates = max((lesson.budget - lesson.spent) // (settings.chunks * chunk), 1)
+    priors, costs = lesson.priors(), []
+
+    def current(kind: int) -> Policy:
+        ear, actor = weights.astype(np.float32)
+        return Policy(kind, priors, ear=ear, actor=actor)
+
+    for update in range(1, updates + 1):
+        left = 1 - (update - 1) / updates
+        policy = current(BELIEF if update > settings.warm_up * updates else GREEDY)
+        lessons = (settings.trace, settings.entropy * left)
+        jobs = [(policy, lesson.next_seed(), chunk, *lessons) for _ in range(settings.chunks)]
+        gradients, spent = zip(*lesson.runner.map(_gradient, jobs), strict=True)
+        gradient = np.sum(gradients, axis=0, dtype=np.float64)
+
+        mean += 0.1 * (gradient - mean)  # Adam
+        square += 0.01 * (gradient**2 - square)
+        scale = math.sqrt(1 - 0.99**update) / (1 - 0.9**update)
+        weights -= settings.rate * left * scale * mean / (np.sqrt(square) + 1e-3)
+
+        costs += spent
+        point = update % max(updates // 50, 1) == 0
+        lesson.spend(settings.chunks * chunk, float(np.mean(costs)) if point else None)
+        costs = [] if point else costs
+    return current(BELIEF)
+
+
+def greedy_on(lesson: Lesson, policy: Policy) -> Policy:
+    """The hand-written rule on a learned policy's belief, tuned: what the actor has to beat."""
+    return tune(lesson, policy._replace(kind=GREEDY), CHOICES, lesson.budget)
+
+
+def _gradient(
+    world: World, policy: Policy, seed: Seed, dialogues: int, trace: float, entropy: float
+) -> tuple[Floats, float]:
+    """The gradient of both networks' losses over some dialogues, and their mean cost."""
+    gradient, cost = np.zeros((2, LAYERS, WIDTH, WIDTH), np.float32), 0.0
+    errors = np.empty((LAYERS + 1, WIDTH), np.float32)
+    turn, reward = world.weights.turn, world.weights.satisfaction
+    unit = turn + reward / 10  # of the critic's output
+    for results, steps, notes in play(world, policy, seed, dialogues, 1.0, True, True):
+        _ear_gradient(policy.ear, notes, errors, gradient[EAR])
+        _actor_gradient(
+            policy.actor, steps, notes, reward, unit, trace, entropy, errors, gradient[ACTOR]
+        )
+        cost += float(results["cost"].sum())
+    return gradient, cost / dialogues
+
+
+@entry
+def _ear_gradient(ear: Floats, notes: Records[Note], errors: Floats, gradient: Floats) -> None:
+    """Cross-entropy of the slot's posterior against what the caller wanted."""
+    for note in notes:
+        if note.option != NONE:
+            for output in range(OUTPUTS):
+                errors[LAYERS, output] = note.chances[0] - note.wanted if output == 0 else 0.0
+            _backpropagate(ear, note.units, errors, gradient)
+
+
+@entry
+def _actor_gradient(
+    actor: Floats,
+    steps: Records[Step],
+    notes: Records[Note],
+    reward: float,
+    unit: float,
+    trace: float,
+    entropy: float,
+    errors: Floats,
+    gradient: Floats,
+) -> None:
+    """Go back through the steps. Each decision is a run of notes that ends with the whole call's."""
+    end, target = len(notes), 0.0
+    for i in range(len(steps) - 1, -1, -1):
+        target = (steps[i].cost + reward) / unit if steps[i].last else target + steps[i].cost / unit
+        while end > 0 and notes[end - 1].step > i:
+            end -= 1
+        if end == 0 or notes[end - 1].step != i or notes[end - 1].slot != NONE:
+            continue
+        start, surprise = end, 0.0
+        while start > 0 and notes[start - 1].step == i and notes[start - 1].option == NONE:
+            start -= 1
+            for chance in notes[start].chances:
+                surprise -= chance * math.log(chance) if chance > 0 else 0.0
+        expected = notes[end - 1].units[LAYERS, COST_TO_GO]
+        excess = target - expected
+
+        for n in range(start, end):
+            note, moved = notes[n], n == end - 1 or notes[n].taken != NONE
+            for output in range(OUTPUTS):
+                chance, error = note.chances[output], 0.0
+                if chance > 0:
+                    error = excess * ((output == note.taken) - chance)
+                    error += entropy * chance * (math.log(chance) + surprise)
+                errors[LAYERS, output] = error
+                moved |= chance > 1e-3
+            if n == end - 1:
+                errors[LAYERS, COST_TO_GO] = -0.25 * excess
+            if moved:
+                _backpropagate(actor, note.units, errors, gradient)
+        target = expected + trace * excess
+
+
+@compiled
+def _backpropagate(layers: Floats, units: Floats, errors: Floats, gradient: Floats) -> None:
+    """Add one run's gradient, given the errors of its outputs in `errors[LAYERS]`."""
+    for layer in range(LAYERS - 1, -1, -1):
+        below, blame, last = units[layer], errors[layer], layer == LAYERS - 1
+        for i in range(WIDTH):
+            blame[i] = 0.0
+        for j in range(OUTPUTS if last else WIDTH):
+            error = errors[layer + 1, j]
+            if error != 0 and (last or (j > 0 and units[layer + 1, j] > 0)):
+                weights, slope = layers[layer, j], gradient[layer, j]
+                for i in range(len(below)):
+                    slope[i] += error * below[i]
+                if layer > 0:
+                    for i in range(len(below)):
+                        blame[i] += error * weights[i]

@@ -1,0 +1,46 @@
+"""What every learner is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from askwise.runtime.dialogue.policy import Policy, Thresholds
+from askwise.trainer.simulation.runner import TRAINING, Runner, Seed
+
+
+@dataclass
+class Lesson:
+    """One run of training. A learner is a function from a lesson to a policy."""
+
+    runner: Runner
+    seed: int
+    budget: int  # how many dialogues to simulate
+    progress: Callable[[float], None] = lambda share: None
+    spent: int = 0
+    curve: list[tuple[int, float]] = field(default_factory=list)
+    _draws: int = 0
+
+    def next_seed(self) -> Seed:
+        self._draws += 1
+        return TRAINING, self.seed, self._draws
+
+    def spend(self, dialogues: int, cost: float | None = None) -> None:
+        """Count dialogues, and perhaps add the mean cost of a call to the learning curve."""
+        self.spent += dialogues
+        if cost is not None:
+            self.curve.append((self.spent, round(float(cost), 4)))
+        self.progress(min(self.spent / self.budget, 1.0))
+
+    def priors(self) -> Thresholds:
+        """Default thresholds, with what this world's callers are like on average."""
+        tempers, slots = np.asarray(self.runner.world.callers.tempers), len(self.runner.world.slots)
+        dont_care = float(tempers["dont_care"].mean()) * (1 - 1 / slots)
+        stray = float(tempers["altered"].mean()) / (slots * (1 - dont_care))
+        return Thresholds(
+            dont_care=min(max(dont_care, 0.05), 0.9), stray=min(max(stray, 0.02), 0.5)
+        )
+
+
+Learner: TypeAlias = Callable[[Lesson], Policy]

@@ -1,0 +1,53 @@
+"""Tuning the hand-written rule: a search over its thresholds, one at a time, in the simulator."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from askwise.runtime.dialogue.policy import RULE, Policy
+from askwise.trainer.learners.lesson import Lesson
+from askwise.trainer.simulation.dialogues import World
+from askwise.trainer.simulation.runner import Seed, outcomes
+
+SWEEPS = 2
+CONFIDENCES = (0.45, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+CHANCES = (0.0, 0.7, 0.8, 0.9, 0.95, 0.98, 1.01)
+LEVELS = {
+    "high": CONFIDENCES,
+    "unasked": CONFIDENCES,
+    "least": (0.0, 0.2, 0.35),
+    "assent": (0.0, 0.3, 0.5, 0.7),
+}
+CHOICES = {
+    "risk": (0.0, 0.02, 0.04, 0.07, 0.1, 0.15),
+    "unechoed": CHANCES,
+    "sure": CHANCES,
+    "suspect": CHANCES,
+    "tries": (1.0, 2.0, 3.0),
+    "breadth": (0.0, 0.3, 1.0, 3.0),
+    "close": (0.3, 0.7, 0.9),
+}
+
+
+def learn_rule(lesson: Lesson) -> Policy:
+    return tune(lesson, Policy(RULE, lesson.priors()), LEVELS | CHOICES, lesson.budget)
+
+
+def tune(
+    lesson: Lesson, policy: Policy, grid: Mapping[str, Sequence[float]], budget: int
+) -> Policy:
+    """Set each threshold in turn to its cheapest value. All its values meet the same callers."""
+    dialogues = max(budget // (SWEEPS * sum(map(len, grid.values()))), 1)
+    for name in list(grid) * SWEEPS:
+        seed = lesson.next_seed()
+        thresholds = [policy.thresholds._replace(**{name: value}) for value in grid[name]]
+        rivals = [policy._replace(thresholds=these) for these in thresholds]
+        costs = list(lesson.runner.map(mean_cost, [(rival, seed, dialogues) for rival in rivals]))
+        if dialogues >= 1000:  # fewer cannot tell thresholds apart, and the defaults are sound
+            policy = rivals[int(np.argmin(costs))]
+        lesson.spend(dialogues * len(rivals), min(costs))
+    return policy
+
+
+def mean_cost(world: World, policy: Policy, seed: Seed, dialogues: int) -> float:
+    return float(outcomes(world, policy, seed, dialogues)["cost"].mean(dtype=np.float64))

@@ -1,0 +1,133 @@
+"""The recognisers and callers that come with askwise, with every setting filled in."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from askwise.runtime.settings import Caller, Errors, Recognizer, TaskKind
+from askwise.trainer.simulation.recognizer import QUANTILES
+
+FAMILY = 400  # recognisers, and callers, in the `wide` preset
+
+_NORMAL = np.array([NormalDist().inv_cdf((i + 0.5) / QUANTILES) for i in range(QUANTILES)])
+
+
+def confidences(
+    centre: float, spread: float, least: float = 0, most: float = 1
+) -> tuple[float, ...]:
+    """The quantiles of a confidence whose logit is normal, on a scale from `least` to `most`."""
+    return tuple((least + (most - least) / (1 + np.exp(-centre - spread * _NORMAL))).tolist())
+
+
+# Substitutions only. The paper gives no figures, so these are ours.
+PAPER = Recognizer(
+    deletion=0.0,
+    insertion=0.0,
+    right=confidences(1.5, 1.0),
+    wrong=confidences(0.0, 1.0),
+    kinds={
+        "yes_no": Errors(substitution=0.02),
+        "numbers": Errors(substitution=0.08),
+        "words": Errors(substitution=0.2),
+    },
+    nbest=3,
+    recovery=0.5,
+    confusion=0.0,
+    product=True,
+)
+
+# As measured on the DSTC2 calls: right and wrong values score 0.95 and 0.84 (AUC 0.71).
+PHONE = Recognizer(
+    substitution=0.029,
+    deletion=0.231,
+    insertion=0.039,
+    right=confidences(3.37, 1.0),
+    wrong=confidences(2.32, 1.6),
+    slots={"@yes": Errors(deletion=0.04), "@no": Errors(deletion=0.21)},
+    kinds={"yes_no": Errors(substitution=0.01)},
+    nbest=5,
+    recovery=0.32,
+    confusion=0.3,
+    product=False,
+)
+
+PERFECT = Recognizer(
+    substitution=0.0,
+    deletion=0.0,
+    insertion=0.0,
+    right=(1.0,),
+    wrong=(1.0,),
+    nbest=1,
+    recovery=0.0,
+    confusion=0.0,
+    product=True,
+)
+
+# Openings hold 1.3 values and 84% of replies answer the question, as in DSTC2.
+USUAL_CALLER = Caller(
+    dont_care=0.4,
+    altered=0.15,
+    opening=0.43,
+    volunteer=0.3,
+    answer=0.84,
+    correct=0.8,
+    relax=0.8,
+    change=0.01,
+    patience=20,
+)
+
+
+def recognizers(preset: str) -> list[Recognizer]:
+    if preset != "wide":
+        return [{"paper": PAPER, "phone": PHONE, "perfect": PERFECT}[preset]]
+    rng = np.random.default_rng(1)
+    return [_some_recognizer(rng) for _ in range(FAMILY)]
+
+
+def callers(preset: str) -> list[Caller]:
+    if preset != "wide":
+        return [USUAL_CALLER]
+    rng = np.random.default_rng(2)
+    return [_some_caller(rng) for _ in range(FAMILY)]
+
+
+def _some_recognizer(rng: np.random.Generator) -> Recognizer:
+    """Any error rates, any mix of errors, any confidence scale, with N-best lists or without."""
+    between = rng.uniform
+    centre, gap = between(0.5, 3.5), between(0.5, 2.5)
+    least, most = (between(0, 0.4), between(0.55, 1)) if between() < 0.2 else (0, 1)
+    constant = between() < 0.15
+    substitution, deletion = 0.3 * between() ** 2 + 0.01, 0.3 * between() ** 1.5
+    kinds: dict[TaskKind, Errors] = {
+        "yes_no": Errors(substitution=substitution * between(0.05, 0.5)),
+        "numbers": Errors(substitution=substitution * between(0.4, 1)),
+        "words": Errors(substitution=substitution),
+    }
+    return Recognizer(
+        deletion=deletion,
+        insertion=0.15 * between() ** 2,
+        right=(1.0,) if constant else confidences(centre, between(0.7, 1.3), least, most),
+        wrong=(1.0,) if constant else confidences(centre - gap, between(0.8, 1.6), least, most),
+        kinds=kinds,
+        slots={"@yes": Errors(deletion=deletion * between(0.1, 1))},
+        nbest=1 if between() < (0.7 if constant else 0.3) else int(rng.integers(2, 6)),
+        recovery=between(0.2, 0.7),
+        confusion=between(0, 0.6),
+        product=bool(between() < 0.5),
+    )
+
+
+def _some_caller(rng: np.random.Generator) -> Caller:
+    """Terse or talkative, choosy or not, patient or not; some never correct an echo."""
+    between = rng.uniform
+    return Caller(
+        dont_care=between(0.15, 0.75),
+        altered=between(0, 0.3),
+        opening=between(0.05, 0.75),
+        volunteer=between(0, 0.7),
+        answer=between(0.8, 1),
+        correct=0.0 if between() < 0.1 else between(0.5, 1),
+        relax=between(0.6, 1),
+        change=between(0, 0.04),
+        patience=int(rng.integers(12, 31)),
+    )

@@ -1,0 +1,109 @@
+"""Simulation in chunks, on threads or on a cluster.
+
+A chunk's dialogues depend only on its seed, and results come back in order, so the outcome is the
+same however many workers there are.
+"""
+
+import os
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.runtime.dialogue.compiled import layout, records
+from askwise.runtime.dialogue.manager import NOTES_PER_SLOT
+from askwise.runtime.dialogue.network import Note
+from askwise.runtime.dialogue.policy import Policy
+from askwise.runtime.dialogue.state import Call, Concept, Slot, new_dialogue
+from askwise.trainer.simulation.caller import MOST_SAID, Mind, Wish
+from askwise.trainer.simulation.chance import Dice
+from askwise.trainer.simulation.dialogues import MOST_STEPS, Result, Stage, Step, World, simulate
+from askwise.trainer.simulation.recognizer import MOST_HEARD
+
+T = TypeVar("T")
+Seed: TypeAlias = tuple[int, ...]
+Array: TypeAlias = NDArray[Any]  # of records
+
+TRAINING, EVALUATION = range(2)  # the first part of a seed, so that the two never share a caller
+
+
+class Batch(NamedTuple):
+    """What some dialogues left behind."""
+
+    results: Array
+    steps: Array
+    notes: Array
+
+
+def new_stage(slots: int) -> Stage:
+    dice, mind = records(Dice, 1)[0], records(Mind, 1)[0]
+    said, heard = records(Concept, MOST_SAID), records(Concept, MOST_HEARD)
+    return Stage(dice, mind, records(Wish, slots), said, heard)
+
+
+def play(
+    world: World,
+    policy: Policy,
+    seed: Seed,
+    dialogues: int,
+    explore: float = 0.0,
+    keep_steps: bool = False,
+    keep_notes: bool = False,
+) -> Iterator[Batch]:
+    """Simulate dialogues on this thread. Each batch's steps and notes give way to the next's."""
+    slots = len(world.slots)
+    dialogue = new_dialogue(records(Call, 1)[0], records(Slot, slots), world.domain.sets.shape[1])
+    stage, results = new_stage(slots), records(Result, dialogues)
+    seeds = np.random.default_rng(seed).integers(1, 2**64, dialogues, np.uint64)
+    steps: Any = np.empty(MOST_STEPS + keep_steps * 16 * dialogues, layout(Step))
+    notes: Any = np.empty(NOTES_PER_SLOT * slots * (100 if keep_notes else 1), layout(Note))
+    start = 0
+    while start < dialogues:
+        done, stepped, noted = simulate(
+            world, policy, dialogue, stage, seeds[start:], explore, results[start:], steps, notes
+        )
+        yield Batch(results[start : start + done], steps[:stepped], notes[:noted])
+        start += done
+
+
+def outcomes(world: World, policy: Policy, seed: Seed, dialogues: int) -> Array:
+    """The result of each of some dialogues."""
+    return next(play(world, policy, seed, dialogues)).results
+
+
+class Runner:
+    """Runs jobs against one world, which a cluster is sent once."""
+
+    def __init__(self, world: World, executor: Any, shared: Any) -> None:
+        self.world, self._executor, self._shared = world, executor, shared
+
+    def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+        """`job(world, *these)` for each tuple of arguments, in order."""
+        futures = [self._executor.submit(job, self._shared, *these) for these in arguments]
+        return (futures.pop(0).result() for _ in range(len(futures)))
+
+
+@contextmanager
+def running(world: World, jobs: int | None = None, cluster: str | None = None) -> Iterator[Runner]:
+    """A runner on so many threads (by default, one for each core), or on a Dask scheduler."""
+    if cluster is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        threads = ThreadPoolExecutor(jobs or cores)
+        try:
+            yield Runner(world, threads, world)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ValueError("a cluster needs the extra `cluster`: pip install '.[cluster]'") from error
+    with Client(cluster, timeout=10, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=60)
+        # A task and not a scattered value, so that the scheduler can make it again for a new worker.
+        shared = client.submit(pickle.loads, pickle.dumps(world))
+        yield Runner(world, client.get_executor(pure=False, retries=3), shared)

@@ -1,0 +1,27 @@
+"""The ways to name a recogniser or callers: as settings, as a preset, or as a file."""
+
+from pathlib import Path
+from typing import TypeAlias, cast, get_args
+
+from msgspec.structs import replace
+
+from askwise.runtime.settings import Caller, Preset, Recognizer
+from askwise.runtime.task import Task
+from askwise.trainer import corpus
+
+RecognizerSource: TypeAlias = Recognizer | str | Path | None
+CallerSource: TypeAlias = Caller | str | Path | None
+
+
+def with_world(task: Task, recognizer: RecognizerSource, callers: CallerSource) -> Task:
+    """The task, with whichever of the two is given in place of its own."""
+    if recognizer in get_args(Preset):
+        recognizer = Recognizer(preset=cast(Preset, recognizer))
+    elif isinstance(recognizer, str | Path):
+        recognizer = corpus.load_recognizer(recognizer)
+    if isinstance(callers, str | Path):
+        shares, habits = corpus.load_habits(callers)
+        callers = replace(
+            task.caller, shares=tuple(shares.tolist()), habits=habits.astype("<f4").tobytes()
+        )
+    return replace(task, recognizer=recognizer or task.recognizer, caller=callers or task.caller)

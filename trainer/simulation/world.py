@@ -1,0 +1,130 @@
+"""From a catalogue and a task's settings to the arrays that simulated dialogues run on."""
+
+import math
+from typing import Any, TypeVar
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from askwise.database.catalogue import Catalogue, Column
+from askwise.runtime.dialogue.bitsets import pack
+from askwise.runtime.dialogue.compiled import records
+from askwise.runtime.dialogue.state import NO_MATCH, Domain, new_call, new_slot
+from askwise.runtime.settings import Caller, Errors, Recognizer, Settings, TaskKind
+from askwise.runtime.task import Task
+from askwise.trainer.simulation import presets
+from askwise.trainer.simulation.caller import MOVES, Callers, Temper, hand_set_habits
+from askwise.trainer.simulation.dialogues import Weights, World
+from askwise.trainer.simulation.recognizer import QUANTILES, Channel, Engine, Recognizers
+
+S = TypeVar("S", bound=Settings)
+
+MOST_ROWS = 131_072  # a larger catalogue is simulated on a sample of this many
+
+
+def build_world(catalogue: Catalogue, task: Task, rows: int = MOST_ROWS) -> World:
+    """The world of a task, on a fixed sample of the catalogue if it has more than `rows` rows."""
+    size, preset = len(catalogue), task.recognizer.preset
+    sample = np.sort(np.random.default_rng(0).permutation(size)[:rows])
+    sets, codes, first = [pack(np.ones(len(sample), bool))], [], [1]
+    for column in catalogue.slots:
+        options, answers = column.options()
+        answers = answers[sample]
+        if column.kind == "list":  # a row meets more options than the one it is filed under
+            sets += [pack(column.meets(option)[sample]) for option in options]
+        else:
+            sets += list(_rows_by_code(answers, len(options)))
+        codes.append(answers)
+        first.append(len(sets))
+
+    vocabularies = np.diff(first).tolist()
+    recognizers = _recognizers(task.recognizer, catalogue.slots, vocabularies)
+    errors = (recognizers.channels["substitution"] + recognizers.channels["deletion"]).mean(axis=0)
+    slots: Any = [new_slot(max(n, 2), errors[s], True) for s, n in enumerate(vocabularies)]
+    return World(
+        Domain(np.stack(sets), np.stack(codes)),
+        _callers([overlay(c, task.caller) for c in presets.callers(preset)], first),
+        recognizers,
+        Weights(**{name: float(weight) for name, weight in asdict(task.cost).items()}),
+        new_call(),
+        np.concatenate(slots, dtype=slots[0].dtype),
+    )
+
+
+def overlay(base: S, changes: S) -> S:
+    """`base`, with whatever `changes` sets."""
+    return replace(base, **{k: v for k, v in asdict(changes).items() if v not in (None, (), b"")})
+
+
+def _rows_by_code(codes: Any, options: int) -> Any:
+    rows = np.flatnonzero(codes >= 0)
+    sets = np.zeros((options, -(-len(codes) // 64)), np.uint64)
+    np.bitwise_or.at(sets, (codes[rows], rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
+    return sets
+
+
+def _callers(family: list[Caller], first: list[int]) -> Callers:
+    shares = family[0].shares
+    if shares:
+        habits = np.frombuffer(family[0].habits, "<f4")
+        habits = habits.reshape(len(shares), NO_MATCH + 1, 2, 3, MOVES, MOVES)
+        family = family * (presets.FAMILY // len(family))
+        places = (np.arange(len(family)) + 0.5) / len(family) * sum(shares)
+        tables = np.cumsum(shares).searchsorted(places)
+    else:
+        habits = np.stack([hand_set_habits(caller) for caller in family])
+        tables = np.arange(len(family))
+    tempers = records(Temper, len(family))
+    for name in ("dont_care", "altered", "relax", "change", "patience"):
+        tempers[name] = [getattr(caller, name) for caller in family]
+    tempers["habits"] = tables
+    return Callers(tempers, habits.cumsum(axis=-1, dtype=np.float32), np.array(first, np.int32))
+
+
+def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]) -> Recognizers:
+    family = presets.recognizers(own.preset)
+    names = [column.name for column in columns] + ["@yes", "@no"]
+    kinds: list[TaskKind] = [_kind(column) for column in columns] + ["yes_no", "yes_no"]
+    # A preset's substitution rates are those of eight values. DSTC2's are an average already.
+    sizes = [
+        1.0 if own.preset == "phone" else math.log2(n + 1) / math.log2(9) for n in vocabularies
+    ]
+    sizes += [1.0, 1.0]
+    channels = records(Channel, (len(family), len(names)))
+    engines = records(Engine, len(family))
+    for c, (name, kind) in enumerate(zip(names, kinds, strict=True)):
+        for field in Errors.__struct_fields__:
+            setting = _setting(own, name, kind, kinds, field)
+            if setting is None:
+                values = [_setting(preset, name, kind, kinds, field) for preset in family]
+                scale = min(sizes[c], 2) if field == "substitution" else 1
+                channels[field][:, c] = np.multiply(values, scale)
+            else:
+                channels[field][:, c] = setting
+    family = [overlay(preset, own) for preset in family]
+    for name in ("nbest", "confusion", "product", "recovery"):
+        engines[name] = [getattr(recognizer, name) for recognizer in family]
+    engines["recovery"] = 1 - (1 - engines["recovery"]) ** (1 / np.maximum(engines["nbest"] - 1, 1))
+    engines["insertion"] = channels["insertion"].sum(axis=1)
+    engines["agreement"] = np.linspace(0.7, 0.1, len(family) + 2)[1:-1]
+    return Recognizers(engines, channels)
+
+
+def _setting(
+    recognizer: Recognizer, name: str, kind: TaskKind, kinds: list[TaskKind], field: str
+) -> Any:
+    """The most particular setting for a slot. Slots share out their kind's insertions."""
+    layers = (recognizer.slots.get(name), recognizer.kinds.get(kind), recognizer)
+    for errors, sharers in zip(layers, (1, kinds.count(kind), len(kinds)), strict=True):
+        value = getattr(errors, field, None)
+        if isinstance(value, tuple):
+            if len(value) == QUANTILES:
+                return value
+            return np.interp(np.linspace(0, len(value) - 1, QUANTILES), range(len(value)), value)
+        if value is not None:
+            return value / sharers if field == "insertion" else value
+    return None
+
+
+def _kind(column: Column) -> TaskKind:
+    return "numbers" if column.kind == "number" else "yes_no" if column.kind == "flag" else "words"
