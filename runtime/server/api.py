@@ -1,8 +1,9 @@
 """The JSON routes."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, TypeVar
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Blueprint, Response, request
 from msgspec import DecodeError, Meta, Struct, json, structs
@@ -100,9 +101,24 @@ def read_body(limit: int = MAX_BODY) -> bytes:
     raise RequestEntityTooLarge(f"the body is over the limit of {limit:,} bytes")
 
 
+def respond(body: bytes, content_type: str, status: int = 200) -> Response:
+    """An answer that no cache may keep."""
+    response = _Whole([body], status, content_type=content_type)
+    response.headers.add("Content-Length", len(body))
+    response.headers.add("Cache-Control", "no-store")
+    return response
+
+
 def json_response(body: object, status: int = 200) -> Response:
-    headers = [("Cache-Control", "no-store")]
-    return Response(json.encode(body), status, headers, content_type="application/json")
+    return respond(json.encode(body), "application/json", status)
+
+
+class _Whole(Response):
+    """Hands the server a list, which it sends at once; an iterator it would stream."""
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        start_response(self.status, self.headers.to_wsgi_list())
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else list(self.iter_encoded())
 
 
 def _decode(body: bytes, kind: type[T]) -> T:

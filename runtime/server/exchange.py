@@ -63,6 +63,7 @@ class Exchange:
         self._signer = Signer(secret, self._token)
         self.model = agent.model.fingerprint[:16]
         self._author = self.model, version("askwise")  # state from any other means nothing here
+        self._greeting = agent.start()
         self._recordings = threading.Semaphore(MAX_RECORDINGS)
 
     def start(self, note: Note | None = None, token: str | None = None) -> Reply:
@@ -73,7 +74,7 @@ class Exchange:
             raise Refused(401, "this server needs its token, as a Bearer header or as ?token=")
         now = time.time()
         call = call_prefix(now) + secrets.token_hex(8)
-        turn = self.agent.start(note)
+        turn = self.agent.start(note) if note else self._greeting
         ticket = Ticket(call, int(now + 1 + self._expiry), *self._author, 0, 0, turn.state)
         return self._answer(ticket, 0, turn)
 
