@@ -140,7 +140,7 @@ def fit_recognizer(
 def confusion(found: Estimates, slots: Sequence[Options]) -> float | None:
     """From how much more often than by chance two substitutions of one value are the same."""
     pairs = same = by_chance = 0.0
-    for slot in slots:
+    for slot in (slot for slot in slots if len(slot.options) > 3):
         for wish in range(len(slot.options)):
             counts = np.array(list(found.counts["mistake", slot.column.name, wish].values()))
             both = max(counts.sum() * (counts.sum() - 1), 0)

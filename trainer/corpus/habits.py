@@ -13,7 +13,7 @@ PROMPTS = ("greet", "ask", "confirm", "choose", "relax", "no_match")
 ALIKE = {"greet": "no_match", "ask": "choose", "confirm": "relax"}  # each backs off to the other
 MOVES = 16
 SHAPE = (len(PROMPTS), 2, 3, MOVES, MOVES)
-DRAWS = 200_000  # turns drawn from the networks, for each kind
+DRAWS = 100_000  # turns drawn from the networks, for each kind
 
 
 def count_moves(callers: Callers, turns: Turns, rng: np.random.Generator) -> Floats:
@@ -29,7 +29,8 @@ def count_moves(callers: Callers, turns: Turns, rng: np.random.Generator) -> Flo
     table = table.take(questions.repeat(repeats))
     for name, node in callers.nodes.items():
         leaves, places = node.locate(table)
-        table = table.put(name, node.outcomes, pick(leaves[places, :-1], rng))
+        chances = np.array([leaf.typical for leaf in leaves])
+        table = table.put(name, node.outcomes, pick(chances[places], rng))
     numbers, yes = {str(number): number for number in range(MOVES)}, {"no": 0, "yes": 1}
     move = table.index("answer", yes) + 2 * table.index("correct", yes)
     left = table.index("left", numbers | {"2+": 2})

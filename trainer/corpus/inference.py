@@ -77,7 +77,7 @@ class Goals:
         strayed = (1 - self.dont_care) * self.stray * self.even
         prior = indifferent + strayed + (1 - self.dont_care) * (1 - self.stray) * self.own
         scaled = likelihood / np.bincount(self.unit, prior * likelihood)[self.unit]
-        units, free = self.unit[-1] + 1, float(scaled @ indifferent)
+        units, free = int(self.unit[-1]) + 1, float(scaled @ indifferent)
         self.dont_care = (free + STRENGTH * 0.45) / (units + STRENGTH)
         self.stray = float(scaled @ strayed + STRENGTH * 0.04) / (units - free + STRENGTH)
         posterior: Floats = prior * scaled

@@ -125,7 +125,8 @@ def cluster(
     """A first clustering, by EM on the parameters alone: no tree would test a random kind."""
     located = []
     for name, node in pooled.nodes.items():
-        leaves, places = node.locate(turns.table)
+        found, places = node.locate(turns.table)
+        leaves = np.array([leaf.probabilities for leaf in found])
         located.append((leaves, places * leaves.shape[1] + node.observed(turns.table, name)))
     weights = rng.dirichlet(np.ones(kinds), turns.caller.max() + 1).T[:, turns.caller]
     for _ in range(PARAMETER_STEPS):

@@ -61,12 +61,22 @@ class Table:
 
 class Leaf(Struct, tag="leaf"):
     probabilities: list[float]
-    turns: float = 0  # how many it was learned from
+    counts: list[float] = []  # the turns that it was learned from, by outcome
+
+    @property
+    def turns(self) -> float:
+        return sum(self.counts)
+
+    @property
+    def typical(self) -> Floats:
+        """What to draw from. Prediction allows for surprises; drawn, they would be too many."""
+        chances = np.array(self.probabilities)
+        return smooth(np.array(self.counts or 0 * chances), chances, 1)[:-1]
 
     @classmethod
     def of(cls, counts: Floats, prior: Floats) -> "Leaf":
         rounded = [float(f"{chance:.4g}") for chance in estimate(counts, prior)]
-        return cls(rounded, round(float(counts.sum()), 1))
+        return cls(rounded, counts.round(2).tolist())
 
 
 class Test(Struct, tag="test"):
@@ -94,7 +104,7 @@ class Node(Struct):
     def __post_init__(self) -> None:
         for _, leaf in self.leaves():
             chances = leaf.probabilities
-            if len(chances) != len(self.outcomes) or min(chances) <= 0:
+            if {len(chances), len(leaf.counts or chances)} != {len(self.outcomes)} or min(chances) <= 0:
                 raise ValueError("a leaf needs a positive probability for each outcome")
 
     def leaves(self) -> Iterator[tuple[Conditions, Leaf]]:
@@ -118,23 +128,23 @@ class Node(Struct):
     def draw(self, context: Mapping[str, str], rng: np.random.Generator) -> str:
         leaf = prune(self.tree, context)
         assert isinstance(leaf, Leaf)
-        return self.outcomes[pick(np.array(leaf.probabilities[:-1]), rng)]
+        return self.outcomes[pick(leaf.typical, rng)]
 
-    def locate(self, table: Table) -> tuple[Floats, Ints]:
-        """The leaves' distributions, and the leaf of each turn."""
-        leaves: list[list[float]] = []
+    def locate(self, table: Table) -> tuple[list[Leaf], Ints]:
+        """The leaves, and which of them each turn comes to."""
+        leaves: list[Leaf] = []
         places = np.zeros(len(table), np.intp)
         stack = [(self.tree, np.arange(len(table)))]
         while stack:
             tree, rows = stack.pop()
             if isinstance(tree, Leaf):
                 places[rows] = len(leaves)
-                leaves.append(tree.probabilities)
+                leaves.append(tree)
             else:
                 passes = np.array([value == tree.value for value in table.values[tree.variable]])
                 passed = passes[table.codes[tree.variable][rows]]
                 stack += [(tree.yes, rows[passed]), (tree.no, rows[~passed])]
-        return np.array(leaves), places
+        return leaves, places
 
     def observed(self, table: Table, name: str) -> Ints:
         places = {outcome: place for place, outcome in enumerate(self.outcomes)}
@@ -143,7 +153,7 @@ class Node(Struct):
     def log_likelihood(self, table: Table, name: str) -> Floats:
         """Of each turn's value of the variable `name`."""
         leaves, places = self.locate(table)
-        return np.log(leaves)[places, self.observed(table, name)]
+        return np.log([leaf.probabilities for leaf in leaves])[places, self.observed(table, name)]
 
 
 def prune(tree: Tree, known: Mapping[str, str]) -> Tree:

@@ -84,7 +84,7 @@ def mean(tree: Tree) -> Leaf:
     yes, no = mean(tree.yes), mean(tree.no)
     weights = [yes.turns + 1e-9, no.turns + 1e-9]
     chances = np.average([yes.probabilities, no.probabilities], 0, weights)
-    return Leaf(chances.tolist(), yes.turns + no.turns)
+    return Leaf(chances.tolist(), [yes.turns + no.turns])
 
 
 def traits(callers: Callers, kind: int) -> list[str]:

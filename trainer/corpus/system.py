@@ -79,7 +79,10 @@ def following(turns: Turns, codes: Ints) -> Ints:
 
 
 def tie(turns: Turns, turn: Ints, leads: Ints) -> Ints:
-    """Each turn, commonest first, joins the state that most raises the Bayesian score, if any."""
+    """Each turn, commonest first, joins the state that most raises the Bayesian score, if any.
+
+    A common turn has less to gain from pooling, so it needs more evidence.
+    """
     exits = np.zeros((len(leads), len(turns.table.values["acts"]), len(leads) + 1))
     np.add.at(exits, (turn, turns.table.codes["acts"], following(turns, turn)), 1)
     first = np.bincount(turn[turns.starts], minlength=len(leads))
@@ -95,9 +98,10 @@ def tie(turns: Turns, turn: Ints, leads: Ints) -> Ints:
 
     groups: list[list[int]] = []
     state = np.zeros(len(leads), np.intp)
-    for each in np.argsort(-np.bincount(turn), kind="stable").tolist():
+    uses = np.bincount(turn)
+    for each in np.argsort(-uses, kind="stable").tolist():
         gains = [score([*group, each]) - score(group) for group in groups]
-        state[each] = np.argmax([*gains, score([each])])
+        state[each] = np.argmax([*gains, score([each]) + np.log(uses[each])])
         if state[each] == len(groups):
             groups.append([])
         groups[state[each]].append(each)
