@@ -73,7 +73,10 @@ def _is_value(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
     named = not columns.isdisjoint(before.columns + after.columns)
     wanted = named or not columns.isdisjoint(asked(prompt))
     if symbol.kind in _SMALL_WORDS:
-        return wanted and (after.kind in _CLOSERS or (named and after.kind in ("column", "value")))
+        # Not so in "grade I want" or "a grade E".
+        repeats = after.kind == "column" and bool(symbols[at + 2].values)
+        labelled = named and after.kind != "filler" and not repeats
+        return (wanted and after.kind in _CLOSERS) or labelled
     if symbol.kind in ("value", "unknown"):
         return named or clean or (wanted and after.kind != "unknown")
     if symbol.kind == "yes" and wants_yes_or_no(prompt):
@@ -107,6 +110,8 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
             return not stands_in and (after in ("or_more", "to") or (clean and after in _CLOSERS))
         case "column":
             near = symbols[max(at - 2, 0) : at + 3]
+            if prompt.rows and before in ("the", "question", "how_much"):
+                return True
             return clean or any(
                 each.kind in ("number", "value", "no_or_not", "except") for each in near
             )

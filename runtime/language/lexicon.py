@@ -1,30 +1,21 @@
 """Every phrase that means something for one table, and the longest ones that a sentence holds."""
 
-import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-import numpy as np
 from msgspec.structs import replace
 
-from askwise.database.catalogue import Catalogue, Column
+from askwise.database.catalogue import Catalogue
 from askwise.database.units import CURRENCIES
 from askwise.runtime.language.english import FILLER, UNKNOWN, Doubt, Symbol, english
 from askwise.runtime.language.names import column_phrases, unit_phrases
-from askwise.runtime.language.spelling import aloud, inflections, readings
+from askwise.runtime.language.values import Values
 from askwise.runtime.language.words import PAUSE, is_number, split
 from askwise.runtime.task import Task
-
-MANY = 5_000  # a column with more values than this gets no plurals or short forms of them
-MOST_SHARED = 50  # a word that more values than this hold, or every value, picks none of them
 
 _SLIGHT = ("unknown", "filler", "about", "describe", "help", "more")  # the slightest first
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less")
-_PLAIN = re.compile(r"[A-Za-z0-9 ']*")
-_TWO_NUMERALS = re.compile(r"\d\W+\d")
 
 
 class Lexicon:
@@ -40,13 +31,8 @@ class Lexicon:
             if key.count(" ") == 1 and len(key) > 6 and key[1] != " ":  # "atleast", "startover"
                 self._symbols.setdefault(key.replace(" ", ""), symbol)
 
-        self.forms: dict[str, dict[str, list[str]]] = {}  # by column and value, if it has not MANY
-        self._values: dict[str, Symbol] = {}
-        columns = [column for column in catalogue.columns.values() if _worded(column)]
-        self._add_values(self._whole(column, task) for column in columns)
-        self.short_forms: list[str] = []
-        self._add_values(self._inflected(column) for column in columns)
-        self._add_values((self._shortened(column) for column in columns), partial=True)
+        self.values = Values(catalogue, task, self._symbols)
+        self._values = self.values.symbols
         self._keys = [*sorted(self._values), "\x7f"]
 
         self.units: dict[str, tuple[str, ...]] = {}
@@ -67,76 +53,6 @@ class Lexicon:
             self._symbols[key] = symbol
             self._prefixes.update(" ".join(words[:count]) for count in range(1, len(words)))
         self.phrases.setdefault(phrase, symbol)
-
-    def _add_values(
-        self, columns: Iterable[Iterable[tuple[str, str, str]]], partial: bool = False
-    ) -> None:
-        """Add forms of values. They yield to the forms added before."""
-        found: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for forms in columns:
-            for key, column, value in forms:
-                if key and key not in self._values and found[key][-1:] != [(column, value)]:
-                    found[key].append((column, value))
-        for key, values in found.items():
-            doubtful = len(key) == 1 or (partial and len(values) > 1 and key.isalpha())
-            self._values[key] = Symbol("value", Doubt(doubtful), values=tuple(values))
-
-    def _whole(self, column: Column, task: Task) -> Iterator[tuple[str, str, str]]:
-        settings = task.columns.get(column.name)
-        synonyms = (
-            {column.find(value): ways for value, ways in settings.synonyms.items()}
-            if settings
-            else {}
-        )
-        forms = self.forms[column.name] = {}
-        few = len(column.values) <= MANY
-        for value in _worded(column):
-            ways = [value, *synonyms.get(value, ())]
-            if few or not _PLAIN.fullmatch(value):
-                ways = list(
-                    dict.fromkeys([*ways, *(way for each in ways for way in readings(each))])
-                )
-            if few:
-                forms[value] = ways
-            for way in ways:
-                yield _key(way), column.name, value
-                if _TWO_NUMERALS.search(way):  # "20 5", said aloud, reads as 25
-                    yield _key(aloud(way)), column.name, value
-
-    def _inflected(self, column: Column) -> Iterator[tuple[str, str, str]]:
-        for value, ways in self.forms[column.name].items():
-            for way in dict.fromkeys(form for each in ways for form in inflections(each)):
-                if self._is_free(way):
-                    self.short_forms.append(way)
-                    yield _key(way), column.name, value
-
-    def _shortened(self, column: Column) -> Iterator[tuple[str, str, str]]:
-        """The start, the end or a word of a value stands for it: "Mercedes" for "Mercedes-Benz"."""
-        holders: dict[str, list[str]] = defaultdict(list)
-        for value in self.forms[column.name]:
-            words = re.findall(r"[^\s,;:/()-]+", value)
-            cuts = range(1, len(words)) if len(words) < 8 else ()
-            parts = (part for at in cuts for part in (words[:at], words[at:], words[at : at + 1]))
-            for part in set(map(" ".join, parts)):
-                holders[part].append(value)
-        for part, values in sorted(holders.items()):
-            if len(values) <= min(MOST_SHARED, max(len(column.values) - 1, 1)) and self._is_free(
-                part
-            ):
-                self.short_forms.append(part)
-                key = _key(part)
-                yield from ((key, column.name, value) for value in values)
-
-    def _is_free(self, form: str) -> bool:
-        """Whether a form has a word of its own, so that it is no fragment of ordinary speech."""
-        words = split(form)
-        if len(words) == 2 and words[1].isdigit() and words[0].isalpha() and " " not in form:
-            return True  # a code, such as "i7"
-        return (
-            any(len(word) > 1 and word.isalpha() and word not in self._symbols for word in words)
-            and " ".join(words) not in self._symbols
-            and not {words[0], words[-1]} & {"and", "or", "the", "of"}
-        )
 
     def scan(self, text: str) -> list[Symbol]:
         """The symbols of a sentence. One that may also be a value carries it in `values`."""
@@ -209,17 +125,6 @@ class Lexicon:
                 break
         doubt = Doubt(not units and float(digits) == 1)  # as in "a small one"
         return Symbol("number", doubt, number=float(digits), units=units), at
-
-
-def _worded(column: Column) -> Sequence[str]:
-    """The values that callers ask for by name. A column of numbers may end with a few."""
-    if column.kind == "flag" or column.role == "answer":
-        return ()
-    return column.values[np.count_nonzero(~np.isnan(column.numbers)) :]
-
-
-def _key(form: str) -> str:
-    return "".join(split(form))
 
 
 def _continues(digits: str, group: str) -> bool:

@@ -100,12 +100,15 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     idle = _ANY in acts or any(act.type == "bye" for act in acts)
     told = {act.slot for act in acts if act.value is not None}
     moot = any(act.type in _LEAVING or (act.type == "dontcare" and act.slot) for act in acts)
+    asking = any(act.type == "request" for act in acts)
     kept = []
     for act in dict.fromkeys(acts):
         if act.type in _ANSWERS:
             overruled = act != answer or (idle and act.type == "no")
         elif act == _ANY:
             overruled = moot or prompt.slot in told or (bool(told) and not prompt.slot)
+        elif act.type == "repeat":
+            overruled = asking  # "repeat the price"
         else:
             overruled = act.type == "dontcare" and act.slot in told
         if not overruled:

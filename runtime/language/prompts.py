@@ -1,23 +1,20 @@
 """A system act as a few short sentences."""
 
+from collections.abc import Callable, Sequence
+
 from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.units import UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
-from askwise.runtime.language.descriptions import Describer, is_plural, listed
-from askwise.runtime.language.names import is_amount, unit_of
-from askwise.runtime.language.spelling import article, plural
+from askwise.runtime.language.descriptions import BRIEF, FULL, PREPOSITIONS, Describer
+from askwise.runtime.language.names import is_amount
+from askwise.runtime.language.spelling import article, is_plural, listed, plural
 from askwise.runtime.language.wordings import wordings
 from askwise.runtime.task import Task
 
 EXAMPLES = 3  # how many values to give as examples, or as what is in stock
-_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _KEYS = {"*": "star", "#": "pound"}
-_MEANINGS = {
-    "dontcare": "any",
-    "restart": "a new search",
-    "operator": "a person",
-    "bye": "goodbye",
-    "repeat": "a repeat",
-}
+_MEANINGS = {"dontcare": "any", "restart": "a new search", "operator": "a person", "bye": "goodbye"}
 
 
 class Speaker:
@@ -25,199 +22,179 @@ class Speaker:
         noun = catalogue.noun
         nouns = {"noun": noun, "nouns": plural(noun), "a_noun": article(noun)}
         self._templates = wordings(task.wordings, nouns)
-        self._columns, self._slots = catalogue.columns, catalogue.slots
-        self._describe = describer
+        self._columns, self._describe, self._operator = catalogue.columns, describer, task.operator
         self._questions = {name: self._question(each, task) for name, each in self._columns.items()}
-        labels = [column.label for column in self._slots]
+        # Kinds and brands make better examples than numbers do.
+        self._slots = sorted(catalogue.slots, key=lambda column: column.kind != "category")
+        labels = [column.label for column in catalogue.slots]
         self._help = self._say("help", labels=listed(labels[:4] + ["more"] * (len(labels) > 4)))
-        if task.operator:
-            self._help += " " + self._say("help_operator")
-
-    def _say(self, key: str, /, **fields: object) -> str:
-        return self._templates[key].format_map(fields)
-
-    def _question(self, column: Column, task: Task) -> str:
-        if column.name in task.columns and (question := task.columns[column.name].question):
-            return question
-        label, key = column.label, "ask"
-        if column.kind == "flag":
-            return self._say("ask_flag", feature=self._describe.feature(column.name))
-        if column.name == self._describe.price:
-            key = "ask_price"
-        elif column.kind == "number":
-            if unit_of(column) and not column.unit:
-                label, key = self._describe.value(column.name, "2")[2:], "ask_count"
-            else:
-                key = (
-                    "ask_amount"
-                    if is_amount(column)
-                    else "ask_count"
-                    if is_plural(label)
-                    else "ask_number"
-                )
-        return self._say(key, label=label)
+        self._help += f" {self._say('help_operator')}" if task.operator else ""
+        self._acts: dict[str, Callable[[SystemAct], str]] = {
+            "greet": self._greet,
+            "ask": self._ask,
+            "confirm": self._confirm,
+            "choose": self._choose,
+            "relax": self._relax,
+            "no_match": self._no_match,
+            "present": self._present,
+            "answer": self._answer,
+            "help": lambda act: f"{self._help} {self.say(act.question) if act.question else ''}",
+            "transfer": lambda act: self._say("transfer"),
+            "bye": lambda act: self._say("bye"),
+        }
 
     def say(self, act: SystemAct) -> str:
         parts = []
         if act.note and act.note != "selected":
-            again = act.note == "not_understood" and act.attempt > 1
+            again = act.note == "not_understood" and (act.question or act).attempt > 1
             parts.append(self._say("not_understood_again" if again else act.note))
         if act.echo:
-            parts.append(_capital(self._say("echo", wishes=self._describe.wishes(act.echo))))
-        parts.append(getattr(self, f"_{act.type}_act")(act))
+            parts.append(self._say("echo", wishes=self._describe.wishes(act.echo)))
+        parts.append(self._acts[act.type](act))
         if act.keypad and act.keys:
             keys = [
-                self._say(
-                    "key",
-                    meaning=self._meaning(meant, act.question or act),
-                    key=_KEYS.get(key, key),
-                )
+                self._say("key", meaning=self._meaning(meant, act), key=_KEYS.get(key, key))
                 for key, meant in act.keys
+                if meant.type != "operator" or self._operator
             ]
             parts.append(self._say("keypad", keys=" ".join(keys)))
-        return " ".join(filter(None, parts)).replace("  ", " ").replace(".. ", ". ")
+        return " ".join(" ".join(parts).split())
 
-    def _meaning(self, meant: CallerAct, act: SystemAct) -> str:
-        """What a key stands for."""
-        if meant.type == "select" and meant.index:
-            if act.type == "choose" and 0 < meant.index <= len(act.constraints):
-                option = act.constraints[meant.index - 1]
-                return (
-                    self._columns[option.column].label
-                    if act.slot == COLUMN
-                    else self._describe.bare(option)
-                )
-            return f"the {_ORDINALS[meant.index - 1] if meant.index > 0 else 'last'}"
-        if meant.slot and meant.value is not None:
-            bounds = {"at_least": ("at least ", "over "), "at_most": ("up to ", "under ")}
-            bound = bounds.get(meant.op or "", ("about " * bool(meant.op),) * 2)[meant.strict]
-            return (
-                "not " * (meant.type == "deny")
-                + bound
-                + self._describe.value(meant.slot, meant.value)
-            )
-        if meant.type == "request" and meant.slot:
-            return self._columns[meant.slot].label
-        return _MEANINGS.get(meant.type, meant.type)
+    def _say(self, wording: str, /, **fields: object) -> str:
+        text = self._templates[wording].format_map(fields)
+        # A value may open the sentence, but "iPhone" keeps its spelling.
+        return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
-    def _greet_act(self, act: SystemAct) -> str:
-        if not act.attempt:
-            return self._say("search" if act.note or act.echo else "greet")
-        slots = self._slots[act.attempt - 1 :][:2] or self._slots[:2]
-        examples = act.available[:EXAMPLES] or [column.options()[0][0] for column in slots]
-        return self._say("search_again", examples=listed(map(self._describe.wish, examples), "or"))
-
-    def _ask_act(self, act: SystemAct) -> str:
-        assert act.slot
-        question, column = self._questions[act.slot], self._columns[act.slot]
-        if not act.attempt:
-            return question
-        if column.kind == "flag":
-            return self._yes_or_no(question, act)
-        examples = self._describe.choices((act.available or column.options()[0])[:EXAMPLES])
-        key = "ask_again" if act.attempt % 2 else "ask_last"
-        return self._say(key, question=question, label=column.label, examples=examples)
+    def _again(self, text: str, act: SystemAct, hint: str) -> str:
+        """A prompt that is put again ends with a hint."""
+        return f"{text} {self._say(hint)}" if act.attempt and not act.keypad else text
 
     def _yes_or_no(self, question: str, act: SystemAct) -> str:
         return self._again(question, act, "yes_or_no" if act.attempt % 2 else "yes_or_no_last")
 
-    def _again(self, text: str, act: SystemAct, hint: str) -> str:
-        return f"{text} {self._say(hint)}" if act.attempt else text
+    def _meaning(self, meant: CallerAct, act: SystemAct) -> str:
+        """What a key stands for."""
+        if meant.type != "select" or not meant.index:
+            return _MEANINGS.get(meant.type, meant.type)
+        act = act.question or act
+        options = {"choose": act.constraints, "ask": act.available}.get(act.type)
+        if not options:
+            return f"the {_ORDINALS[meant.index - 1]}"
+        option = options[meant.index - 1]
+        return self._label(option) if act.slot == COLUMN else self._describe.bare(option)
 
-    def _confirm_act(self, act: SystemAct) -> str:
+    def _label(self, constraint: Constraint) -> str:
+        return self._columns[constraint.column].label
+
+    def _question(self, column: Column, task: Task) -> str:
+        if column.name in task.columns and (question := task.columns[column.name].question):
+            return question
+        label = column.label
+        if column.kind == "flag":
+            return self._say("ask_flag", feature=self._describe.feature(column.name), label=label)
+        if column.kind != "number":
+            return self._say("ask_place" if label in PREPOSITIONS else "ask", label=label)
+        if column.name == self._describe.price:
+            return self._say("ask_price", label=label)
+        if len(label) > 3 and (unit := symbol(label)):
+            return self._say("ask_count", label=UNITS[unit].plural)
+        counted = "ask_count" if is_plural(label) else "ask_number"
+        return self._say("ask_amount" if is_amount(column) else counted, label=label)
+
+    def _greet(self, act: SystemAct) -> str:
+        if not act.attempt or not self._slots:
+            return self._say("search" if act.note or act.echo else "greet")
+        slots = [self._slots[(act.attempt + at) % len(self._slots)] for at in (-1, 0)]
+        examples = [self._describe.wishes(_examples(column)[:1]) for column in slots]
+        return self._say("search_again", examples=listed(dict.fromkeys(examples), "or"))
+
+    def _ask(self, act: SystemAct) -> str:
+        column = self._columns[act.slot or ""]
+        question = self._questions[column.name]
+        if not act.attempt or act.keypad or column.kind == "flag":
+            return self._yes_or_no(question, act)
+        examples = self._describe.choices(act.available[:EXAMPLES] or _examples(column))
+        wording = "ask_again" if act.attempt % 2 else "ask_last"
+        return self._say(wording, question=question, label=column.label, examples=examples)
+
+    def _confirm(self, act: SystemAct) -> str:
         if act.slot == INTENT:
             return self._yes_or_no(self._say(f"confirm_{act.value}"), act)
-        return self._yes_or_no(
-            self._say("confirm", wish=self._describe.wish(act.constraints[0])), act
-        )
+        wish, label = self._describe.wishes(act.constraints), self._label(act.constraints[0])
+        return self._yes_or_no(self._say("confirm", wish=wish, label=label), act)
 
-    def _choose_act(self, act: SystemAct) -> str:
-        options = act.constraints
+    def _choose(self, act: SystemAct) -> str:
+        options, describe = act.constraints, self._describe
         if act.slot == COLUMN:
-            labels = listed([f"the {self._columns[each.column].label}" for each in options], "or")
-            text = self._say("choose_column", value=self._describe.bare(options[0]), choices=labels)
+            labels = listed([f"the {self._label(option)}" for option in options], "or")
+            text = self._say("choose_column", value=describe.bare(options[0]), choices=labels)
         else:
-            text = self._say("choose", choices=listed(map(self._describe.bare, options), "or"))
+            choices = describe.choices(options, named=True)
+            text = self._say("choose", choices=choices, label=self._label(options[0]))
         return self._again(text, act, "choose_again")
 
-    def _instead(self, available: tuple[Constraint, ...]) -> str:
-        if not available:
-            return ""
-        return self._say("instead", available=self._describe.choices(available[:EXAMPLES]))
+    def _instead(self, available: Sequence[Constraint]) -> str:
+        choices = available and self._describe.choices(available[:EXAMPLES], named=True)
+        return self._say("instead", available=choices) if choices else ""
 
-    def _relax_act(self, act: SystemAct) -> str:
-        wish = act.constraints[0]
-        text = self._say(
-            "relax",
-            wish=self._describe.wish(wish),
-            instead=self._instead(act.available),
-            label=self._columns[wish.column].label,
-        )
+    def _relax(self, act: SystemAct) -> str:
+        wish, label = self._describe.wishes(act.constraints[:1]), self._label(act.constraints[0])
+        text = self._say("relax", wish=wish, label=label, instead=self._instead(act.available))
         return self._yes_or_no(text, act)
 
-    def _no_match_act(self, act: SystemAct) -> str:
-        wishes = self._describe.wishes(
-            each for each in act.constraints if each.values or each.bounded
-        )
-        text = self._say("no_match", wishes=wishes or "that", instead=self._instead(act.available))
+    def _no_match(self, act: SystemAct) -> str:
+        held = tuple(each for each in act.constraints if each.values or each.bounded)
+        wishes = self._describe.wishes(held) or "that"
+        text = self._say("no_match", wishes=wishes, instead=self._instead(act.available))
         return self._again(text, act, "no_match_again")
 
-    def _present_act(self, act: SystemAct) -> str:
-        if not act.rows:
-            return self._say("anything_else")
-        rows = self._describe.rows(act.rows, act.constraints)
+    def _rows(self, act: SystemAct, most: int) -> str:
+        rows = self._describe.rows(act.rows, act.constraints, most)
         if len(rows) == 1:
-            return self._again(self._say("present_one", row=rows[0]), act, "present_one_again")
-        told = [
-            _capital(self._say("present_row", ordinal=ordinal, row=row))
-            for ordinal, row in zip(_ORDINALS, rows, strict=False)
-        ]
-        key = "present_some" if act.matches > len(rows) else "present_all"
-        text = self._say(key, matches=f"{act.matches:,}", rows=" ".join(told))
+            return rows[0]
+        places = zip(_ORDINALS, rows, strict=False)
+        return " ".join([self._say("row", ordinal=place, row=row) for place, row in places])
+
+    def _present(self, act: SystemAct) -> str:
+        rows, matches = self._rows(act, BRIEF), f"{act.matches:,}"
+        if len(act.rows) == 1:
+            text = self._say("present_one", row=rows, matches=matches)
+            return self._again(text, act, "present_one_again")
+        more = act.matches > len(act.rows) and act.note != "no_more"
+        found = "" if act.note or act.attempt else self._say("found", matches=matches)
+        text = self._say("present_some" if more else "present_all", found=found, rows=rows)
         return self._again(text, act, "present_again")
 
-    def _answer_act(self, act: SystemAct) -> str:
-        if act.fields and act.rows:
-            told = [
-                self._field(name, [row.get(name, "") for row in act.rows]) for name in act.fields
-            ]
-        elif len(act.rows) == 1:
-            row = self._describe.rows(act.rows, act.constraints, full=True)[0]
-            told = [self._say("selected" if act.note == "selected" else "describe", row=row)]
+    def _answer(self, act: SystemAct) -> str:
+        if act.fields:
+            told = " ".join([self._field(name, act) for name in act.fields])
         else:
-            rows = self._describe.rows(act.rows, act.constraints, full=True) if act.rows else []
-            told = [
-                _capital(self._say("present_row", ordinal=ordinal, row=row))
-                for ordinal, row in zip(_ORDINALS, rows, strict=False)
-            ]
-        return self._again(
-            " ".join([*told, self._say("anything_else")]), act, "anything_else_again"
-        )
+            told = self._rows(act, FULL)
+            if len(act.rows) == 1:
+                told = self._say("selected" if act.note == "selected" else "describe", row=told)
+        return self._again(f"{told} {self._say('anything_else')}", act, "anything_else_again")
 
-    def _field(self, name: str, cells: list[str]) -> str:
-        column = self._columns[name]
-        values = [self._describe.value(name, cell) if cell else "" for cell in cells]
+    def _field(self, name: str, act: SystemAct) -> str:
+        describe, label = self._describe, self._columns[name].label
+        values = [cell and describe.value(name, cell) for row in act.rows for cell in [row[name]]]
+        value = values[0]
         if len(set(values)) > 1:
-            each = [
-                f"{ordinal}, {value or 'not listed'}"
-                for ordinal, value in zip(_ORDINALS, values, strict=False)
-            ]
-            return self._say("answer_rows", label=column.label, values="; ".join(each))
-        if not values[0]:
-            return self._say("answer_missing", label=column.label)
-        if column.kind == "flag":
-            return self._say(f"answer_{values[0]}", feature=self._describe.feature(name))
-        return self._say("answer", label=column.label, value=values[0])
-
-    def _help_act(self, act: SystemAct) -> str:
-        return f"{self._help} {self.say(act.question)}" if act.question else self._help
-
-    def _transfer_act(self, act: SystemAct) -> str:
-        return self._say("transfer")
-
-    def _bye_act(self, act: SystemAct) -> str:
-        return self._say("bye")
+            places = zip(_ORDINALS, values, strict=False)
+            value = listed([f"{each or 'not listed'} for the {place}" for place, each in places])
+        elif not value:
+            return self._say("answer_missing", label=label)
+        elif self._columns[name].kind == "flag":
+            return self._say(f"answer_{value}", feature=describe.feature(name), label=label)
+        if label in PREPOSITIONS:
+            wording = "answer_place"
+        elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself
+            wording = "answer_text"
+        else:
+            wording = "answer_plural" if is_plural(label) else "answer"
+        return self._say(wording, label=label, value=value.removesuffix("."))
 
 
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:] if text[1:2].islower() or text[1:2] in " ," else text
+def _examples(column: Column) -> tuple[Constraint, ...]:
+    if column.continuous:
+        return tuple(column.options()[0][:EXAMPLES])
+    return tuple(Constraint(column.name, (value,)) for value in column.values[:EXAMPLES])

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
+
+_CACHED = 4096  # callers name the same few amounts over and over
 
 
 class Fit(IntEnum):
@@ -34,8 +36,9 @@ class Scale:
             for value, number in zip(column.values, column.numbers.tolist(), strict=True)
             if column.unit and not column.continuous and (quantity := split_quantity(value))
         }
+        self.read = lru_cache(_CACHED)(self._read)
 
-    def read(self, number: float, units: Sequence[str]) -> float | None:
+    def _read(self, number: float, units: Sequence[str]) -> float | None:
         """The number in the column's unit. None if the column measures something else."""
         if not units:
             if number in self._bare or self.fit(number) or not self._bare:
@@ -78,13 +81,14 @@ class Quantities:
             unit: [name for name, scale in self.scales.items() if convert(1, unit, scale.unit)]
             for unit in (*UNITS, *(scale.unit for scale in self.scales.values()))
         }
+        self.place = lru_cache(_CACHED)(self._place)
 
     def takes(self, name: str, said: Symbol) -> bool:
         """Whether a column that the caller named can hold the number."""
         scale = self.scales.get(name)
-        if scale is None or (said.units and not scale.unit and self._measuring(said)):
-            return bool(scale) and name in self._measuring(said)
-        return scale.read(said.number, said.units) is not None
+        if scale and said.units and not scale.unit and (measuring := self._measuring(said)):
+            return name in measuring
+        return scale is not None and scale.read(said.number, said.units) is not None
 
     def _measuring(self, said: Symbol) -> list[str]:
         names = [name for unit in said.units for name in self._by_unit[unit]]
@@ -92,7 +96,7 @@ class Quantities:
             return [name for name in self.prices if name in self._unitless]
         return names
 
-    def place(
+    def _place(
         self, said: Symbol, named: Sequence[str], asked: Sequence[str | None], bound: bool
     ) -> list[str]:
         """The columns that a number may belong to: one if it is clear, and none if it is stray."""

@@ -21,7 +21,7 @@ BOUNDS: dict[str, tuple[Op, bool]] = {  # each kind's op, and whether it is stri
 AMOUNTS = frozenset({"number", "between", "minus", *BOUNDS})  # what can begin an amount
 MENTIONS = AMOUNTS | {"value"}
 NEGATIVE = ("not", "except")
-REACH = 12  # no rule looks further ahead than this, so the time is linear
+REACH = 12  # no rule looks further than this, so the time is linear
 
 
 class Reading:
@@ -109,9 +109,8 @@ class Reading:
         slot, slots = (names[0], ()) if len(names) == 1 else (None, tuple(names))
         mode = self.mode
         refused = mode in NEGATIVE or self.peek() == "rejected"
-        if self.correcting and not refused:
-            self.acts = [act for act in self.acts if act.type != "inform" or act.slot != slot]
-            self.correcting = False
+        if not refused:
+            self.correct("inform", slot)
         if mode == "drop":
             self.add("dontcare", names)
         elif mode == "is_it" and self.prompt.rows and self.columns[names[0]].role != "name":
@@ -120,6 +119,13 @@ class Reading:
             op, strict = BOUNDS.get(bound, (None, False))
             kind: CallerActType = "deny" if refused and not op else "inform"
             self.acts += [CallerAct(kind, slot, value, op, strict, slots=slots) for value in values]
+
+    def correct(self, kind: CallerActType, slot: str | None) -> None:
+        """After "I mean" or the like, take back the latest acts of this kind."""
+        if self.correcting:
+            latest = self.acts[-REACH:]
+            self.acts[-REACH:] = [act for act in latest if (act.type, act.slot) != (kind, slot)]
+            self.correcting = False
 
     def close_list(self, name: str) -> None:
         """An exclusion runs on through "Dell, HP or Acer", but not into "not Dell, HP"."""

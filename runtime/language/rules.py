@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
+from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, CallerActType
 from askwise.runtime.language.amounts import TRAILING, read_bound, read_degree, read_number
 from askwise.runtime.language.context import wants_yes_or_no
@@ -36,23 +37,17 @@ def _column(reading: Reading, symbol: Symbol) -> None:
     symbol = reading.whole_name(symbol)
     names, mode, after = reading.likeliest(symbol.columns), reading.mode, reading.peek()
     column = reading.columns[names[0]]
-    if (after in AMOUNTS and column.kind == "number") or after == "indifferent":
-        reading.named.append(symbol)
-    elif mode == "question" and after == "in_stock" and not reading.prompt.rows:
-        pass
-    elif mode == "question" or (mode == "is_it" and reading.prompt.rows):
-        reading.add("request", symbol.columns)
-    elif mode in ("any", "indifferent", "drop"):
+    if mode in ("any", "indifferent", "drop") and after not in AMOUNTS - {"number"}:
         reading.add("dontcare", names)
+        listing = after in ("or", "and") and reading.peek(1) in ("column", "the")
+        reading.mode = mode if listing or after == "but" else ""
+    elif after == "indifferent" or (after in AMOUNTS and column.kind == "number"):
+        reading.named.append(symbol)
+    elif mode == "question" or (mode == "is_it" and reading.prompt.rows):
+        if after != "in_stock" or reading.prompt.rows:
+            reading.add("request", symbol.columns)
     elif column.kind == "flag":
-        refused = mode in NEGATIVE or after == "rejected"
-        ahead = int(after == "pause")
-        if reading.peek(ahead) in ("yes", "no") and reading.peek(ahead + 1) in _ENDS:
-            reading.at += ahead
-            refused = reading.take().kind == "no"
-        reading.mode = mode if reading.peek() == "or" else ""
-        word = "no" if refused else "yes"
-        reading.acts.append(CallerAct("inform", column.name, column.find(word) or word))
+        _flag(reading, column)
     elif mode in NEGATIVE and after not in MENTIONS and after != "degree":
         if absent := column.find("none") or column.find("no"):
             reading.acts.append(CallerAct("inform", column.name, absent))
@@ -61,6 +56,18 @@ def _column(reading: Reading, symbol: Symbol) -> None:
         reading.mode = ""
     else:
         reading.named.append(symbol)
+
+
+def _flag(reading: Reading, column: Column) -> None:
+    """Naming a yes/no column asks for it, unless the words around say otherwise."""
+    word = "no" if reading.mode in NEGATIVE or reading.peek() == "rejected" else "yes"
+    ahead = int(reading.peek() == "pause")
+    if reading.peek(ahead) in ("yes", "no") and reading.peek(ahead + 1) in _ENDS:
+        reading.at += ahead
+        word = reading.take().kind
+    if reading.peek() != "or":
+        reading.mode = ""
+    reading.acts.append(CallerAct("inform", column.name, column.find(word) or word))
 
 
 def _indifference(reading: Reading, symbol: Symbol) -> None:
@@ -72,9 +79,10 @@ def _indifference(reading: Reading, symbol: Symbol) -> None:
         return
     ahead = reading.distance(("the", "about", "question", "how_much", "any", "indifferent"))
     following = reading.symbols[reading.at + ahead]
-    if following.kind == "column" or (following.kind in MENTIONS and symbol.kind == "drop"):
+    about = symbol.kind == "drop" or (symbol.kind == "indifferent" and reading.peek() == "about")
+    if following.kind == "column" or (following.kind in MENTIONS and about):
         reading.at += ahead
-        reading.mode = symbol.kind
+        reading.mode = "drop" if about else symbol.kind
     elif following.kind == "request" or (following.kind == "degree" and ahead):
         reading.add("dontcare", reading.likeliest(following.columns))
         reading.at += ahead + 1
@@ -82,7 +90,7 @@ def _indifference(reading: Reading, symbol: Symbol) -> None:
         for named in reading.named:
             reading.add("dontcare", reading.likeliest(named.columns))
         reading.named = []
-    elif reading.peek() not in MENTIONS or (symbol.kind == "indifferent" and ahead):
+    elif reading.peek() not in MENTIONS or symbol.kind == "indifferent":
         said = reading.acts if symbol.kind == "indifferent" else reading.fallback
         said.append(CallerAct("dontcare"))
         reading.at += ahead
@@ -111,7 +119,7 @@ def _other(reading: Reading, symbol: Symbol) -> None:
 def _yes_or_no(reading: Reading, symbol: Symbol) -> None:
     negated, mode, reading.mode = reading.mode == "not", reading.mode, ""
     act = CallerAct("yes" if symbol.kind == "yes" and not negated else "no")
-    if act.type == "no" and reading.acts and reading.acts[-1].value is not None:
+    if act.type == "no" and reading.acts and (reading.acts[-1].value or reading.acts[-1].index):
         reading.correcting = True
     elif not symbol.doubt or negated or (reading.at == 1 and wants_yes_or_no(reading.prompt)):
         reading.acts.append(act)
@@ -137,8 +145,7 @@ def _ordinal(reading: Reading, symbol: Symbol) -> None:
     if reading.mode in NEGATIVE:
         reading.suppose("no")
     elif not symbol.doubt or reading.prompt.rows or reading.prompt.type == "choose":
-        if reading.correcting or reading.peek(-2) == "no":
-            reading.acts = [each for each in reading.acts if each.type != "select"]
+        reading.correct("select", None)
         (reading.fallback if symbol.doubt and reading.peek() in MENTIONS else reading.acts).append(
             act
         )

@@ -12,9 +12,10 @@ from askwise.database.units import CURRENCIES, split_quantity
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.descriptions import Describer
 from askwise.runtime.language.english import Doubt, english, expand
-from askwise.runtime.language.lexicon import MANY, Lexicon
+from askwise.runtime.language.lexicon import Lexicon
 from askwise.runtime.language.names import unit_phrases
 from askwise.runtime.language.spelling import aloud, readings
+from askwise.runtime.language.values import MANY
 from askwise.runtime.language.words import CONTRACTIONS, NUMBER_WORDS
 from askwise.voicexml.grammar import Phrase
 
@@ -48,7 +49,7 @@ class Sentences:
 
     def ways(self, column: Column, value: str) -> list[str]:
         """The ways to say a value, in speakable words."""
-        forms = self._lexicon.forms.get(column.name, {}).get(value)
+        forms = self._lexicon.values.forms.get(column.name, {}).get(value)
         forms = forms or [self._describe.value(column.name, value)]
         return list(dict.fromkeys(aloud(way) for form in forms for way in readings(form)))
 
@@ -73,7 +74,7 @@ class Sentences:
             yield phrase, TYPED if not spoken else WORD if symbol.kind == "unknown" else PHRASE
         yield from ((word, PHRASE) for word in NUMBER_WORDS)
         yield from ((word, WORD) for word in (*CONTRACTIONS, *expand(english().words["other"])))
-        for form in self._lexicon.short_forms:
+        for form in self._lexicon.values.derived:
             yield form, TYPED
             yield from ((aloud(way), WORD) for way in readings(form)[:1])
         for phrase, _, used in unit_phrases(self._catalogue):
@@ -95,7 +96,7 @@ class Sentences:
                 if len(words) <= 4 * MANY or word.isalpha():
                     yield word, TYPED
         elif not column.continuous:
-            forms = self._lexicon.forms.get(column.name, {})
+            forms = self._lexicon.values.forms.get(column.name, {})
             for value in column.values:
                 yield from ((way, VALUE) for way in self.ways(column, value))
                 yield from ((form, TYPED) for form in forms.get(value, [value]))
@@ -162,7 +163,7 @@ class Sentences:
     def _is_clear(self, column: Column, value: str, said: str) -> bool:
         """Whether the words can only be this column's, so that it need not be named."""
         if column.kind == "number":
-            return self._describe.wish_is_bare(column.name)
+            return not any(self._describe.frames[column.name][1:])
         symbols = self._lexicon.scan(said)
         sure = len(symbols) == 1 and symbols[0].kind == "value" and symbols[0].doubt == Doubt.NONE
         return sure and {name for name, _ in symbols[0].values} == {column.name}

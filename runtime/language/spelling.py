@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -34,10 +35,10 @@ _ABBREVIATIONS = {
 
 def with_units(text: str) -> str:
     """Text with its units spelled out, for a synthesiser: "$1,299" is "1,299 dollars"."""
-    if (quantity := split_quantity(text)) and (unit := symbol(quantity[1])):
-        # In "300E" or "535i" a lone letter is part of a code.
-        if len(quantity[1]) > 1 or not quantity[1].isalpha() or " " in text:
-            return measure(quantity[0], unit)
+    digits, written = split_quantity(text) or ("", "")
+    code = len(written) == 1 and written.isalpha() and " " not in text  # such as "300L"
+    if (unit := symbol(written)) and not code:
+        return measure(digits, unit)
     return _MEASURE.sub(_spell_measure, text).replace("_", " ")
 
 
@@ -54,7 +55,7 @@ def measure(digits: str, unit: str) -> str:
 
 def _spell_measure(match: re.Match[str]) -> str:
     unit = symbol(match[2])
-    return measure(match[1], unit) if (unit and unit != "in") or match[2] == '"' else match[0]  # type: ignore[arg-type]
+    return measure(match[1], unit) if unit and match[2] != "in" else match[0]  # "2 in 1"
 
 
 def readings(text: str) -> list[str]:
@@ -99,23 +100,23 @@ def _in_words(numeral: str) -> str:
 
 
 def inflections(text: str) -> list[str]:
-    """The plural of what looks singular, or the singular of what looks plural."""
+    """The plural of what looks singular, or the singulars of what looks plural."""
     if not text[-2:].isalpha() or len(text) < 2:
         return []
+    if not is_plural(text):
+        return [plural(text)]
     if text.endswith("ies"):
         return [text[:-3] + "y", text[:-1]]
     if text.endswith(("ches", "shes", "xes", "sses")):
         return [text[:-2], text[:-1]]
-    if text.endswith(("ss", "us", "x", "ch", "sh")):
-        return [text + "es"]
-    if text.endswith("s"):
-        return [text[:-1]] if len(text) > 3 else []
-    return [text[:-1] + "ies" if text[-1] == "y" and text[-2] not in "aeou" else text + "s"]
+    return [text[:-1]] if len(text) > 3 else []
 
 
 def article(text: str) -> str:
     """The text after "a" or "an", as it sounds: "a Dell", "an HP", "an 8 gigabyte"."""
-    if _INITIALS.match(text) or not text[1:2].isalpha():
+    if (_INITIALS.match(text) and not re.match("[^AEIOU][AEIOU][^AEIOU]", text)) or not text[
+        1:2
+    ].isalpha():
         vowel = text[:1].upper() in "AEFHILMNORSX8"
     else:
         vowel = text[0].lower() in "aeiou" and not text.lower().startswith(
@@ -128,3 +129,12 @@ def plural(noun: str) -> str:
     if noun.endswith(("s", "x", "ch", "sh")):
         return noun + "es"
     return noun[:-1] + "ies" if noun[-1:] == "y" and noun[-2:-1] not in "aeou" else noun + "s"
+
+
+def is_plural(label: str) -> bool:
+    return label.endswith("s") and not label.endswith(("ss", "us", "is")) and len(label) > 2
+
+
+def listed(items: Iterable[str], joint: str = "and") -> str:
+    *first, last = [*items] or [""]
+    return f"{', '.join(first)} {joint} {last}" if first else last

@@ -16,8 +16,9 @@ WORDINGS = {
     "ask_count": "How many {label} would you like?",
     "ask_price": "How much would you like to spend?",
     "ask_flag": "Would you like one {feature}?",
-    "ask_again": "{question} You can say {examples}, or any.",
-    "ask_last": "Please tell me the {label}, such as {examples}. If you don't mind, say any.",
+    "ask_place": "What should it be {label}?",
+    "ask_again": "{question} You can say {examples}. Or say any.",
+    "ask_last": "Please choose the {label}, such as {examples}. If you don't mind which, say any.",
     "yes_or_no": "Please say yes or no.",
     "yes_or_no_last": "I just need a yes or a no.",
     "confirm": "Did you say {wish}?",
@@ -27,24 +28,27 @@ WORDINGS = {
     "choose": "Was that {choices}?",
     "choose_column": "Is {value} for {choices}?",
     "choose_again": "You can say the first or the second.",
-    "relax": "Sorry, I can't find one with {wish}. {instead} Shall I leave out the {label}?",
-    "no_match": "Sorry, nothing matches {wishes}. {instead} What would you like to change?",
+    "relax": "Sorry, I have no match for {wish}. {instead} Shall I drop that requirement?",
+    "no_match": "Sorry, I have no match for {wishes}. {instead} What would you like to change?",
     "no_match_again": "You can change or drop any of that, or say start over.",
     "instead": "I do have {available}.",
     # Offers.
-    "present_one": "I have {row}. Would you like it?",
-    "present_all": "I found {matches} {nouns}. {rows} Which would you like?",
-    "present_some": "I found {matches} {nouns}. {rows} Pick one, or say more.",
-    "present_row": "{ordinal}, {row}.",
+    "found": "I found {matches} {nouns}.",
+    "row": "{ordinal}, {row}.",
+    "present_one": "I found {row}. Would you like it?",
+    "present_all": "{found} {rows} Which would you like?",
+    "present_some": "{found} {rows} Pick one, or say more.",
     "present_again": "You can say the first one, ask about any of them, or change your search.",
     "present_one_again": "You can say yes, ask about it, or change your search.",
     "describe": "That's {row}.",
     "selected": "You've chosen {row}.",
     "answer": "The {label} is {value}.",
+    "answer_plural": "The {label} are {value}.",
+    "answer_place": "It's {label} {value}.",
+    "answer_text": "{value}.",
     "answer_yes": "Yes, it comes {feature}.",
     "answer_no": "No, it doesn't come {feature}.",
-    "answer_missing": "I don't have the {label} for that one.",
-    "answer_rows": "For the {label}: {values}.",
+    "answer_missing": "Sorry, that isn't listed.",
     "anything_else": "Anything else?",
     "anything_else_again": "You can ask about it, say more, start over, or say goodbye.",
     # The call itself.
@@ -64,11 +68,18 @@ WORDINGS = {
     "no_operator": "Sorry, there's no one I can put you through to.",
     "giving_up": "Sorry, I'm having trouble helping you.",
 }
+# Placeholders that a wording may use, although the default does not.
+_UNUSED = {
+    "label": "ask_price ask_flag ask_again confirm choose relax answer_text answer_yes answer_no "
+    "answer_missing",
+    "question": "ask_last",
+    "matches": "present_one",
+}
 
 
 def wordings(own: Mapping[str, str], nouns: Mapping[str, str]) -> dict[str, str]:
     """Templates for `str.format`, with the task's own in place and the nouns filled in."""
-    for key in own.keys() - WORDINGS.keys():
+    if key := min(own.keys() - WORDINGS.keys(), default=None):
         nearest = get_close_matches(key, WORDINGS, 1, 0)[0]
         raise ValueError(f"wordings.{key} is not a wording; the nearest is {nearest}")
     return {key: _template(key, own.get(key, text), nouns) for key, text in WORDINGS.items()}
@@ -77,6 +88,7 @@ def wordings(own: Mapping[str, str], nouns: Mapping[str, str]) -> dict[str, str]
 def _template(key: str, text: str, nouns: Mapping[str, str]) -> str:
     """Only bare names pass, since `str.format` would also follow attributes and indices."""
     allowed = {name for _, name, _, _ in Formatter().parse(WORDINGS[key]) if name} | nouns.keys()
+    allowed |= {name for name, keys in _UNUSED.items() if key in keys.split()}
     try:
         pieces = list(Formatter().parse(text))
     except ValueError:

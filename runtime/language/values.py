@@ -1,0 +1,116 @@
+"""Every form by which callers may ask for a table's values."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from askwise.database.catalogue import Catalogue, Column
+from askwise.runtime.language.english import Doubt, Symbol, english, expand
+from askwise.runtime.language.spelling import aloud, inflections, readings
+from askwise.runtime.language.words import split
+from askwise.runtime.task import Task
+
+MANY = 5_000  # a column with more values than this gets no plurals or short forms of them
+MOST_SHARED = 50  # a word that more values than this hold, or every value, picks none of them
+
+Form: TypeAlias = tuple[str, str, str]  # its words, the column and the value
+
+_PLAIN = re.compile(r"[A-Za-z0-9 '-]*")
+_CODE = re.compile(r"[A-Za-z]+\d+")  # such as "i7"
+_TWO_NUMERALS = re.compile(r"\d\W+\d")
+_ADJECTIVE = re.compile(r"..(ate|ive|ent)$")
+
+
+class Values:
+    """Forms are kept without their spaces, so "think pad" and "V S one" need no entry."""
+
+    def __init__(self, catalogue: Catalogue, task: Task, phrases: Container[str]) -> None:
+        self.symbols: dict[str, Symbol] = {}
+        self.forms: dict[str, dict[str, list[str]]] = {}  # by column and value, if it has not MANY
+        self.derived: list[str] = []  # plurals and short forms
+        self._columns, self._phrases = catalogue.columns, phrases
+        self._ordinary = set(expand(english().words["other"]))
+        self._grades = {
+            plain: grades
+            for topic in english().topics.values()
+            for plain, *grades in map(str.split, expand(f"{topic.more}, {topic.less}"))
+        }
+        columns = [column for column in catalogue.columns.values() if _worded(column)]
+        self._add(form for column in columns for form in self._whole(column, task))
+        self._add(form for column in columns for form in self._inflected(column))
+        self._add((form for column in columns for form in self._shortened(column)), partial=True)
+
+    def _add(self, forms: Iterable[Form], partial: bool = False) -> None:
+        """Add forms, unless they read the same as some added before."""
+        found: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for words, column, value in forms:
+            key = "".join(split(words))
+            if key and key not in self.symbols and (column, value) not in found[key][-1:]:
+                found[key].append((column, value))
+        for key, values in found.items():
+            # Any word at all may be part of some row's name.
+            slight = partial and key.isalpha() and self._columns[values[0][0]].role == "name"
+            doubt = Doubt.SOME if slight or len(key) == 1 else Doubt.NONE
+            self.symbols[key] = Symbol("value", doubt, values=tuple(values))
+
+    def _whole(self, column: Column, task: Task) -> Iterator[Form]:
+        given = task.columns[column.name].synonyms if column.name in task.columns else {}
+        synonyms = {column.find(value): ways for value, ways in given.items()}
+        forms = self.forms[column.name] = {}
+        few = len(column.values) <= MANY
+        for value in _worded(column):
+            ways = [value, *synonyms.get(value, ())]
+            if few or not _PLAIN.fullmatch(value):
+                ways = list(dict.fromkeys(ways + [way for each in ways for way in readings(each)]))
+            if few:
+                forms[value] = ways
+                # "20 5", said aloud, reads as 25.
+                ways = ways + [aloud(way) for way in ways if _TWO_NUMERALS.search(way)]
+            for way in ways:
+                yield way, column.name, value
+
+    def _inflected(self, column: Column) -> Iterator[Form]:
+        """Plurals, "moderately" for "moderate", and "cheaper" for "cheap"."""
+        for value, ways in self.forms[column.name].items():
+            forms = [form for way in ways for form in inflections(way) if self._is_free(form)]
+            if column.role != "name":
+                forms += self._grades.get(value.lower(), ())
+                forms += [f"{value}ly"] if _ADJECTIVE.search(value) else []
+            self.derived += forms
+            yield from ((form, column.name, value) for form in forms)
+
+    def _shortened(self, column: Column) -> Iterator[Form]:
+        """The start, the end or a word of a value stands for it: "Mercedes" for "Mercedes-Benz"."""
+        holders: dict[str, list[str]] = defaultdict(list)
+        for value in self.forms[column.name]:
+            words = re.findall(r"[^\s,;:/()-]+", value)
+            cuts = range(1, len(words)) if len(words) < 8 and words[0] != "non" else ()
+            parts = (part for at in cuts for part in (words[:at], words[at:], words[at : at + 1]))
+            for part in dict.fromkeys(map(" ".join, parts)):
+                holders[part].append(value)
+        most = min(MOST_SHARED, max(len(column.values) - 1, 1))
+        for part, values in holders.items():
+            if len(values) <= most and self._is_free(part):
+                forms = [part, *inflections(part)] if len(values) > 1 else [part]
+                self.derived += forms
+                yield from ((form, column.name, value) for form in forms for value in values)
+
+    def _is_free(self, form: str) -> bool:
+        """Whether a form has a word of its own, so that it is no fragment of ordinary speech."""
+        words = split(form)
+        own = any(
+            word.isalpha() and word[1:] and word not in self._phrases and word not in self._ordinary
+            for word in words
+        )
+        whole = own and not {words[0], words[-1]} & {"and", "or", "the", "of"}
+        return bool((whole and " ".join(words) not in self._phrases) or _CODE.fullmatch(form))
+
+
+def _worded(column: Column) -> Sequence[str]:
+    """The values that callers ask for by name. A column of numbers may end with a few."""
+    if column.kind == "flag" or column.role == "answer":
+        return ()
+    return column.values[np.count_nonzero(~np.isnan(column.numbers)) :]

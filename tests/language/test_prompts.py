@@ -1,0 +1,122 @@
+from typing import get_args
+
+import pytest
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Constraint
+from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Note, SystemAct
+from askwise.runtime.language import Language
+from askwise.runtime.task import load
+
+DELL, HP = Constraint("brand", ("Dell",)), Constraint("brand", ("HP",))
+EITHER_SIZE = (Constraint("ram_size", ("128 GB",)), Constraint("hdd_size", ("128 GB",)))
+
+
+@pytest.fixture
+def say(tables):
+    return tables["computers"][2].say
+
+
+@pytest.mark.parametrize(
+    ("echo", "said"),
+    [
+        ([DELL], "A Dell."),
+        ([Constraint("type", ("notebook",)), HP], "An HP notebook."),
+        ([Constraint("brand")], "Any brand."),
+        ([Constraint("brand", ("Dell", "HP"), negated=True)], "Not Dell or HP."),
+        ([DELL, Constraint("hdd_size", ("1 TB",))], "A Dell with 1 terabyte of storage."),
+        ([Constraint("processor_speed", low=2.4)], "At least 2.4 gigahertz."),
+        ([Constraint("price", high=1000, strict_high=True)], "Under 1,000 dollars."),
+        ([Constraint("price", low=500, high=800)], "500 to 800 dollars."),
+    ],
+)
+def test_echo(say, echo, said):
+    act = SystemAct("ask", "ram_size", echo=tuple(echo))
+    assert say(act) == f"{said} How much memory would you like?"
+
+
+@pytest.mark.parametrize(
+    ("act", "said"),
+    [
+        (SystemAct("confirm", "brand", constraints=(DELL,)), "Did you say a Dell?"),
+        (SystemAct("confirm", INTENT, "bye"), "Would you like to end the call?"),
+        (SystemAct("choose", "brand", constraints=(DELL, HP)), "Was that Dell or HP?"),
+        (
+            SystemAct("choose", COLUMN, constraints=EITHER_SIZE),
+            "Is 128 gigabytes for the memory or the storage?",
+        ),
+        (
+            SystemAct("relax", "brand", constraints=(DELL,), available=(HP,)),
+            "Sorry, I have no match for a Dell. I do have HP. Shall I drop that requirement?",
+        ),
+    ],
+)
+def test_questions(say, act, said):
+    assert say(act) == said
+
+
+def test_reprompts_change_and_give_examples(say):
+    said = [say(SystemAct("ask", "brand", available=(HP, DELL), attempt=n)) for n in range(3)]
+    assert len(set(said)) == 3
+    assert all("HP or Dell" in text for text in said[1:])
+
+
+def test_keys_are_read_out(say):
+    keys = (("1", CallerAct("select", index=1)), ("0", CallerAct("operator")))
+    said = say(SystemAct("ask", "brand", available=(HP,), keys=keys, keypad=True))
+    assert said.endswith("For HP, press 1.")  # the task names no operator
+
+
+@pytest.mark.parametrize("note", [note for note in get_args(Note) if note != "selected"])
+def test_a_note_comes_first(say, note):
+    assert say(SystemAct("bye", note=note)).endswith(". " + say(SystemAct("bye")))
+
+
+def test_offers_and_answers(tables, say):
+    rows = tuple(map(tables["computers"][0].row, range(3)))
+    offer = say(SystemAct("present", rows=rows, matches=1200))
+    assert offer.startswith("I found 1,200 computers. First, the ")
+    assert all(f"{row['name']}, at {row['price'][1:]} dollars" in offer for row in rows)
+    answer = say(SystemAct("answer", rows=rows[:1], fields=("price",)))
+    assert answer == f"The price is {rows[0]['price'][1:]} dollars. Anything else?"
+
+
+def test_rows_without_names_are_told_apart(tmp_path):
+    (path := tmp_path / "hats.csv").write_text("colour,size\n" + "red,S\nred,M\nblue,S\n" * 3)
+    catalogue, task = load(path)
+    offer = SystemAct("present", rows=(catalogue.row(0), catalogue.row(1)), matches=2)
+    assert "First, a hat with S size. Second, a hat with M size." in Language(catalogue, task).say(
+        offer
+    )
+
+
+def test_awkward_values_stay_text(tables):
+    catalogue, _, language = tables["shop"]
+    for value in catalogue.columns["maker"].values:
+        act = SystemAct("confirm", "maker", constraints=(Constraint("maker", (value,)),))
+        assert value in language.say(act)
+
+
+def test_own_wordings(tables):
+    catalogue, task, _ = tables["computers"]
+    own = {"greet": "Acme {nouns} {{here}}.", "confirm": "{label}: {wish}?"}
+    say = Language(catalogue, replace(task, wordings=own)).say
+    assert say(SystemAct("greet")) == "Acme computers {here}."
+    assert say(SystemAct("confirm", "brand", constraints=(DELL,))) == "Brand: a Dell?"
+
+
+@pytest.mark.parametrize(
+    ("wordings", "message"),
+    [
+        ({"great": "Hi"}, "wordings.great .* greet"),
+        ({"confirm": "{wsh}?"}, "wordings.confirm .*{wsh}.*{wish}"),
+        ({"confirm": "{wish.__class__}"}, "wordings.confirm cannot use"),
+        ({"confirm": "{wish:>999999999}"}, "wordings.confirm cannot use"),
+        ({"confirm": "{}"}, "wordings.confirm cannot use"),
+        ({"bye": "Bye {"}, "wordings.bye has an unmatched brace"),
+    ],
+)
+def test_bad_wordings_are_refused(tables, wordings, message):
+    catalogue, task, _ = tables["computers"]
+    with pytest.raises(ValueError, match=message):
+        Language(catalogue, replace(task, wordings=wordings))
