@@ -15,6 +15,7 @@ from askwise.database.catalogue import NO, YES, Column, Kind, fold
 from askwise.database.labels import label_of, words_of
 from askwise.database.quantities import BLANK, MISSING, read_quantities
 from askwise.database.table import ITEM, Cells
+from askwise.database.units import symbol
 
 Key = TypeVar("Key", str, bool, float)
 
@@ -37,16 +38,19 @@ def is_identifier(name: str) -> bool:
     return bool(_CODE.search(" ".join(words_of(name)).lower()))
 
 
-def understand(name: str, cells: Cells, decimal: str | None, like: Column | None = None) -> Column:
+def understand(
+    name: str, cells: Cells, decimal: str | None, unit: str = "", like: Column | None = None
+) -> Column:
     """A column from its cells, with the role "answer".
 
-    `decimal` settles what the numbers leave in doubt. `like` is the same column in older stock.
+    `decimal` and `unit` settle what numbers leave in doubt. `like` is the column in older stock.
     """
     cells = _without(BLANK, cells)
-    was = like.kind if like and like.values else None
-    if was in ("flag", "number") or (was is None and not is_identifier(name)):
+    was = "number" if unit else like.kind if like and like.values else None
+    plain = ITEM not in "".join(cells.texts)
+    if plain and (was in ("flag", "number") or (was is None and not is_identifier(name))):
         column = _flag(name, cells, sure=was == "flag") if was != "number" else None
-        if column := column or _number(name, cells, decimal, like):
+        if column := column or _number(name, cells, decimal, unit, like.unit if like else ""):
             return column
     if was != "text" and (items := _items(cells.texts, like)):
         return _list(name, cells, items)
@@ -66,12 +70,11 @@ def _flag(name: str, cells: Cells, sure: bool) -> Column | None:
     return _column(name, "flag", cells, [text.lower() in YES for text in cells.texts])
 
 
-def _number(name: str, cells: Cells, decimal: str | None, like: Column | None) -> Column | None:
+def _number(name: str, cells: Cells, decimal: str | None, given: str, old: str) -> Column | None:
     """A word among a few numbers ("rotary") is a value. Among many ("POA") it is only told."""
-    label, unit = label_of(name, number=True)
-    found = read_quantities(
-        name, _without(MISSING, cells), decimal, unit, like.unit if like else ""
-    )
+    label, headed = label_of(name, number=True)
+    stated = (symbol(given, headed) or given) if given else headed and (old or headed)
+    found = read_quantities(name, _without(MISSING, cells), decimal, stated, old)
     if found is None:
         return None
     cells, numbers, unit = found

@@ -9,11 +9,12 @@ from askwise.database.catalogue import fold
 from askwise.database.units import CURRENCIES, symbol
 
 _WORDS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]")
+_NO_UNIT = re.compile(r".* (year|month|week|day|hour)|(?!.*(time|duration)).* min|(built|check) in")
 _SHORT = {
     "addr": "address", "amt": "amount", "avail": "available", "avg": "average", "cat": "category",
     "dept": "department", "desc": "description", "hd": "hard disk", "max": "maximum",
     "mfr": "manufacturer", "min": "minimum", "num": "number", "opsys": "operating system",
-    "qty": "quantity", "rev": "revs", "tel": "phone", "trans": "transmission", "yr": "year",
+    "qty": "quantity", "rev": "revs", "trans": "transmission", "yr": "year",
 }  # fmt: skip
 _ACRONYMS = "abv ac cd cpu dvd ean gps gpu hdd id isbn mpg os ram rpm sku ssd tv url usb vin"
 # Headers run words together, so a word is split where both halves are among these.
@@ -52,7 +53,9 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
     if number and not unit and words:
         for length in (2, 1):
             if len(words) > length and (found := symbol("".join(words[-length:]), _like(name))):
-                if words[-length - 1] not in ("per", "of") and words[-1] != "year":
+                if words[-length - 1] not in ("per", "of") and not _NO_UNIT.fullmatch(
+                    " ".join(words)
+                ):
                     words, unit = words[:-length], found
                     words = words[:-1] if words[-1] == "in" and len(words) > 1 else words
                 break
@@ -60,6 +63,7 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
             if len(words) > 1 and (found := symbol(words[0])) in ("mpg", *CURRENCIES):
                 words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
     said = " ".join(_SHORT.get(word, word) for word in words)
+    said = "phone number" if said in ("phone", "tel", "telephone") else said
     said = re.sub(r"^man (?=transmission)", "manual ", said).replace("op sys", _SHORT["opsys"])
     if number and not unit and said.lower() in ("carat", "carats", "horsepower", "mpg"):
         unit = symbol(said) or ""

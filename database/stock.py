@@ -10,10 +10,17 @@ from askwise.database.roles import assign_roles
 
 
 def build_catalogue(
-    source: Source, noun: str, slots: Collection[str] | None, labels: Mapping[str, str]
+    source: Source,
+    noun: str,
+    slots: Collection[str] | None,
+    labels: Mapping[str, str],
+    units: Mapping[str, str],
 ) -> Catalogue:
-    """Understand each column and give it a role. `labels` replaces the names said aloud."""
-    columns = [understand(name, cells, source.decimal) for name, cells in source.table.items()]
+    """Understand each column and give it a role. `labels` and `units` overrule the header's."""
+    columns = [
+        understand(name, cells, source.decimal, units.get(name, ""))
+        for name, cells in source.table.items()
+    ]
     columns = assign_roles(columns, slots, noun)
     return Catalogue({c.name: replace(c, label=labels.get(c.name, c.label)) for c in columns}, noun)
 
@@ -25,7 +32,7 @@ def restock_catalogue(old: Catalogue, source: Source) -> Catalogue:
     for name, like in old.columns.items():
         if fold(name) not in table:
             raise ValueError(f"it lacks the model's column {name!r}; add it, or train again")
-        column = understand(name, table[fold(name)], source.decimal, like)
+        column = understand(name, table[fold(name)], source.decimal, like=like)
         if like.role == "ask" and not column.values:
             raise ValueError(f"column {name!r} is empty, and the model asks about it")
         if like.kind == "number" != column.kind and like.role != "answer" and column.values:

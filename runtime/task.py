@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
+from msgspec import field
 from msgspec.structs import fields, replace
 
 from askwise.database.catalogue import Catalogue, Column, fold
@@ -17,14 +18,17 @@ from askwise.database.labels import noun_of, resolve, unknown
 from askwise.database.stock import build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 
+T = TypeVar("T")
+
 
 class ColumnSettings(Settings, frozen=True):
     """What the table cannot tell about one column."""
 
     label: str | None = None  # its name as said aloud; the catalogue's `Column.label` holds it
+    unit: str | None = None  # of numbers that are written without one; `Column.unit` holds it
     aliases: tuple[str, ...] = ()  # other names that callers give it
     question: str | None = None  # how to ask for it
-    synonyms: dict[str, tuple[str, ...]] = {}  # for a value, other ways to say it
+    synonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by value
 
 
 class Task(Settings, frozen=True):
@@ -37,8 +41,8 @@ class Task(Settings, frozen=True):
     slots: tuple[str, ...] | None = None  # the columns to ask about
     hidden: tuple[str, ...] = ()  # columns that stay out of the model
     operator: str | None = None  # where to transfer a call: a `tel:` or `sip:` URI
-    columns: dict[str, ColumnSettings] = {}
-    wordings: dict[str, str] = {}  # prompts to replace
+    columns: dict[str, ColumnSettings] = field(default_factory=dict)
+    wordings: dict[str, str] = field(default_factory=dict)  # prompts to replace
     cost: Cost = Cost()
     caller: Caller = Caller()
     recognizer: Recognizer = Recognizer()
@@ -91,31 +95,28 @@ def read_source(task: Task) -> Source:
 
 def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Catalogue, Task]:
     """Check the task against its table, and apply it. `path` is the file to name in an error."""
-    with blame(path):
-        with blame("hidden"):
-            hidden = {resolve(name, source.table, "column") for name in task.hidden}
-        with blame("slots"):
-            slots = task.slots and tuple(
-                {resolve(n, source.table, "column"): 0 for n in task.slots}
-            )
-            if both := hidden.intersection(slots or ()):
-                raise ValueError(f"{min(both)!r} is hidden, so it cannot be asked about")
-        with blame("columns"):
-            columns = {resolve(n, source.table, "column"): c for n, c in task.columns.items()}
-        with blame("recognizer.slots"):
-            errors = {
-                resolve(n, source.table, "column"): e for n, e in task.recognizer.slots.items()
-            }
+
+    def named(key: str, entries: Mapping[str, T]) -> dict[str, T]:
+        with blame(path), blame(key):
+            return {resolve(name, source.table, "column"): entries[name] for name in entries}
+
+    hidden = named("hidden", dict.fromkeys(task.hidden))
+    slots = task.slots and tuple(named("slots", dict.fromkeys(task.slots)))
+    columns, errors = (
+        named("columns", task.columns),
+        named("recognizer.slots", task.recognizer.slots),
+    )
+    if both := hidden.keys() & set(slots or ()):
+        raise ValueError(f"{path}: slots: {min(both)!r} is hidden, so it cannot be asked about")
     shown = {name: cells for name, cells in source.table.items() if name not in hidden}
     labels = {name: column.label for name, column in columns.items() if column.label}
-    titles = " ".join([Path(task.table or "").stem, *source.sheets * (len(source.sheets) == 1)])
+    units = {name: column.unit for name, column in columns.items() if column.unit}
+    title = " ".join([Path(task.table or "").stem, *source.sheets * (len(source.sheets) == 1)])
     with blame(task.table):
-        noun = task.noun or noun_of(titles)
-        catalogue = build_catalogue(source._replace(table=shown), noun, slots, labels)
+        noun = task.noun or noun_of(title)
+        catalogue = build_catalogue(source._replace(table=shown), noun, slots, labels, units)
     with blame(path):
-        columns = {
-            n: _check_synonyms(c, catalogue.columns[n]) for n, c in columns.items() if n in shown
-        }
+        columns = {n: _check(c, catalogue.columns[n]) for n, c in columns.items() if n in shown}
     return catalogue, replace(
         task,
         table=task.table and Path(task.table).name,
@@ -146,7 +147,11 @@ def _over_built_in(task: Task) -> Task:
     )
 
 
-def _check_synonyms(settings: ColumnSettings, column: Column) -> ColumnSettings:
+def _check(settings: ColumnSettings, column: Column) -> ColumnSettings:
+    if settings.unit and column.kind != "number":
+        raise ValueError(
+            f"columns.{column.name}.unit: its cells are not numbers in {settings.unit}"
+        )
     with blame(f"columns.{column.name}.synonyms"):
         synonyms = {
             column.find(value) or unknown(value, column.values, "value"): others
@@ -160,7 +165,7 @@ def _convert(value: Any, kind: Any, key: str) -> Any:
     section = isinstance(kind, type) and issubclass(kind, Settings)
     if isinstance(value, dict) and (section or get_origin(kind) is dict):
         if section:
-            kinds = {field.name: field.type for field in fields(kind)}
+            kinds = {each.name: each.type for each in fields(kind)}
         else:
             names, inner = get_args(kind)
             kinds = dict.fromkeys(get_args(names) or value, inner)

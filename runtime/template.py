@@ -83,6 +83,8 @@ def _lines(
             examples: dict[str, Any] = {"label": column.label, "aliases": []}
             if column.role == "ask":
                 examples["question"] = language.say(SystemAct("ask", slot=name))
+            if column.kind == "number" and not column.unit:
+                examples["unit"] = ""
             if column.kind in ("category", "list") and column.values:
                 examples["synonyms"] = {column.values[0]: []}
             yield f"[columns.{_key(name)}]"

@@ -69,6 +69,8 @@ def test_lists(column, cell):
         ("weight_in_pounds", "weight", "lb"),
         ("screenSize", "screen size", ""),
         ("Rev.per.mile", "revs per mile", ""),
+        ("price_min", "price minimum", ""),
+        ("runtime_min", "runtime", "min"),
         ("model_year", "model year", ""),
         ("pricerange", "price range", ""),
         ("RAM_GB", "RAM", "GB"),

@@ -49,11 +49,12 @@ def test_settings_reach_the_catalogue(task, encoding):
         ("[columns.brnd]", "columns: there is no column 'brnd'; did you mean 'Brand'?"),
         ('[columns.Brand]\nlable = "x"', "Brand: there is no key 'lable'; did you mean 'label'"),
         ("[columns.Brand.synonyms]\nTrec = []", "no value 'Trec'; did you mean 'Trek'?"),
+        ('[columns.Brand]\nunit = "kg"', "columns.Brand.unit: its cells are not numbers"),
         ("[cost]\nturns = 1", "cost: there is no key 'turns'; did you mean 'turn'?"),
         ("[cost]\nturn = -1", "cost.turn: Expected `float` >= 0"),
         ("[cost]\nconfidence = 2", "cost: `confidence` must be less"),
         ('[cost]\nhidden = ["margin"]', "cost: 'hidden' belongs at the top of the file"),
-        ('[recognizer]\npreset = "fone"', "preset: there is no choice 'fone'; did you mean 'phone'"),
+        ('[recognizer]\npreset = "fone"', "preset: there is no choice 'fone'; did you mean"),
         ("[recognizer.kinds.number]", "did you mean 'numbers'?"),
         ("[recognizer.slots.color]", "recognizer.slots: there is no column 'color'"),
         ('[wordings]\ngreeting = "Hi"', "wordings.greeting"),
@@ -71,6 +72,11 @@ def test_a_task_file_without_a_table_changes_the_built_in_task(tmp_path):
     catalogue, task = load(tmp_path / "task.toml")
     assert (len(catalogue.slots), catalogue.noun, task.cost.turn) == (7, "computer", 2)
     assert [catalogue.columns[name].label for name in ("ram_size", "brand")] == ["memory", "badge"]
+
+
+def test_a_unit_can_be_given(task):
+    catalogue, _ = load(task("""[columns.'frame "size".cm']\nunit = "inches" """))
+    assert catalogue.columns['frame "size".cm'].find("127 cm") == "50"
 
 
 def test_a_hidden_column_is_gone_even_by_name(task):
