@@ -24,6 +24,7 @@ PATIENCE = 0.5  # seconds that a turn waits for a lock, before turns go to the s
 HELD = 20_000  # rows kept in memory while neither log can be written
 WAL_PAGES = 20_000
 FAILURES = (sqlite3.Error, OSError, ValueError)
+PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # no bar to starting
 INSERT = {
     table: f"insert or ignore into {table} values ({', '.join('?' * len(columns))})"
     for table, (columns, _) in store.TABLES.items()
@@ -49,7 +50,7 @@ class CallLog:
         try:
             store.create(self.path)
         except sqlite3.Error as error:
-            if error.sqlite_errorcode not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL):
+            if error.sqlite_errorcode & 0xFF not in PASSING:
                 raise ValueError(f"cannot use {path} as a call log: {error}") from error
 
     def add(self, ticket: Ticket, parent: int, turn: Turn, act: dict[str, Any]) -> None:
@@ -72,6 +73,8 @@ class CallLog:
             self._tidy()
         with self._lock:
             self._switch(self.trouble)
+            if self._rows:
+                logger.error("%d turns never reached the call log %s", len(self._rows), self.path)
 
     def _write(self, table: str, row: Sequence[Any]) -> None:
         with self._lock:

@@ -65,6 +65,8 @@ def create(path: Path) -> None:
     """Make an empty log that only its owner can read, unless there is a log there already."""
     with suppress(FileExistsError):
         os.close(os.open(path.resolve(), os.O_CREAT | os.O_EXCL, 0o600))
+    if not path.is_file():
+        raise ValueError(f"{path} is not a regular file, so it cannot be a call log")
     with closing(connect(path, 1)) as db:
         if _blank(db):
             with db:

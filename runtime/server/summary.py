@@ -12,7 +12,8 @@ from askwise.runtime.server.log import Record, read_act, read_records, read_slot
 from askwise.runtime.server.records import Act
 
 COLUMNS = "model, outcome, done, hypotheses, act, iif(matches, null, slots)"
-RESULTS = ("present", "no_match", "relax")  # after these, a new value is a change of mind
+NO_STOCK = ("no_match", "relax")
+RESULTS = ("present", *NO_STOCK)  # after these, a new value is a change of mind
 
 
 class Summary(Struct):
@@ -75,7 +76,8 @@ def _follow(
 ) -> None:
     """Go through one call, counting what was not understood, misheard or out of stock."""
     hearing, searches = _Hearing(summary), set()
-    prompt, expected = None, 0
+    prompt: Act | None = None
+    expected = 0
     for _, number, _, _, _, _, _, _, hypotheses, text, slots in line:
         act = system(text)
         if number and act.note != "interrupted":
@@ -90,7 +92,7 @@ def _follow(
             hearing.forget()
             if act.constraints and act.type == "no_match":
                 searches.add(_search(act.constraints))
-            elif slots and act.type == "relax":
+            elif slots and act.type == "relax" and not (prompt and prompt.type in NO_STOCK):
                 held = read_slots(slots).items()
                 searches.add(_search({name: s.value for name, s in held if s.level == "HIGH"}))
         prompt, expected = act.question or act, number + 1

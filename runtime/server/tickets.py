@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import hmac
+import logging
 import os
 import secrets
 import tempfile
@@ -11,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct, msgpack
 
 SECRET_FILE = Path(".askwise-secret")
-MIN_SECRET = 8
+STRONG = 16  # characters
 
 
 class Ticket(Struct, array_like=True, gc=False):
@@ -30,8 +31,10 @@ class Signer:
     """Writes tickets as URL-safe text that nobody without the secret can make or alter."""
 
     def __init__(self, secret: str, token: str | None = None) -> None:
-        if len(secret) < MIN_SECRET:
-            raise ValueError(f"the secret must have at least {MIN_SECRET} characters")
+        if not secret:
+            raise ValueError(f"the secret is empty; delete {SECRET_FILE} or set ASKWISE_SECRET")
+        if len(secret) < STRONG:
+            logging.getLogger("askwise").warning("the secret is short enough to be guessed")
         # A ticket stands in for the token, so one from a server with another token must not pass.
         key = hashlib.blake2b(msgpack.encode(["ticket 1", secret, token])).digest()
         self._mac = hashlib.blake2b(key=key, digest_size=16)

@@ -27,6 +27,7 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     bars: Sequence[float] = ()
+    wide: bool = False
 
 
 def headline(summary: Summary) -> dict[str, str]:
@@ -65,13 +66,6 @@ def tables(summary: Summary, top: int) -> list[Table]:
             summary.hang_ups.most_common(top),
             summary.calls,
         ),
-        _counts(
-            "Searches with no stock",
-            "What callers wanted and no row had.",
-            "Search",
-            summary.no_stock.most_common(top),
-            summary.calls,
-        ),
         Table(
             "Misheard slots",
             "How often the caller corrected a value that was heard.",
@@ -97,6 +91,13 @@ def tables(summary: Summary, top: int) -> list[Table]:
             summary.turns,
             "Turns",
         ),
+        _counts(
+            "Searches with no stock",
+            "What callers wanted and no row had.",
+            "Search",
+            summary.no_stock.most_common(top),
+            summary.calls,
+        )._replace(wide=True),
         Table("Latest calls", "To read one: --call ID.", ("ID",), [(c,) for c in summary.latest]),
     ]
 
@@ -149,8 +150,8 @@ def transcript(call: LoggedCall) -> Table:
 
 def as_page(title: str, note: str, figures: Mapping[str, str], parts: Sequence[Table]) -> str:
     cards = (
-        report.section(title, note, report.table(header, rows, bars))
-        for title, note, header, rows, bars in parts
+        report.section(title, note, report.table(header, rows, bars), wide=wide)
+        for title, note, header, rows, bars, wide in parts
     )
     return report.page(title, note, *[report.figures(figures)] * bool(figures), *cards)
 

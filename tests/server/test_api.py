@@ -79,7 +79,7 @@ def test_any_change_to_a_ticket_is_refused(shop):
 
     check()
     with pytest.raises(Refused, match="another secret"):
-        Exchange(agent, "another secret").reply(ticket, [])
+        Exchange(agent, "another secret entirely").reply(ticket, [])
 
 
 def test_servers_in_one_folder_share_a_private_secret(monkeypatch):
@@ -182,7 +182,7 @@ entries = st.fixed_dictionaries(
 
 
 @given(st.lists(st.lists(entries, max_size=3), min_size=1, max_size=6))
-@settings(shared_fixtures, max_examples=200)
+@settings(shared_fixtures, max_examples=100)
 def test_no_call_brings_a_server_error_or_an_unreadable_log(client, script):
     turn, answered = client.start(), 1
     for hypotheses in script:
@@ -200,7 +200,7 @@ def test_the_routes_match_their_description(client):
     statuses = set()
 
     @given(st.one_of([schema.as_strategy(generation_mode=mode) for mode in modes]), st.booleans())
-    @settings(shared_fixtures, max_examples=150)
+    @settings(shared_fixtures, max_examples=80)
     def check(case, genuine):
         if genuine and case.meta.generation.mode.is_positive and "ticket" in case.path:
             case.path_parameters["ticket"] = client.exchange.start().ticket

@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 import shutil
 import sqlite3
@@ -154,5 +155,8 @@ def test_a_file_that_is_no_log_gets_one_line_and_is_left_alone(connect, shop_pat
         with pytest.raises(ValueError, match=cause):
             connect(log=name)
         assert Path(name).read_bytes() == before
+    os.mkfifo("pipe")
+    with pytest.raises(ValueError, match="not a regular file"):
+        connect(log="pipe")
     assert "No such file" in calls("missing.db").stderr
     assert not Path("missing.db").exists()
