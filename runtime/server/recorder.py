@@ -45,6 +45,7 @@ class CallLog:
         self._db: sqlite3.Connection | None = None  # opened late, so that a server may fork first
         self._rows: deque[tuple[str, Sequence[Any]]] = deque(maxlen=HELD)
         self._lock = threading.Lock()
+        self._tidying = threading.Lock()
         self._timer: threading.Timer | None = None
         self._next_alarm = 0.0
         try:
@@ -69,7 +70,7 @@ class CallLog:
         """Leave everything in the one file, if it can be written."""
         if timer := self._timer:
             timer.cancel()
-            timer.join()
+        if self._db or self.trouble:
             self._tidy()
         with self._lock:
             self._switch(self.trouble)
@@ -118,11 +119,11 @@ class CallLog:
         """Take back what went to the spare log, and put recent turns safely on the disk."""
         self._timer = None
         try:
-            if self.trouble:
-                self._recover()
-            with closing(store.connect(self.path, PATIENCE)) as db:
-                self._take_back(db)
-            self._checkpoint(self.path)
+            with self._tidying:
+                if self.trouble:
+                    self._recover()
+                self._take_back()
+                self._checkpoint(self.path)
         except FAILURES as error:
             with self._lock:
                 self._switch(str(error))
@@ -144,10 +145,13 @@ class CallLog:
         self._next_alarm = 0
         logger.warning("the call log %s can be written again", self.path)
 
-    def _take_back(self, db: sqlite3.Connection) -> None:
+    def _take_back(self) -> None:
         if not store.has_spare(self.path):
             return
-        with closing(store.connect(store.spare(self.path), PATIENCE)) as spare:
+        with (
+            closing(store.connect(self.path, PATIENCE)) as db,
+            closing(store.connect(store.spare(self.path), PATIENCE)) as spare,
+        ):
             spare.execute("pragma secure_delete = on")
             for table in store.TABLES:
                 batch = f"select rowid from {table} limit 500"

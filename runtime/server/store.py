@@ -36,7 +36,8 @@ def spare(path: Path) -> Path:
 
 
 def with_spare(path: Path) -> list[Path]:
-    return [path, spare(path)] if has_spare(path) else [path]
+    """Rows move from the spare to the log, so reading in this order misses none."""
+    return [spare(path), path] if has_spare(path) else [path]
 
 
 def has_spare(path: Path) -> bool:
