@@ -10,7 +10,7 @@ import hashlib
 import logging
 from contextlib import suppress
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_plus
 
 from flask import Blueprint, Response, abort, request
 from werkzeug.exceptions import HTTPException
@@ -23,6 +23,8 @@ from askwise.voicexml.results import read_nbest
 
 if TYPE_CHECKING:
     from askwise.runtime.agent import Agent
+
+SUBMITTED = {"ticket", "event", "nbest", "subdialog", "restarted"}
 
 logger = logging.getLogger(__name__)
 
@@ -136,9 +138,9 @@ def _submitted() -> dict[str, str]:
     except HTTPException:  # too large, or cut short
         body = b""
     fields = (body + b"&" + request.query_string).decode(errors="replace")
-    return dict(parse_qsl(fields, keep_blank_values=True))
+    pairs = [field.partition("=") for field in fields.split("&")]
+    return {name: unquote_plus(value) for name, _, value in pairs if name in SUBMITTED}
 
 
 def _respond(document: str, status: int = 200) -> Response:
-    content_type = f"{documents.MEDIA_TYPE}; charset=utf-8"
-    return Response(document, status, [("Cache-Control", "no-store")], content_type=content_type)
+    return api.respond(document.encode(), f"{documents.MEDIA_TYPE}; charset=utf-8", status)

@@ -3,8 +3,15 @@ from urllib.parse import urlsplit
 import pytest
 from lxml import etree
 
+from askwise.trainer import train
 from askwise.voicexml.browser import Browser
 from askwise.voicexml.typed import read_line
+
+
+@pytest.fixture(scope="session")
+def rule():
+    """The hand-written policy, for tests that count on what it asks next."""
+    return train(learner="rule", dialogues=2000)
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from askwise.voicexml import documents
 
 GRAMMAR = b"""<grammar xmlns="http://www.w3.org/2001/06/grammar" version="1.0" xml:lang="en-US"
   root="r" tag-format="semantics/1.0"><rule id="r"><one-of>
+  <item>one thousand two hundred thirty four dollars<tag>out="N"</tag></item>
   <item>dell<tag>out="D"</tag></item><item>hp<tag>out="H"</tag></item></one-of></rule></grammar>"""
 QUESTION = documents.question(
     "Which?", grammar="g", keys="12", submit="next?a=1&b=2", apology="Sorry.", subdialog=False
@@ -35,6 +36,10 @@ def page(form):
         (
             "hp @.3 | acer @.4 | dell @.6",
             "event=&nbest=0.6%09voice%09dell%09D%0A0.3%09voice%09hp%09H",
+        ),
+        (
+            '"$1,234".',
+            "event=&nbest=1%09voice%09one+thousand+two+hundred+thirty+four+dollars%09N",
         ),
         ("/press 2", "event=&nbest=1%09dtmf%092%092"),
         ("/press 3", "event=nomatch&nbest="),

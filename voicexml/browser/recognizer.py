@@ -1,11 +1,18 @@
 """Stand in for a platform's recogniser: what was typed becomes `application.lastresult$`."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
+
+from num2words import num2words
 
 from askwise.voicexml.browser.page import Event
 from askwise.voicexml.browser.srgs import Grammar, split_words
 from askwise.voicexml.results import Heard
+
+CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
+NUMERAL = re.compile(r"([$€£]?)([0-9]{1,12}(?:,[0-9]{3}){0,3}(?:\.[0-9]{1,9})?)")
 
 
 def recognize(
@@ -20,17 +27,12 @@ def recognize(
     for heard, mode in sorted(audible, key=lambda entry: -entry[0].confidence):
         if heard.confidence < float(properties.get("confidencelevel", 0.5)):
             break
-        utterance = " ".join(split_words(heard.keys or heard.text or ""))
-        for grammar in grammars:
+        words = split_words(heard.keys or heard.text or "")
+        readings = [" ".join(words), " ".join(map(_aloud, words))]
+        for utterance, grammar in product(readings, grammars):
             if grammar.mode == mode and (meaning := grammar.match(utterance)) is not None:
-                results.append(
-                    {
-                        "confidence": heard.confidence,
-                        "utterance": utterance,
-                        "inputmode": mode,
-                        "interpretation": meaning,
-                    }
-                )
+                result = {"utterance": utterance, "inputmode": mode, "interpretation": meaning}
+                results.append(result | {"confidence": heard.confidence})
                 break
     if not results:
         raise Event("nomatch")
@@ -39,3 +41,15 @@ def recognize(
 
 def _mode(heard: Heard) -> str:
     return "dtmf" if heard.keys else "voice"
+
+
+def _aloud(word: str) -> str:
+    """A typed word as a caller would say it: no grammar can list "$1,234", "24GB" or "Dell/HP"."""
+    word = re.sub(r"(?<=[0-9])-(?=[0-9$€£])", " to ", word.replace("\u2019", "'"))
+    spoken = NUMERAL.sub(_number, word).replace(".", "")
+    return " ".join(part.strip("'") for part in re.findall(r'[^-/"()“”\s]+', spoken))
+
+
+def _number(numeral: re.Match[str]) -> str:
+    words = re.sub(r",| and\b", "", num2words(numeral[2].replace(",", "")))
+    return f" {words} {CURRENCIES.get(numeral[1], '')} "

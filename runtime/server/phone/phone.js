@@ -90,8 +90,12 @@ function describe({ type, slot, op, value, index }) {
 
 function log(who, text) {
   const entry = $("log").appendChild(element("div", who, element("p", "", text)));
-  $("log").scrollTop = $("log").scrollHeight;
+  scrollDown();
   return entry;
+}
+
+function scrollDown() {
+  $("log").scrollTop = $("log").scrollHeight;
 }
 
 function show(turn) {
@@ -174,6 +178,7 @@ $("talk").oncontextmenu = (event) => event.preventDefault(); // a long press on 
 for (const release of ["pointerup", "pointerleave", "keyup", "blur"]) {
   $("talk").addEventListener(release, stopTalking);
 }
+new ResizeObserver(scrollDown).observe($("log"));
 addEventListener("pagehide", hangUp);
 
 setNext(null);
