@@ -125,7 +125,7 @@ def _decode(body: bytes, kind: type[T]) -> T:
     try:
         return json.decode(body.removeprefix(codecs.BOM_UTF8), type=kind)
     except (DecodeError, UnicodeError, RecursionError) as error:
-        raise Refused(400, f"cannot read the body as JSON: {error}") from error
+        raise Refused(400, f"bad JSON body: {error}") from error
 
 
 def _hypothesis(sent: SentHypothesis) -> Hypothesis:

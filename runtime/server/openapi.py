@@ -59,6 +59,10 @@ def describe(root: str) -> dict[str, Any]:
     entry = schemas["SentHypothesis"]["properties"]
     entry["text"]["maxLength"] = entry["keys"]["maxLength"] = exchange.MAX_TEXT
     entry["acts"]["maxItems"] = exchange.MAX_ACTS
+    schemas["SentHypothesis"]["anyOf"] = [
+        {"required": [name], "properties": {name: {"type": kind}}}
+        for name, kind in (("text", "string"), ("acts", "array"), ("keys", "string"))
+    ]
 
     def answers(success: dict[str, Any], *statuses: int) -> dict[str, Any]:
         return success | {str(status): _content(ERRORS[status], error) for status in statuses}
