@@ -67,9 +67,8 @@ def main() -> None:
         written = time.perf_counter()
         text = f"how much is the {table[0].row(7)['name']}"
         took = micros(lambda language=language, text=text: language.parse(text))
-        print(
-            f"| {title} | {built - start:.2f} s | {written - built:.2f} s | {size / 1e6:.2f} MB | {took} |"
-        )
+        times = f"{built - start:.2f} s | {written - built:.2f} s"
+        print(f"| {title} | {times} | {size / 1e6:.2f} MB | {took} |")
 
 
 if __name__ == "__main__":

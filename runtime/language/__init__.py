@@ -27,10 +27,9 @@ class Language:
         describer = Describer(catalogue, task)
         self._speaker = Speaker(catalogue, task, describer)
         lexicon = Lexicon(catalogue, task)
-        self._parser = Parser(catalogue, lexicon)
+        self._parser = Parser(catalogue, task, lexicon)
         self._sentences = Sentences(catalogue, lexicon, describer)
         self.catalogue = catalogue
-        self._columns = catalogue.columns
 
     def say(self, act: SystemAct) -> str:
         """The words for a system act."""

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from askwise.database.catalogue import Row
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.reading import AMOUNTS, MENTIONS, NEGATIVE, REACH, Op, Reading
+from askwise.runtime.language.words import numeral
 
 TRAILING = {"or_more": "at_least", "or_less": "at_most", "or_so": "about", "plus": "at_least"}
 _OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
@@ -28,38 +30,52 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
     named = reading.claim(lambda name: name in worded or quantities.takes(name, last))
     bound = _trailing(reading) or bound
     kind = bound.kind if bound else "at_most" if named and named.grade == "ceiling" else ""
-    hints = named.columns if named else bound.columns if bound else ()
-    topical = [
-        name for name in hints or reading.asked if name in worded or name in quantities.scales
-    ]
-    if worded and not kind and (not topical or topical[0] in worded):
-        reading.named += filter(None, [named])
-        return False
+    hints = named.columns if named else ()
+    if worded and not kind:
+        topical = [name for name in hints or reading.asked if name in (*worded, *quantities.scales)]
+        if not topical or topical[0] in worded:
+            reading.named += filter(None, [named])
+            return False
+    if worded or (bound and not named):
+        hints = tuple(n for n in hints or (bound or last).columns if quantities.takes(n, last))
 
     limited = ranged or bool(kind)
-    hints = tuple(name for name in hints if quantities.takes(name, last))
     names = quantities.place(last, hints, reading.asked, limited)
-    if not (last.units or named or limited):
-        if _is_place(reading, symbol, names):
-            reading.fallback.append(CallerAct("select", index=int(symbol.number)))
-            return True
-        if symbol.doubt and not set(names) & set(reading.asked):
-            return True
-    if not names:
-        return True
-
-    scale = quantities.scales[names[0]]
-    numbers = [n for each in run if (n := scale.read(each.number, each.units)) is not None]
-    if ranged and reading.mode == "change":
-        reading.mention(names, map(scale.column.spell, numbers[-1:]))
-    elif ranged:
-        for number, edge in zip(sorted(numbers), ("at_least", "at_most"), strict=False):
-            reading.mention(names, [scale.column.spell(number)], edge)
-    else:
-        kind = _OPPOSITE.get(kind, "") if reading.mode in NEGATIVE else kind
-        reading.mention(names, map(scale.column.spell, numbers[:1] if kind else numbers), kind)
-    reading.close_list(names[0])
+    bare = not (last.units or named or limited)
+    if bare and _is_place(reading, symbol, names):
+        reading.fallback.append(CallerAct("select", index=int(symbol.number)))
+    elif names and not (bare and symbol.doubt and names[0] not in reading.asked):
+        _mention(reading, names, run, "range" if ranged else kind)
     return True
+
+
+def _mention(reading: Reading, names: Sequence[str], run: list[Symbol], kind: str) -> None:
+    scales = reading.quantities.scales
+    scale = scales[names[0]]
+    numbers = [n for each in run if (n := scale.read(each.number, each.units)) is not None]
+    values = list(map(scale.spell, sorted(numbers) if kind == "range" else numbers))
+    if (
+        any(scales[name].column.unit != scale.column.unit for name in names[1:])
+        and not run[0].units
+    ):
+        values = [numeral(each.number) for each in run]  # the unit waits for the column
+    if kind != "range":
+        kind = _OPPOSITE.get(kind, "") if reading.mode in NEGATIVE else kind
+        reading.mention(names, values[:1] if kind else values, kind)
+    elif reading.mode == "change":  # "change it from 16 to 8"
+        reading.mention(names, map(scale.spell, numbers[-1:]))
+    else:
+        reading.mention(names, values[:1], "at_least")
+        reading.mention(names, values[-1:], "at_most")
+    reading.close_list(names[0])
+
+
+def compare_with(reading: Reading, bound: Symbol, row: Row) -> None:
+    """As in "cheaper than the second one"."""
+    column = reading.columns[bound.columns[0]]
+    if (number := column.number(row.get(column.name, ""))) is not None:
+        reading.mention([column.name], [column.spell(number)], bound.kind)
+    reading.bound = None
 
 
 def _run(reading: Reading, first: Symbol) -> tuple[list[Symbol], bool]:
@@ -93,7 +109,7 @@ def _run(reading: Reading, first: Symbol) -> tuple[list[Symbol], bool]:
 
 def _trailing(reading: Reading) -> Symbol | None:
     """A bound that follows its number: "8 or more" and "8 minimum", but not "8, at least 16"."""
-    ahead = int(reading.peek() == "pause")
+    ahead = int(reading.peek() in ("pause", "the"))
     kind = reading.peek(ahead)
     if kind in ("at_least", "at_most", "plus"):
         named = kind != "plus" and reading.peek(ahead + 1) == "column"
@@ -114,7 +130,7 @@ def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
     if not options or not names:
         return True
     scale = reading.quantities.scales[names[0]]
-    value = scale.column.spell(scale.read(symbol.number, ()) or 0)
+    value = scale.spell(scale.read(symbol.number, ()) or 0)
     return not any(value in option.values for option in options)
 
 
@@ -128,8 +144,6 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
     named = reading.claim(scales.__contains__)
     names = reading.likeliest(named.columns if named else symbol.columns)
     names = names or [name for name in reading.asked if name and name in scales]
-    if not names and symbol.number < 0 and symbol.grade != "plain":  # "that's too much"
-        names = [name for name in reading.quantities.prices if name in scales]
     if reading.peek() == "than":  # "more memory than 8 gigs"
         reading.at += 1
         reading.bound = Symbol("over" if symbol.number > 0 else "under")

@@ -10,6 +10,7 @@ _CLAUSE_ENDS = frozenset({"pause", "but", "end"})
 _CLOSERS = _CLAUSE_ENDS | {"polite", "thanks", "yes", "no_or_not", "or", "and", "bye"}
 _SILENT = frozenset({"filler", "unknown", "polite", "noun"})
 _SMALL_WORDS = frozenset({"filler", "wish", "the", "polite", "to", "and", "or"})
+_BOUNDING = frozenset({"at_least", "at_most", "over", "under", "or", "to"})
 _BEFORE_NUMBER = {"and_over": ("over", "or_more"), "and_under": ("under", "or_less")}
 
 
@@ -46,8 +47,10 @@ def settle(symbols: list[Symbol], prompt: SystemAct) -> list[Symbol]:
             symbol = Symbol(_read_no(kept[-1] if kept else END, symbols[at + 1], prompt))
         elif kind in _BEFORE_NUMBER:  # "16 and over", but "a Dell and over 16"
             symbol = Symbol(_BEFORE_NUMBER[kind][symbols[at + 1].kind != "number"])
-        elif kind == "number" and not symbol.units and _counts_something_else(symbols, at):
-            continue
+        elif kind == "number" and not symbol.units and not symbol.values:
+            bounded = kept and kept[-1].kind in _BOUNDING
+            if not bounded and _counts_something_else(symbols[at - 1], symbols[at + 1], prompt):
+                continue
         kept.append(symbol)
         strays = 0
     return kept
@@ -66,23 +69,28 @@ def _clause(symbols: list[Symbol], at: int) -> tuple[int, bool]:
 
 def _is_value(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) -> bool:
     """Whether a value that is also a letter or a common word is meant: "E", "I", "Good"."""
-    symbol, before, after = symbols[at], symbols[at - 1], symbols[at + 1]
+    symbol, before, after, later = (symbols[(at + step) % len(symbols)] for step in (0, -1, 1, 2))
     if before.kind == "filler":
         before = symbols[at - 2]
     columns = {column for column, _ in symbol.values}
     named = not columns.isdisjoint(before.columns + after.columns)
     wanted = named or not columns.isdisjoint(asked(prompt))
-    if symbol.kind in _SMALL_WORDS:
-        # Not so in "grade I want" or "a grade E".
-        repeats = after.kind == "column" and bool(symbols[at + 2].values)
-        labelled = named and after.kind != "filler" and not repeats
-        return (wanted and after.kind in _CLOSERS) or labelled
-    if symbol.kind in ("value", "unknown"):
+    if symbol.kind in _SMALL_WORDS:  # no grade is meant in "a grade E" or "any grade I like"
+        hidden = (after.kind == "column" and later.values) or symbols[at - 2].kind == "any"
+        return (named and not hidden and after.kind != "indifferent") or (
+            wanted and after.kind in _CLOSERS
+        )
+    if symbol.kind == "value":
         return named or clean or (wanted and after.kind != "unknown")
+    if after.kind == "column" and not wanted:  # "a fair price"
+        return False
+    if symbol.kind == "unknown":  # it may describe one word that is not known: "a family sedan"
+        describes = before.kind != "unknown" and later.kind in (*_CLOSERS, "column")
+        return named or clean or describes or (wanted and after.kind != "unknown")
     if symbol.kind == "yes" and wants_yes_or_no(prompt):
         return named or (wanted and at > 0)
     if symbol.kind == "degree" or (symbol.kind == "column" and symbol.doubt):
-        return wanted or clean or after.kind != "unknown"
+        return True
     describes = after.kind == "noun" or (symbol.kind == "yes" and prompt.type == "greet" and clean)
     return wanted or (describes and after.kind != "pause")
 
@@ -96,7 +104,7 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
         return False
     match symbol.kind:
         case "number":  # "one" counts things, except in "a small one" or "one with a keyboard"
-            if after == "column" or before in ("at_least", "at_most", "over", "under", "or", "to"):
+            if after == "column" or before in _BOUNDING:
                 return True
             stands_in = before in (
                 "value",
@@ -121,18 +129,26 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
             return after != "unknown"
         case "yes":
             return clean and after not in ("noun", "value", "column")  # "a good computer"
+        case "what_about" | "question":  # "is" and "which" ask only at the start
+            return before in _CLAUSE_ENDS
         case "any" | "drop" | "more" | "degree":
             return clean or after == "column"
     return clean
 
 
-def _counts_something_else(symbols: list[Symbol], at: int) -> bool:
-    """As in "I have 2 kids"."""
-    return symbols[at + 1].kind in ("unknown", "noun") and symbols[at - 1].kind != "column"
+def _counts_something_else(before: Symbol, after: Symbol, prompt: SystemAct) -> bool:
+    """As in "I have 2 kids" and, unless it answers a question, "two laptops" or "a V8"."""
+    opening = prompt.type == "greet" and (after.kind == "value" or before.kind == "unknown")
+    return (opening or after.kind in ("unknown", "noun")) and "column" not in (
+        before.kind,
+        after.kind,
+    )
 
 
 def _read_no(before: Symbol, after: Symbol, prompt: SystemAct) -> str:
     """Saying "no Apple" may refuse Apple, or refuse what was just said and ask for Apple."""
+    if after.kind == "unknown" and not wants_yes_or_no(prompt):
+        return "wish"  # "no kids"
     if after.kind == "column":
         return "no" if prompt.slot == COLUMN else "not"
     if after.kind != "value":

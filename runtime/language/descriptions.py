@@ -9,7 +9,14 @@ from typing import Literal, NamedTuple, TypeAlias
 from askwise.database.catalogue import NO, Catalogue, Column, Constraint, Row, fold
 from askwise.database.units import split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
-from askwise.runtime.language.spelling import article, is_plural, listed, measure, with_units
+from askwise.runtime.language.spelling import (
+    article,
+    is_adjective,
+    is_plural,
+    listed,
+    measure,
+    with_units,
+)
 from askwise.runtime.task import Task
 
 BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked about it
@@ -97,8 +104,10 @@ class Describer:
         return with_units(text)
 
     def feature(self, name: str, wanted: bool = True) -> str:
-        """A yes/no column as it follows "one": "with internet", "without CD"."""
+        """A yes/no column as a phrase: "with internet", "without CD", "not electric"."""
         label = self._columns[name].label
+        if is_adjective(label):
+            return "not " * (not wanted) + label
         return f"{'with' if wanted else 'without'} {_VERB.sub('', label)}"
 
     def _bare(self, constraint: Constraint) -> str:
@@ -108,6 +117,9 @@ class Describer:
             self.value(name, self._columns[name].spell(edge)) if math.isfinite(edge) else ""
             for edge in (low, high)
         )
+        if least and most and not constraint.strict_high and 0.81 < low / (high or 1) < 0.83:
+            middle = self._columns[name].spell(float(f"{(low + high) / 2:.3g}"))
+            return f"about {self.value(name, middle)}"  # a tenth either way
         if least and most:
             return least if low == high else _share([least, most], "to")
         if least:
@@ -133,7 +145,9 @@ class Describer:
         column, (place, before, after) = self._columns[name], self.frames[name]
         if not values and not constraint.bounded:
             if column.kind == "flag":
-                return f"with or {self.feature(name, False)}"
+                return (
+                    f"{self.feature(name)} or {'not' if is_adjective(column.label) else 'without'}"
+                )
             if before and not after and place == "aside":
                 return f"{before}anything"
             counted = column.kind == "number" and is_plural(column.label)
@@ -154,7 +168,8 @@ class Describer:
     def _wishes(self, constraints: tuple[Constraint, ...], title: str = "", noun: str = "") -> str:
         """Constraints as one phrase, under a `title`, or their own head, or else a `noun`."""
         heads: dict[str, str] = {}
-        features, asides = [], []
+        features: list[str] = []
+        asides: list[str] = []
         for constraint in constraints:
             name, wish = constraint.column, self.wish(constraint)
             place, plain = self.frames[name].place, len(constraint.values) == 1
@@ -164,18 +179,21 @@ class Describer:
                 heads[name] = wish
             else:
                 (features if place == "feature" else asides).append(wish)
+        parts = [title, self._head(heads, title, noun)]
+        lead = " with ".join(filter(None, (", ".join(filter(None, parts)), listed(features))))
+        return ", ".join(filter(None, (lead, *asides)))
+
+    def _head(self, heads: dict[str, str], title: str, noun: str) -> str:
+        """Values that say what a thing is: "a Dell notebook", "a small car"."""
         order = sorted(heads, key=lambda name: (name != self._brand, name != self._type))
-        head = " ".join(heads[name] for name in order if heads[name] not in title)
-        if head and (
-            self._brand in heads or article(heads[order[0]]) in self._questions.get(order[0], "")
-        ):
-            head = article(head)
-        elif noun and not title:
-            head = article(f"{head} {noun}".strip())
-        lead = ", ".join(filter(None, (title, head)))
-        return ", ".join(
-            filter(None, (" with ".join(filter(None, (lead, listed(features)))), *asides))
-        )
+        words = [heads[name] for name in order if heads[name] not in title]
+        if not words:
+            return article(noun) if noun and not title else ""
+        if order[-1] == self._type and is_adjective(words[-1]):
+            return article(" ".join([*words, self._noun]))
+        counted = noun or self._brand in heads
+        asked = article(words[0]) in self._questions.get(order[0], "")
+        return article(" ".join(words)) if counted or asked else " ".join(words)
 
     def rows(
         self, rows: Sequence[Row], known: Iterable[Constraint], most: int = BRIEF

@@ -39,6 +39,9 @@ class Topic(Struct, frozen=True):
     questions: str = ""
     more: str = ""
     less: str = ""
+    lots: str = ""
+    bits: str = ""
+    complaints: str = ""
 
     def covers(self, column: Column) -> bool:
         return not set(expand(self.words)).isdisjoint(split(column.label))

@@ -43,6 +43,14 @@ class Lexicon:
                 self.units[key] = tuple(dict.fromkeys((*self.units.get(key, ()), unit)))
         self._signs = {split(sign)[0]: (sign,) for sign in CURRENCIES}
         self._number_starts = {"a", "an", *self._signs}
+        self._simple = {  # words that begin nothing longer
+            word: symbol
+            for word, symbol in self._symbols.items()
+            if not (" " in word or word in self._prefixes or word in self._number_starts)
+            and not (
+                word[0].isdigit() or self._keys[bisect_left(self._keys, word)].startswith(word)
+            )
+        }
 
     def _add(self, phrase: str, symbol: Symbol) -> None:
         """Of two phrases that read the same the first holds, unless it means little."""
@@ -60,10 +68,14 @@ class Lexicon:
         count = len(words)
         words += ("", "", "")  # so that reading ahead needs no check
         phrases, prefixes, values, keys = self._symbols, self._prefixes, self._values, self._keys
-        symbols = []
+        simple, symbols = self._simple, []
         at = 0
         while at < count:
             word = words[at]
+            if symbol := simple.get(word):
+                symbols.append(symbol)
+                at += 1
+                continue
             symbol, end = (
                 self._phrase(words, at) if word in prefixes else (phrases.get(word), at + 1)
             )
@@ -108,7 +120,7 @@ class Lexicon:
 
     def _number(self, words: list[str], at: int) -> tuple[Symbol | None, int]:
         """A number with its unit. Digits said in groups are one number: "two fifty six"."""
-        units = self._signs.get(words[at], ())
+        units: tuple[str, ...] = self._signs.get(words[at], ())
         at += bool(units)
         if not is_number(digits := words[at]):
             # "A terabyte" is one of them.

@@ -97,9 +97,14 @@ def _parts(column: Column) -> Iterator[str]:
 
 
 def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, Symbol]]:
+    for patterns, sign in ((topic.lots, 1), (topic.bits, -1), (topic.complaints, -1)):
+        plain_only = patterns is not topic.complaints
+        grade = "plain" if plain_only else "comparative"
+        degree = Symbol("degree", Doubt(plain_only), columns, number=sign, grade=grade)
+        yield from ((phrase, degree) for phrase in expand(patterns))
     for sign, adjectives in ((1, topic.more), (-1, topic.less)):
         for adjective in expand(adjectives):
-            plain, *grades = (word.replace("-", " ") for word in adjective.split())
+            plain, *grades = adjective.split()
             more, most = grades or (f"more {plain}", f"most {plain}")
             for up, word in ((sign > 0, more), (sign < 0, f"less {plain}"))[: 2 - bool(grades)]:
                 yield f"{word} than", Symbol("over" if up else "under", columns=columns)
@@ -107,7 +112,11 @@ def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, 
                 yield f"or {word}", Symbol("or_more" if up else "or_less", columns=columns)
             for grade, direction, patterns in (
                 ("plain", sign, plain),
-                ("comparative", sign, f"{more}, not {plain} enough"),
+                (
+                    "comparative",
+                    sign,
+                    f"{more} [than that|than this|than those], not {plain} enough",
+                ),
                 ("comparative", -sign, f"less {plain}, too {plain}, not (so|as) {plain}"),
                 ("superlative", sign, f"{most}, as {plain} as (possible|you can|you have|i can)"),
                 ("superlative", -sign, f"least {plain}"),

@@ -1,6 +1,6 @@
 """From a caller's words, and the prompt that they answer, to acts."""
 
-from askwise.database.catalogue import Catalogue
+from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, SystemAct
 from askwise.runtime.language.context import settle
 from askwise.runtime.language.english import UNKNOWN
@@ -8,16 +8,29 @@ from askwise.runtime.language.lexicon import Lexicon
 from askwise.runtime.language.quantities import Quantities
 from askwise.runtime.language.reading import Reading
 from askwise.runtime.language.rules import RULES
+from askwise.runtime.task import Task
 
 _OPENING = SystemAct("greet")
-_LEAVING = ("bye", "restart", "operator")
+_ANY = CallerAct("dontcare")
 _ANSWERS = ("yes", "no")
+_LEAVING = ("bye", "restart", "operator")
 
 
 class Parser:
-    def __init__(self, catalogue: Catalogue, lexicon: Lexicon) -> None:
+    def __init__(self, catalogue: Catalogue, task: Task, lexicon: Lexicon) -> None:
         self._columns, self._lexicon = catalogue.columns, lexicon
         self._quantities = Quantities(catalogue)
+        # For a question such as "A PC or a Mac?", the values that it lists.
+        self._listed = {
+            name: [
+                CallerAct("inform", name, value)
+                for symbol in lexicon.scan(settings.question.replace(" or ", ", "))
+                for column, value in symbol.values
+                if column == name and symbol.kind == "value"
+            ]
+            for name, settings in task.columns.items()
+            if settings.question
+        }
 
     def parse(self, text: str, prompt: SystemAct | None) -> tuple[CallerAct, ...]:
         prompt = (prompt.question or prompt) if prompt else _OPENING
@@ -29,36 +42,40 @@ class Parser:
             RULES[symbol.kind](reading, symbol)
 
         if reading.named:
-            self._ask_after(reading)
+            self._read_unclaimed(reading)
         acts = reading.acts
         if reading.fallback:
             acts += _unless_surer(reading.fallback, acts)
+        if len(acts) > 1:
+            acts = _reconcile(acts, prompt)
         if reading.pointing and len(prompt.rows) > 1:
             acts = self._point(acts, prompt)
-        if prompt.type == "ask" and prompt.slot and self._columns[prompt.slot].kind == "flag":
-            acts = self._answer_flag(acts, prompt.slot)
-        return tuple(_reconcile(acts, prompt) if len(acts) > 1 else acts)
+        elif prompt.type == "ask" and prompt.slot and acts and acts[0].slot is None:
+            acts[:1] = self._answer(acts, self._columns[prompt.slot], prompt)
+        return tuple(acts)
 
-    def _ask_after(self, reading: Reading) -> None:
+    def _read_unclaimed(self, reading: Reading) -> None:
         """A column's name with no value is a question about it: "and the price?"."""
         prompt, told = reading.prompt, {act.slot for act in reading.acts}
         alone = reading.clean and not reading.acts and not reading.fallback
-        if alone or prompt.rows or prompt.slot == COLUMN:
-            wishing = any(act.value is not None for act in reading.acts)
-            for named in reading.named:
-                if told.isdisjoint(named.columns) and (
-                    not named.doubt or (reading.clean and not wishing)
-                ):
-                    reading.add("request", reading.likeliest(named.columns))
+        sure = reading.clean and all(act.value is None for act in reading.acts)
+        asking = prompt.rows or prompt.slot == COLUMN
+        for named in reading.named:
+            if told.isdisjoint(named.columns) and (sure or not named.doubt):
+                names = reading.likeliest(named.columns)
+                if not asking and (absent := self._columns[names[0]].find("none")):
+                    reading.acts.append(CallerAct("deny", names[0], absent))  # "with air bags"
+                elif asking or alone:
+                    reading.add("request", names)
 
     def _point(self, acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
         """Saying "the Dell" picks a row, if just one of those on offer is a Dell."""
-        wishes: dict[str, list[str | None]] = {}
+        wishes: dict[str, set[str | None]] = {}
         for act in acts:
             if act.type == "inform":
                 if act.op or not act.slot:
                     return acts
-                wishes.setdefault(act.slot, []).append(act.value)
+                wishes.setdefault(act.slot, set()).add(act.value)
         if any(self._columns[name].role == "name" and len(wishes[name]) == 1 for name in wishes):
             return acts
         places = [
@@ -70,47 +87,52 @@ class Parser:
             return acts
         return [CallerAct("select", index=places[0]), *(a for a in acts if a.type != "inform")]
 
-    def _answer_flag(self, acts: list[CallerAct], name: str) -> list[CallerAct]:
-        """Yes or no to a question about a yes/no column is its value."""
-        answers = [act.type for act in acts if act.type in _ANSWERS]
-        others = [act for act in acts if act.type not in _ANSWERS]
-        if not answers or any(name == act.slot or act == _ANY for act in others):
-            return others
-        return [
-            CallerAct("inform", name, self._columns[name].find(answers[-1]) or answers[-1]),
-            *others,
-        ]
-
-
-_ANY = CallerAct("dontcare")
+    def _answer(self, acts: list[CallerAct], column: Column, prompt: SystemAct) -> list[CallerAct]:
+        """What an opening "yes", "no" or "the first" says of the column that was asked about."""
+        act, name = acts[0], column.name
+        if act.type == "select" and act.index and not prompt.available:
+            listed = self._listed.get(name, [])
+            return [listed[act.index - (act.index > 0)] if listed[abs(act.index) - 1 :] else act]
+        absent = column.find("none") if act.type in _ANSWERS and not prompt.echo else None
+        if act.type not in _ANSWERS or not (column.kind == "flag" or absent):
+            return [act]
+        if any(other.slot == name or other == _ANY for other in acts):
+            return []
+        if absent:
+            return [CallerAct("inform" if act.type == "no" else "deny", name, absent)]
+        # "No, I said HP" puts the echo right, and leaves the question open.
+        echoed = {constraint.column for constraint in prompt.echo}
+        if act.type == "no" and any(other.slot in echoed for other in acts):
+            return [act]
+        return [CallerAct("inform", name, column.find(act.type) or act.type)]
 
 
 def _unless_surer(fallback: list[CallerAct], acts: list[CallerAct]) -> list[CallerAct]:
     """The last of the doubtful acts, if the sentence is otherwise no more than yes or no."""
     if any(act.type not in _ANSWERS for act in acts):
-        describing = {act.type for act in acts} == {"select"}
+        describing = {act.type for act in acts} <= {"select", "repeat"}
         return [act for act in fallback if act.type == "request" and describing][:1]
     return [act for act in fallback if act.type not in _ANSWERS][-1:] or fallback[-1:] * (not acts)
 
 
 def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     """Say each thing once, and leave out what the rest of the sentence overrules."""
-    answer = next((act for act in reversed(acts) if act.type in _ANSWERS), None)  # "yeah, no"
-    # The "no" of "no, I don't mind" or "no, that's all" adds nothing.
-    idle = _ANY in acts or any(act.type == "bye" for act in acts)
+    kinds = {act.type for act in acts}
     told = {act.slot for act in acts if act.value is not None}
-    moot = any(act.type in _LEAVING or (act.type == "dontcare" and act.slot) for act in acts)
-    asking = any(act.type == "request" for act in acts)
     kept = []
     for act in dict.fromkeys(acts):
-        if act.type in _ANSWERS:
-            overruled = act != answer or (idle and act.type == "no")
-        elif act == _ANY:
-            overruled = moot or prompt.slot in told or (bool(told) and not prompt.slot)
-        elif act.type == "repeat":
-            overruled = asking  # "repeat the price"
+        if act.type in _ANSWERS:  # as in "yeah, no", "no, I don't mind" and "no, that's all"
+            last = next(each for each in reversed(acts) if each.type in _ANSWERS)
+            overruled = act != last or (act.type == "no" and (_ANY in acts or "bye" in kinds))
+        elif act.type == "repeat":  # "repeat the price"
+            overruled = "request" in kinds
+        elif act.type != "dontcare":
+            overruled = False
+        elif act.slot:
+            overruled = act.slot in told
         else:
-            overruled = act.type == "dontcare" and act.slot in told
+            moot = any(a.type in _LEAVING or (a.type == "dontcare" and a.slot) for a in acts)
+            overruled = moot or (prompt.slot in told if prompt.slot else bool(told))
         if not overruled:
             kept.append(act)
     return kept

@@ -7,7 +7,7 @@ from askwise.database.units import UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
 from askwise.runtime.language.descriptions import BRIEF, FULL, PREPOSITIONS, Describer
 from askwise.runtime.language.names import is_amount
-from askwise.runtime.language.spelling import article, is_plural, listed, plural
+from askwise.runtime.language.spelling import article, is_adjective, is_plural, listed, plural
 from askwise.runtime.language.wordings import wordings
 from askwise.runtime.task import Task
 
@@ -91,7 +91,8 @@ class Speaker:
             return question
         label = column.label
         if column.kind == "flag":
-            return self._say("ask_flag", feature=self._describe.feature(column.name), label=label)
+            wording = "ask_quality" if is_adjective(label) else "ask_flag"
+            return self._say(wording, feature=self._describe.feature(column.name), label=label)
         if column.kind != "number":
             return self._say("ask_place" if label in PREPOSITIONS else "ask", label=label)
         if column.name == self._describe.price:
@@ -134,8 +135,10 @@ class Speaker:
         return self._again(text, act, "choose_again")
 
     def _instead(self, available: Sequence[Constraint]) -> str:
-        choices = available and self._describe.choices(available[:EXAMPLES], named=True)
-        return self._say("instead", available=choices) if choices else ""
+        if not available or self._columns[available[0].column].role == "name":
+            return ""
+        choices = self._describe.choices(available[:EXAMPLES], named=True)
+        return self._say("instead", available=choices)
 
     def _relax(self, act: SystemAct) -> str:
         wish, label = self._describe.wishes(act.constraints[:1]), self._label(act.constraints[0])
@@ -175,22 +178,26 @@ class Speaker:
         return self._again(f"{told} {self._say('anything_else')}", act, "anything_else_again")
 
     def _field(self, name: str, act: SystemAct) -> str:
-        describe, label = self._describe, self._columns[name].label
-        values = [cell and describe.value(name, cell) for row in act.rows for cell in [row[name]]]
-        value = values[0]
+        describe, column = self._describe, self._columns[name]
+        label, cells = column.label, [row[name] for row in act.rows]
+        values = [cell and describe.value(name, cell) for cell in cells]
+        value, wording = values[0], "answer_plural" if is_plural(label) else "answer"
         if len(set(values)) > 1:
             places = zip(_ORDINALS, values, strict=False)
             value = listed([f"{each or 'not listed'} for the {place}" for place, each in places])
         elif not value:
-            return self._say("answer_missing", label=label)
-        elif self._columns[name].kind == "flag":
-            return self._say(f"answer_{value}", feature=describe.feature(name), label=label)
-        if label in PREPOSITIONS:
+            wording = "answer_missing"
+        elif column.kind == "flag":
+            quality = is_adjective(label)
+            feature = describe.feature(name, value == "yes" or not quality)
+            wording = "answer_quality" if quality else f"answer_{value}"
+            return self._say(wording, feature=feature, label=label)
+        elif column.kind == "number" and not cells[1:] and (is_plural(label) or symbol(label)):
+            value, wording = describe.wish(Constraint(name, (cells[0],))), "answer_count"
+        if value and label in PREPOSITIONS:
             wording = "answer_place"
         elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself
             wording = "answer_text"
-        else:
-            wording = "answer_plural" if is_plural(label) else "answer"
         return self._say(wording, label=label, value=value.removesuffix("."))
 
 

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
-from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity
+from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity, symbol
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
+from askwise.runtime.language.words import SCALES
 
 _CACHED = 4096  # callers name the same few amounts over and over
 
@@ -24,27 +25,39 @@ class Fit(IntEnum):
 class Scale:
     """One column of numbers."""
 
-    def __init__(self, column: Column) -> None:
+    def __init__(self, column: Column, price: bool) -> None:
         self.column = column
         self.unit = unit_of(column)
         least, most = float(column.numbers[0]), float(np.nanmax(column.numbers))
         self._range = min(least / 2, least * 2), max(most / 2, most * 2)
         self._exact = set() if column.continuous else set(column.numbers.tolist())
         # With no unit, "512" means "512 GB" even where the column counts in terabytes.
-        self._bare = {
-            parse_digits(quantity[0]): number
+        self._bare: dict[float, float] = {
+            digits: number
             for value, number in zip(column.values, column.numbers.tolist(), strict=True)
             if column.unit and not column.continuous and (quantity := split_quantity(value))
+            if (digits := parse_digits(quantity[0]))
         }
+        # A table may count in thousands where callers do not. Its unit may say so, or be missing.
+        scale, _, rest = self.unit.partition(" ")
+        self._factor, self._scaled = 1, (math.inf, math.inf)
+        if scale in SCALES:
+            self.unit, self._factor = symbol(rest) or rest, SCALES[scale]
+            self._scaled = self._range[1], math.inf
+        elif price and not self.unit and most < 1000:
+            self._factor, self._scaled = 1000, (max(least * 500, most * 100), most * 2000)
+        self.spell = lru_cache(_CACHED)(column.spell)
         self.read = lru_cache(_CACHED)(self._read)
 
     def _read(self, number: float, units: Sequence[str]) -> float | None:
         """The number in the column's unit. None if the column measures something else."""
+        if self._scaled[0] < number <= self._scaled[1]:
+            number /= self._factor
         if not units:
             if number in self._bare or self.fit(number) or not self._bare:
                 return self._bare.get(number, number)
-            nearest = min(self._bare, key=lambda digits: abs((digits or 0) - number))
-            return float(f"{number * self._bare[nearest] / nearest:.12g}") if nearest else number
+            nearest = min(self._bare, key=lambda digits: abs(digits - number))
+            return float(f"{number * self._bare[nearest] / nearest:.12g}")
         for unit in units:
             if (converted := convert(number, unit, self.unit)) is not None:
                 if converted in self._exact or not is_amount(self.column):
@@ -70,37 +83,35 @@ class Scale:
 
 class Quantities:
     def __init__(self, catalogue: Catalogue) -> None:
+        self.prices = tuple(column.name for column in topic_columns(catalogue, "price"))
         self.scales = {
-            name: Scale(column)
+            name: Scale(column, name in self.prices)
             for name, column in catalogue.columns.items()
             if column.kind == "number" and column.role != "answer" and column.values
         }
-        self.prices = tuple(column.name for column in topic_columns(catalogue, "price"))
         self._unitless = [name for name, scale in self.scales.items() if not scale.unit]
         self._by_unit = {
             unit: [name for name, scale in self.scales.items() if convert(1, unit, scale.unit)]
             for unit in (*UNITS, *(scale.unit for scale in self.scales.values()))
         }
+        for unit in CURRENCIES:
+            self._by_unit[unit] = self._by_unit[unit] or [
+                name for name in self.prices if name in self._unitless
+            ]
         self.place = lru_cache(_CACHED)(self._place)
 
     def takes(self, name: str, said: Symbol) -> bool:
         """Whether a column that the caller named can hold the number."""
         scale = self.scales.get(name)
-        if scale and said.units and not scale.unit and (measuring := self._measuring(said)):
-            return name in measuring
+        if scale and not scale.unit and said.units:  # any unit will do, but another column's
+            return any(name in (self._by_unit[unit] or [name]) for unit in said.units)
         return scale is not None and scale.read(said.number, said.units) is not None
-
-    def _measuring(self, said: Symbol) -> list[str]:
-        names = [name for unit in said.units for name in self._by_unit[unit]]
-        if not names and any(unit in CURRENCIES for unit in said.units):
-            return [name for name in self.prices if name in self._unitless]
-        return names
 
     def _place(
         self, said: Symbol, named: Sequence[str], asked: Sequence[str | None], bound: bool
     ) -> list[str]:
         """The columns that a number may belong to: one if it is clear, and none if it is stray."""
-        sure = named or (self._measuring(said) if said.units else ())
+        sure = named or [name for unit in said.units for name in self._by_unit[unit]]
         if len(sure) == 1:
             return list(sure)
         fits = {}
@@ -121,4 +132,7 @@ class Quantities:
             if best < (Fit.NEAR if bound else Fit.EXACT):
                 return []
         names = [name for name, fit in fits.items() if fit == best]
+        # The caller can be asked which only if the number needs no guess at its unit.
+        as_said = [name for name in names if self.scales[name].read(said.number, ()) == said.number]
+        names = names if said.units else as_said or names[:1]
         return [name for name in names if self.scales[name].column.role == "ask"] or names

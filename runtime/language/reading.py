@@ -20,6 +20,7 @@ BOUNDS: dict[str, tuple[Op, bool]] = {  # each kind's op, and whether it is stri
 }
 AMOUNTS = frozenset({"number", "between", "minus", *BOUNDS})  # what can begin an amount
 MENTIONS = AMOUNTS | {"value"}
+_CLAIMANTS = MENTIONS | {"indifferent", "any"}
 NEGATIVE = ("not", "except")
 REACH = 12  # no rule looks further than this, so the time is linear
 
@@ -89,20 +90,20 @@ class Reading:
 
     def claim(self, fits: Callable[[str], bool]) -> Symbol | None:
         """The name of a fitting column that stands just before a value, or just after it."""
-        names: tuple[str, ...] = ()
-        found = None
-        if self.named and (names := tuple(filter(fits, self.named[-1].columns))):
-            found = self.named.pop()
-        if len(names) != 1 and self.peek(ahead := self.peek() == "the") == "column":
-            start, self.at = self.at, self.at + ahead
+        before = self.named[-1] if self.named else END
+        earlier = tuple(filter(fits, before.columns))
+        start = self.at
+        self.at += self.peek() == "the"
+        if self.peek() == "column":
             after = self.whole_name(self.take())
-            if later := tuple(
-                name for name in after.columns if fits(name) and name in (names or after.columns)
-            ):
-                names, found = later, after
-            else:
-                self.at = start
-        return found and Symbol("column", columns=names, grade=found.grade)
+            later = tuple(filter(fits, after.columns))
+            shared = tuple(name for name in later if name in earlier)
+            # In "memory 16 disk 512", "disk" has a value of its own to wait for.
+            if later and (shared or not earlier or self.peek() not in _CLAIMANTS):
+                del self.named[len(self.named) - bool(earlier) :]
+                return Symbol("column", columns=shared or later, grade=after.grade)
+        self.at = start
+        return Symbol("column", columns=earlier, grade=self.named.pop().grade) if earlier else None
 
     def mention(self, names: Sequence[str], values: Iterable[str], bound: str = "") -> None:
         """Add the acts for values of one column, as the words before them govern them."""

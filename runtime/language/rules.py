@@ -3,9 +3,17 @@
 from collections.abc import Callable
 from typing import cast
 
+from msgspec.structs import replace
+
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, CallerActType
-from askwise.runtime.language.amounts import TRAILING, read_bound, read_degree, read_number
+from askwise.runtime.language.amounts import (
+    TRAILING,
+    compare_with,
+    read_bound,
+    read_degree,
+    read_number,
+)
 from askwise.runtime.language.context import wants_yes_or_no
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.reading import AMOUNTS, BOUNDS, MENTIONS, NEGATIVE, Reading
@@ -41,7 +49,7 @@ def _column(reading: Reading, symbol: Symbol) -> None:
         reading.add("dontcare", names)
         listing = after in ("or", "and") and reading.peek(1) in ("column", "the")
         reading.mode = mode if listing or after == "but" else ""
-    elif after == "indifferent" or (after in AMOUNTS and column.kind == "number"):
+    elif _is_waved_away(reading) or (after in AMOUNTS and column.kind == "number"):
         reading.named.append(symbol)
     elif mode == "question" or (mode == "is_it" and reading.prompt.rows):
         if after != "in_stock" or reading.prompt.rows:
@@ -56,6 +64,12 @@ def _column(reading: Reading, symbol: Symbol) -> None:
         reading.mode = ""
     else:
         reading.named.append(symbol)
+
+
+def _is_waved_away(reading: Reading) -> bool:
+    """As in "wifi doesn't matter", but not in "wifi, I don't care about the rest"."""
+    elsewhere = reading.peek(1) == "about" and reading.peek(2) not in _ENDS
+    return reading.peek() == "indifferent" and not elsewhere
 
 
 def _flag(reading: Reading, column: Column) -> None:
@@ -117,11 +131,15 @@ def _other(reading: Reading, symbol: Symbol) -> None:
 
 
 def _yes_or_no(reading: Reading, symbol: Symbol) -> None:
-    negated, mode, reading.mode = reading.mode == "not", reading.mode, ""
-    act = CallerAct("yes" if symbol.kind == "yes" and not negated else "no")
-    if act.type == "no" and reading.acts and (reading.acts[-1].value or reading.acts[-1].index):
-        reading.correcting = True
-    elif not symbol.doubt or negated or (reading.at == 1 and wants_yes_or_no(reading.prompt)):
+    mode, reading.mode = reading.mode, ""
+    act = CallerAct("yes" if symbol.kind == "yes" and mode != "not" else "no")
+    last = reading.acts[-1] if reading.acts else act
+    if act.type == "no" and (last.value or last.index):
+        reading.correcting = True  # "Dell, no, HP"
+        final = reading.peek(reading.distance(("pause", "thanks"))) == "end"
+        if final and last.type == "inform" and not last.op:  # "Apple? No."
+            reading.acts[-1] = replace(last, type="deny")
+    elif not symbol.doubt or mode == "not" or (reading.at == 1 and wants_yes_or_no(reading.prompt)):
         reading.acts.append(act)
     elif mode not in ("is_it", "question"):
         reading.fallback.append(act)
@@ -129,27 +147,30 @@ def _yes_or_no(reading: Reading, symbol: Symbol) -> None:
 
 def _command(reading: Reading, symbol: Symbol) -> None:
     if symbol.kind == "more" and reading.peek() == "column":
-        numeric = reading.symbols[reading.at].columns[0] in reading.quantities.scales
-        return read_degree(reading, _MORE) if numeric else _other(reading, symbol)
-    if reading.mode == "not":
-        reading.suppose("no")
-    else:
+        if reading.symbols[reading.at].columns[0] in reading.quantities.scales:
+            read_degree(reading, _MORE)
+        else:
+            _other(reading, symbol)
+    elif reading.mode != "not":
         said = reading.fallback if symbol.doubt or symbol.kind == "help" else reading.acts
         said.append(CallerAct(cast(CallerActType, symbol.kind)))
-    reading.mode = ""
-    return None
+        reading.mode = ""
 
 
 def _ordinal(reading: Reading, symbol: Symbol) -> None:
-    act = CallerAct("select", index=int(symbol.number))
+    place, prompt = int(symbol.number), reading.prompt
     if reading.mode in NEGATIVE:
         reading.suppose("no")
-    elif not symbol.doubt or reading.prompt.rows or reading.prompt.type == "choose":
+    elif reading.bound and reading.bound.columns and place <= len(prompt.rows):
+        compare_with(reading, reading.bound, prompt.rows[place - (place > 0)])
+    elif not symbol.doubt or prompt.rows or prompt.type in ("choose", "ask"):
         reading.correct("select", None)
-        (reading.fallback if symbol.doubt and reading.peek() in MENTIONS else reading.acts).append(
-            act
-        )
-    reading.mode = "question" if reading.mode == "question" else "is_it"
+        slight = symbol.doubt and (reading.peek() in MENTIONS or prompt.type == "ask")
+        (reading.fallback if slight else reading.acts).append(CallerAct("select", index=place))
+    if reading.mode == "question":
+        reading.suppose("request")  # "what was the second one?"
+    else:
+        reading.mode = "is_it"
 
 
 def _request(reading: Reading, symbol: Symbol) -> None:
@@ -196,13 +217,19 @@ def _govern(reading: Reading, symbol: Symbol) -> None:
 
 def _pause(reading: Reading, symbol: Symbol) -> None:
     excepts = symbol.kind == "but" and reading.peek() in ("value", "number")
-    if reading.mode == "not" and reading.peek(-2) == "not" and reading.clean and not excepts:
+    if reading.mode in NEGATIVE and reading.clean and not excepts:
         reading.suppose("no")  # "I don't", but not "nothing but Dell"
     reading.mode = "except" if excepts and reading.mode == "any" else ""
     if symbol.kind != "pause":
         reading.bound = None
-    if symbol.kind == "what_about" and reading.peek(reading.peek() == "the") == "column":
-        reading.mode = "is_it" if reading.peek(1 + (reading.peek() == "the")) in _ENDS else ""
+
+
+def _what_about(reading: Reading, symbol: Symbol) -> None:
+    """It asks after a column or a row, but suggests a value."""
+    _pause(reading, symbol)
+    ahead = int(reading.peek() == "the")
+    if reading.peek(ahead) in ("column", "ordinal") and reading.peek(ahead + 1) in _ENDS:
+        reading.mode = "question" if reading.prompt.rows else ""
 
 
 def _correction(reading: Reading, symbol: Symbol) -> None:
@@ -240,7 +267,8 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_request, ["request", "how_much"]),
         (_question, ["question", "describe", "is_it"]),
         (_govern, ["not", "except", "past"]),
-        (_pause, ["pause", "but", "wish", "what_about", "end"]),
+        (_pause, ["pause", "but", "wish", "end"]),
+        (_what_about, ["what_about"]),
         (_correction, ["correction", "sorry"]),
         (_thanks, ["thanks"]),
         (_in_stock, ["in_stock"]),

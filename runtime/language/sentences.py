@@ -19,7 +19,7 @@ from askwise.runtime.language.values import MANY
 from askwise.runtime.language.words import CONTRACTIONS, NUMBER_WORDS
 from askwise.voicexml.grammar import Phrase
 
-# A recogniser should favour the table's values, then whole phrases, and stray words least.
+# A recogniser should favour values and the usual answers, then other phrases, then stray words.
 VALUE, PHRASE, WORD, TYPED = 4.0, 1.0, 0.1, 0.001
 
 _COMMON = {
@@ -33,7 +33,7 @@ _COMMON = {
     "operator": "operator, let me talk to a person, I want an agent",
     "bye": "goodbye, bye, that's all",
 }
-_OPENERS = ("", "", "I'd like", "I want", "I'm looking for", "I need")
+_OPENERS = ("I'd like", "I want", "I'm looking for", "I need")
 _BOUNDS = {
     ("at_least", False): "at least",
     ("at_least", True): "more than",
@@ -72,7 +72,7 @@ class Sentences:
         for phrase, symbol in self._lexicon.phrases.items():
             spoken = phrase.replace("'", "").replace(" ", "").isalpha()
             yield phrase, TYPED if not spoken else WORD if symbol.kind == "unknown" else PHRASE
-        yield from ((word, PHRASE) for word in NUMBER_WORDS)
+        yield from ((word, VALUE) for word in (*NUMBER_WORDS, *expand(",".join(_COMMON.values()))))
         yield from ((word, WORD) for word in (*CONTRACTIONS, *expand(english().words["other"])))
         for form in self._lexicon.values.derived:
             yield form, TYPED
@@ -98,7 +98,8 @@ class Sentences:
         elif not column.continuous:
             forms = self._lexicon.values.forms.get(column.name, {})
             for value in column.values:
-                yield from ((way, VALUE) for way in self.ways(column, value))
+                weight = PHRASE if column.role == "name" else VALUE
+                yield from ((way, weight) for way in self.ways(column, value))
                 yield from ((form, TYPED) for form in forms.get(value, [value]))
                 if value.isalpha() and column.role != "name":
                     yield f"{value}'s", WORD
@@ -129,17 +130,15 @@ class Sentences:
 
     def phrase(self, acts: Sequence[CallerAct], rng: random.Random) -> str:
         parts = []
-        for at, act in enumerate(acts):
-            if act.type == "inform":
-                follows = at and acts[at - 1].type == "inform"
-                same = follows and acts[at - 1].slot == act.slot and not act.op
-                parts.append(
-                    "or" if same else "and" if follows else rng.choice(_OPENERS[2 * bool(at) :])
-                )
-            parts.append(self._phrase(act, rng, named=len(acts) > 1))
-        return " ".join(filter(None, parts))
+        for before, act in zip((None, *acts), acts, strict=False):
+            if act.type == "inform" and before and before.type == "inform":
+                parts.append("or" if before.slot == act.slot and not act.op else "and")
+            elif act.type == "inform" and (before or rng.random() < 0.5):
+                parts.append(rng.choice(_OPENERS))
+            parts.append(self._phrase(act, rng))
+        return " ".join(parts)
 
-    def _phrase(self, act: CallerAct, rng: random.Random, named: bool) -> str:
+    def _phrase(self, act: CallerAct, rng: random.Random) -> str:
         if act.type == "select":
             return f"the {next(expand(english().ordinals[act.index or 1]))} one"
         name = act.slot or next(iter(act.slots), None)
@@ -152,7 +151,8 @@ class Sentences:
         if act.type == "dontcare" or act.value is None:
             return rng.choice((f"any {label}", f"I don't care about the {label}"))
         if column.kind == "flag":
-            return f"{'without' if (fold(act.value) in NO) != (act.type == 'deny') else 'with'} {label}"
+            wanted = (fold(act.value) in NO) == (act.type == "deny")
+            return f"{'with' if wanted else 'without'} {label}"
         value = rng.choice(self.ways(column, act.value))
         if act.op:
             value = f"{_BOUNDS[act.op, act.strict and act.op != 'about']} {value}"

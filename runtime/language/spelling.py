@@ -16,6 +16,10 @@ _MEASURE = re.compile(r'(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{2,3}\b|")')
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
 _MARK = re.compile(r"[^\w\s'.]|_|\.(?!\d)|(?<![A-Za-z])'|'(?![A-Za-z])")
+_ADJECTIVE = re.compile(
+    r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
+    r"|new|used|small|large|big|cheap|vegan|vegetarian|smart"
+)
 _ABBREVIATIONS = {
     "st": ("saint", "street"),
     "rd": ("road",),
@@ -63,7 +67,7 @@ def readings(text: str) -> list[str]:
     plain = anyascii(with_units(text))
     signed = _MARK.sub(lambda mark: f" {_SIGNS.get(mark[0], '')} ", _with_dashes(plain))
     found = [_INITIALS.sub(lambda letters: " ".join(letters[0]), signed), signed]
-    found.append(_JOINT.sub(" ", signed))
+    found += [_JOINT.sub(" ", signed), re.sub(r"(?<=\d) to (?=\d)", " ", signed)]
     if not any(map(str.isalnum, signed)) or re.search(r"[<>\[\]{}\\|^~*=]", plain):
         found.append(_MARK.sub(lambda mark: f" {_mark_name(mark[0])} ", plain))
     words = signed.split()
@@ -138,3 +142,8 @@ def is_plural(label: str) -> bool:
 def listed(items: Iterable[str], joint: str = "and") -> str:
     *first, last = [*items] or [""]
     return f"{', '.join(first)} {joint} {last}" if first else last
+
+
+def is_adjective(text: str) -> bool:
+    """A guess from its ending: "electric", "Sporty", "pet friendly"."""
+    return bool(_ADJECTIVE.fullmatch(text.lower()))

@@ -9,8 +9,8 @@ import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
-from askwise.runtime.language.spelling import aloud, inflections, readings
-from askwise.runtime.language.words import split
+from askwise.runtime.language.spelling import aloud, inflections, is_adjective, readings
+from askwise.runtime.language.words import PAUSE, split
 from askwise.runtime.task import Task
 
 MANY = 5_000  # a column with more values than this gets no plurals or short forms of them
@@ -21,7 +21,6 @@ Form: TypeAlias = tuple[str, str, str]  # its words, the column and the value
 _PLAIN = re.compile(r"[A-Za-z0-9 '-]*")
 _CODE = re.compile(r"[A-Za-z]+\d+")  # such as "i7"
 _TWO_NUMERALS = re.compile(r"\d\W+\d")
-_ADJECTIVE = re.compile(r"..(ate|ive|ent)$")
 
 
 class Values:
@@ -39,15 +38,24 @@ class Values:
             for plain, *grades in map(str.split, expand(f"{topic.more}, {topic.less}"))
         }
         columns = [column for column in catalogue.columns.values() if _worded(column)]
-        self._add(form for column in columns for form in self._whole(column, task))
+        self._synonyms: dict[str, dict[str | None, tuple[str, ...]]] = defaultdict(dict)
+        for name in task.columns.keys() & catalogue.columns.keys():
+            for value, ways in task.columns[name].synonyms.items():
+                self._synonyms[name][catalogue.columns[name].find(value)] = ways
+        self._add(form for column in columns for form in self._whole(column))
         self._add(form for column in columns for form in self._inflected(column))
-        self._add((form for column in columns for form in self._shortened(column)), partial=True)
+        kinds = [column for column in columns if column.role != "name"]
+        self._add((form for column in kinds for form in self._shortened(column)), partial=True)
+        # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
+        self._ordinary.update(split(" ".join(v for each in kinds for v in self.forms[each.name])))
+        names = [column for column in columns if column.role == "name"]
+        self._add((form for column in names for form in self._shortened(column)), partial=True)
 
     def _add(self, forms: Iterable[Form], partial: bool = False) -> None:
         """Add forms, unless they read the same as some added before."""
         found: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for words, column, value in forms:
-            key = "".join(split(words))
+            key = "".join(split(words)).strip(PAUSE)
             if key and key not in self.symbols and (column, value) not in found[key][-1:]:
                 found[key].append((column, value))
         for key, values in found.items():
@@ -56,9 +64,8 @@ class Values:
             doubt = Doubt.SOME if slight or len(key) == 1 else Doubt.NONE
             self.symbols[key] = Symbol("value", doubt, values=tuple(values))
 
-    def _whole(self, column: Column, task: Task) -> Iterator[Form]:
-        given = task.columns[column.name].synonyms if column.name in task.columns else {}
-        synonyms = {column.find(value): ways for value, ways in given.items()}
+    def _whole(self, column: Column) -> Iterator[Form]:
+        synonyms = self._synonyms[column.name]
         forms = self.forms[column.name] = {}
         few = len(column.values) <= MANY
         for value in _worded(column):
@@ -78,7 +85,7 @@ class Values:
             forms = [form for way in ways for form in inflections(way) if self._is_free(form)]
             if column.role != "name":
                 forms += self._grades.get(value.lower(), ())
-                forms += [f"{value}ly"] if _ADJECTIVE.search(value) else []
+                forms += [f"{value}ly"] if is_adjective(value) and " " not in value else []
             self.derived += forms
             yield from ((form, column.name, value) for form in forms)
 
@@ -86,10 +93,8 @@ class Values:
         """The start, the end or a word of a value stands for it: "Mercedes" for "Mercedes-Benz"."""
         holders: dict[str, list[str]] = defaultdict(list)
         for value in self.forms[column.name]:
-            words = re.findall(r"[^\s,;:/()-]+", value)
-            cuts = range(1, len(words)) if len(words) < 8 and words[0] != "non" else ()
-            parts = (part for at in cuts for part in (words[:at], words[at:], words[at : at + 1]))
-            for part in dict.fromkeys(map(" ".join, parts)):
+            wholes = (value, *self._synonyms[column.name].get(value, ()))
+            for part in dict.fromkeys(part for whole in wholes for part in _parts(whole)):
                 holders[part].append(value)
         most = min(MOST_SHARED, max(len(column.values) - 1, 1))
         for part, values in holders.items():
@@ -107,6 +112,13 @@ class Values:
         )
         whole = own and not {words[0], words[-1]} & {"and", "or", "the", "of"}
         return bool((whole and " ".join(words) not in self._phrases) or _CODE.fullmatch(form))
+
+
+def _parts(value: str) -> Iterator[str]:
+    words = re.findall(r"[^\s,;:/()-]+", value)
+    if len(words) < 8 and words[:1] != ["non"]:
+        for at in range(1, len(words)):
+            yield from (" ".join(words[:at]), " ".join(words[at:]), words[at])
 
 
 def _worded(column: Column) -> Sequence[str]:

@@ -17,6 +17,7 @@ WORDINGS = {
     "ask_price": "How much would you like to spend?",
     "ask_flag": "Would you like one {feature}?",
     "ask_place": "What should it be {label}?",
+    "ask_quality": "Should it be {label}?",
     "ask_again": "{question} You can say {examples}. Or say any.",
     "ask_last": "Please choose the {label}, such as {examples}. If you don't mind which, say any.",
     "yes_or_no": "Please say yes or no.",
@@ -44,10 +45,12 @@ WORDINGS = {
     "selected": "You've chosen {row}.",
     "answer": "The {label} is {value}.",
     "answer_plural": "The {label} are {value}.",
+    "answer_count": "It has {value}.",
     "answer_place": "It's {label} {value}.",
     "answer_text": "{value}.",
     "answer_yes": "Yes, it comes {feature}.",
     "answer_no": "No, it doesn't come {feature}.",
+    "answer_quality": "It's {feature}.",
     "answer_missing": "Sorry, that isn't listed.",
     "anything_else": "Anything else?",
     "anything_else_again": "You can ask about it, say more, start over, or say goodbye.",
@@ -71,7 +74,7 @@ WORDINGS = {
 # Placeholders that a wording may use, although the default does not.
 _UNUSED = {
     "label": "ask_price ask_flag ask_again confirm choose relax answer_text answer_yes answer_no "
-    "answer_missing",
+    "answer_count answer_quality answer_missing",
     "question": "ask_last",
     "matches": "present_one",
 }

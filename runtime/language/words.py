@@ -62,6 +62,8 @@ _SCALES = SCALES | {"k": 10**3, "grand": 10**3}
 _FRACTIONS = {"half": 0.5, "quarter": 0.25}
 _DECIMALS = CARDINALS | {"oh": 0}
 _STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"}
+_LEADS = _STARTS | {"oh", "double"}
+_SPOKEN = _STARTS | {"k"}
 NUMBER_WORDS = (*_DECIMALS, *_SCALES, *_FRACTIONS, "point", "dozen", "couple", "double")
 _MOST_DIGITS = 15  # a longer numeral is a code, and a float would round it
 
@@ -69,6 +71,13 @@ _MOST_DIGITS = 15  # a longer numeral is a code, and a float would round it
 def split(text: str) -> list[str]:
     """Lower-case ASCII words, with contractions opened and each number as one numeral."""
     text = (text if text.isascii() else anyascii(text)).lower()
+    words = text.split()
+    if not "".join(words).isalpha() or not _SAME.keys().isdisjoint(words):
+        words = _unpick(text)
+    return words if _SPOKEN.isdisjoint(words) else _with_numerals(words)
+
+
+def _unpick(text: str) -> list[str]:
     for mark, pattern, meaning in _MARKS:
         if mark in text:
             text = pattern.sub(meaning, text)
@@ -76,16 +85,13 @@ def split(text: str) -> list[str]:
     for word in _WORD.findall(text):
         if word in _SAME:
             words += _SAME[word]
-        elif word.isalnum():
+        elif word.isalnum() or word == PAUSE:
             words.append(word)
-        elif "," in word:
-            whole, _, rest = word.partition(",")
-            words.append(word.replace(",", "" if len(rest) > 2 else ".") if whole else word)
+        elif "," in word:  # between thousands, or a decimal comma
+            words.append(word.replace(",", "" if len(word.partition(",")[2]) > 2 else "."))
         else:
             words.append("0" + word if word[0] == "." else word.replace("'", ""))
-    if _STARTS.isdisjoint(words) and "k" not in words:
-        return words
-    return _with_numerals(words)
+    return words
 
 
 def is_number(word: str) -> bool:
@@ -102,7 +108,9 @@ def _with_numerals(words: list[str]) -> list[str]:
     words += [""] * 4  # so that reading ahead needs no check
     while at < count:
         word = words[at]
-        if word in ("oh", "double") and _DECIMALS.get(words[at + 1], 10) < 10:
+        if word not in _LEADS and word > ":":  # the common case
+            pass
+        elif word in ("oh", "double") and _DECIMALS.get(words[at + 1], 10) < 10:
             word = "0" if word == "oh" else str(_DECIMALS[words[at + 1]])
         elif word in _STARTS or is_number(word):
             number, end = _read(words, at)

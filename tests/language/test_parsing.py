@@ -4,6 +4,8 @@ import pytest
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime.dialogue.acts import COLUMN, SystemAct
+from askwise.runtime.language import Language
+from askwise.runtime.task import load
 
 OPS = {("at_least", False): ">=", ("at_least", True): ">", ("about", False): "~"}
 OPS |= {("at_most", False): "<=", ("at_most", True): "<", (None, False): "="}
@@ -54,3 +56,29 @@ def test_wordings_give_their_acts(tables, scene):
     prompt = prompt_of(catalogue, *fields)
     heard = {text: (written(language.parse(text, prompt)), acts) for text, acts in scenes()[scene]}
     assert {text: pair for text, pair in heard.items() if pair[0] != pair[1]} == {}
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "acts"),
+    [
+        ("cars93", "a van that seats seven", "Type=Van Passengers=7"),
+        ("cars93", "25 mpg in the city or better", "MPG.city>=25"),
+        ("cars93", "more than 150 hp, with air bags", "Horsepower>150 AirBags!=None"),
+        ("cars93", "a Mercedes under 40 thousand dollars", "Manufacturer=Mercedes-Benz Price<40"),
+        ("cars93", "lighter than 3000 pounds", "Weight<3000"),
+        ("computers-1995", '8 megs of RAM, a 15" screen and no CD', "ram=8 screen=15 cd=no"),
+        ("diamonds", "half a carat, color I, V V S one", "carat=0.5 color=I clarity=VVS1"),
+        ("diamonds", "if I may, a very good cut", "cut=VeryGood"),
+    ],
+)
+def test_public_tables(data, table, text, acts):
+    language = Language(*load(data / "tables" / f"{table}.csv"))
+    assert written(language.parse(text)) == acts
+
+
+def test_a_kind_is_not_taken_for_part_of_a_name(tmp_path):
+    rows = "Spice Indian Restaurant,indian,restaurant\nThe Eagle,english,pub\nRaj,indian,pub\n"
+    (path := tmp_path / "venues.csv").write_text("name,food,type\n" + rows)
+    language = Language(*load(path, ["food", "type"]))
+    assert written(language.parse("an Indian restaurant")) == "food=indian type=restaurant"
+    assert written(language.parse("the Spice")) == "name=SpiceIndianRestaurant"
