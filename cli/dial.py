@@ -1,5 +1,6 @@
 """`askwise dial`: call a server as a voice browser would, with typing in place of speech."""
 
+import io
 import json
 import sys
 from urllib.parse import urlsplit
@@ -21,6 +22,10 @@ the grammars that the server sends. Each line is one turn:
 class Terminal:
     """The caller at the keyboard, or at the other end of a pipe."""
 
+    def __init__(self) -> None:
+        if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
+
     def hear(self, prompt: str) -> None:
         click.echo(f"{click.style('System:', bold=True)} {_plain(prompt)}")
 
@@ -31,7 +36,7 @@ class Terminal:
     def answer(self) -> list[Heard] | None:
         while True:
             try:
-                line = input("Caller: ").removeprefix("\ufeff")
+                line = input("Caller: ")
             except (EOFError, KeyboardInterrupt):
                 click.echo()
                 return None

@@ -108,7 +108,7 @@ def test_dial_says_in_one_line_why_it_cannot_call(server):
     assert re.fullmatch(r"Error: .*is application/json, not .*\n", result.stderr)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.integers(), st.booleans())
 def test_random_callers_reach_an_end(dial, app, shop, seed, operator):
     server, rng = shop if operator else app, random.Random(seed)

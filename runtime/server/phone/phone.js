@@ -76,6 +76,7 @@ function answer(said, heard) {
       $("words").value ||= heard[0]?.text ?? "";
       throw error;
     });
+    if (heard instanceof Blob && turn.words) bubble.firstChild.textContent = turn.words;
     const notes = [turn.heard.map(describe).join(", ") || "nothing understood"];
     if (heard[0]?.confidence !== undefined) notes.push(heard[0].confidence.toFixed(2));
     bubble.append(element("small", "", notes.join(" · ")));
