@@ -55,6 +55,10 @@ def server(rule, tmp_path_factory):
             process.terminate()
 
 
+def latest(log):
+    return max(read_calls(log), key=lambda call: call.turns[0].time)
+
+
 def submit_url(document):
     return "/" + re.search(r'<submit next="([^"]+)"', document)[1].replace("&amp;", "&")
 
@@ -63,7 +67,7 @@ def test_a_call_to_the_real_server_confirms_a_low_value_before_using_it(dial, se
     url, log = server
 
     def last_turn():
-        return list(read_calls(log))[-1].turns[-1]
+        return latest(log).turns[-1]
 
     def caller():
         yield "dell @0.3"
@@ -90,7 +94,7 @@ def test_dial_works_through_a_pipe_and_hangs_up_at_its_end(server):
     result = subprocess.run([*ASKWISE, "dial", url], input=typed, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     assert re.findall(r"^\((.*)\)", result.stdout, re.M) == ["noinput", "nomatch", "you hung up"]
-    call = list(read_calls(log))[-1]
+    call = latest(log)
     assert call.hung_up
     assert re.findall("System: (.*)", result.stdout) == [turn.say for turn in call.turns]
     assert [(h.text, h.confidence) for h in call.turns[1].hypotheses] == [
