@@ -22,8 +22,9 @@ SENTENCES = (
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
-def micros(job: Callable[[], object], number: int = 500) -> str:
-    return f"{min(timeit.repeat(job, number=number, repeat=15)) / number * 1e6:,.1f} µs"
+def micros(job: Callable[[], object], repeat: int = 300) -> str:
+    best = min(timeit.repeat(job, timer=time.process_time, number=10, repeat=repeat))
+    return f"{best / 10 * 1e6:,.1f} µs"
 
 
 def large_table(folder: Path, rows: int, values: int) -> Path:
@@ -46,7 +47,7 @@ def main() -> None:
         print(f'| Parse "{text}" | {micros(lambda text=text: language.parse(text, ask))} |')
     for times in (10, 100, 1000):
         text = ", ".join([SENTENCES[-1]] * times)
-        took = micros(lambda text=text: language.parse(text, ask), 1000 // times)
+        took = micros(lambda text=text: language.parse(text, ask), 2000 // times)
         print(f"| Parse the last {times:,} times over | {took} |")
     echo = SystemAct("ask", "ram_size", echo=(Constraint("brand", ("Dell",)),))
     offer = SystemAct("present", rows=tuple(map(catalogue.row, range(3))), matches=12)
@@ -60,11 +61,11 @@ def main() -> None:
         "Built in": (catalogue, task),
         "100,000 names, 5,000 makers": large,
     }.items():
-        start = time.perf_counter()
+        start = time.process_time()
         language = Language(*table)
-        built = time.perf_counter()
+        built = time.process_time()
         size = len(language.grammar())
-        written = time.perf_counter()
+        written = time.process_time()
         text = f"how much is the {table[0].row(7)['name']}"
         took = micros(lambda language=language, text=text: language.parse(text))
         times = f"{built - start:.2f} s | {written - built:.2f} s"

@@ -125,7 +125,8 @@ def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
     """Whether a bare number is a place in the list just read out, and not an item of it."""
     prompt = reading.prompt
     options = prompt.constraints if prompt.type == "choose" else ()
-    if symbol.number not in range(1, len(prompt.rows or options) + 1):
+    lone = not symbol.doubt or reading.at == 1  # not as in "I don't want one"
+    if not lone or symbol.number not in range(1, len(prompt.rows or options) + 1):
         return False
     if not options or not names:
         return True

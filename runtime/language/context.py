@@ -11,6 +11,8 @@ _CLOSERS = _CLAUSE_ENDS | {"polite", "thanks", "yes", "no_or_not", "or", "and", 
 _SILENT = frozenset({"filler", "unknown", "polite", "noun"})
 _SMALL_WORDS = frozenset({"filler", "wish", "the", "polite", "to", "and", "or"})
 _BOUNDING = frozenset({"at_least", "at_most", "over", "under", "or", "to"})
+_DESCRIBING = frozenset({"value", "degree", "number", "question", "the", "other", "unknown"})
+_VALUING = frozenset({"number", "value", "no_or_not", "except"})
 _BEFORE_NUMBER = {"and_over": ("over", "or_more"), "and_under": ("under", "or_less")}
 
 
@@ -45,6 +47,8 @@ def settle(symbols: list[Symbol], prompt: SystemAct) -> list[Symbol]:
             continue
         if kind == "no_or_not":
             symbol = Symbol(_read_no(kept[-1] if kept else END, symbols[at + 1], prompt))
+        elif kind == "how_much" and symbols[at + 1].kind == "unknown":
+            continue  # it asks after something that the table does not have
         elif kind in _BEFORE_NUMBER:  # "16 and over", but "a Dell and over 16"
             symbol = Symbol(_BEFORE_NUMBER[kind][symbols[at + 1].kind != "number"])
         elif kind == "number" and not symbol.units and not symbol.values:
@@ -106,23 +110,12 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
         case "number":  # "one" counts things, except in "a small one" or "one with a keyboard"
             if after == "column" or before in _BOUNDING:
                 return True
-            stands_in = before in (
-                "value",
-                "degree",
-                "number",
-                "question",
-                "the",
-                "other",
-                "unknown",
-            )
-            return not stands_in and (after in ("or_more", "to") or (clean and after in _CLOSERS))
+            ends = after in ("or_more", "to") or (clean and after in _CLOSERS)
+            return ends and before not in _DESCRIBING
+        case "column" if prompt.rows and before in ("the", "question", "how_much"):
+            return True
         case "column":
-            near = symbols[max(at - 2, 0) : at + 3]
-            if prompt.rows and before in ("the", "question", "how_much"):
-                return True
-            return clean or any(
-                each.kind in ("number", "value", "no_or_not", "except") for each in near
-            )
+            return clean or any(each.kind in _VALUING for each in symbols[max(at - 2, 0) : at + 3])
         case "yes" if after == "not":
             return False
         case "yes" if at == 0 and wants_yes_or_no(prompt):

@@ -118,6 +118,8 @@ def _unless_surer(fallback: list[CallerAct], acts: list[CallerAct]) -> list[Call
 def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     """Say each thing once, and leave out what the rest of the sentence overrules."""
     kinds = {act.type for act in acts}
+    if kinds == {"inform"}:
+        return list(dict.fromkeys(acts))
     told = {act.slot for act in acts if act.value is not None}
     kept = []
     for act in dict.fromkeys(acts):

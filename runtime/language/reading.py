@@ -90,6 +90,8 @@ class Reading:
 
     def claim(self, fits: Callable[[str], bool]) -> Symbol | None:
         """The name of a fitting column that stands just before a value, or just after it."""
+        if not self.named and self.peek() not in ("the", "column"):
+            return None
         before = self.named[-1] if self.named else END
         earlier = tuple(filter(fits, before.columns))
         start = self.at
@@ -110,7 +112,7 @@ class Reading:
         slot, slots = (names[0], ()) if len(names) == 1 else (None, tuple(names))
         mode = self.mode
         refused = mode in NEGATIVE or self.peek() == "rejected"
-        if not refused:
+        if self.correcting and not refused:
             self.correct("inform", slot)
         if mode == "drop":
             self.add("dontcare", names)
@@ -130,7 +132,7 @@ class Reading:
 
     def close_list(self, name: str) -> None:
         """An exclusion runs on through "Dell, HP or Acer", but not into "not Dell, HP"."""
-        if self.mode not in (*NEGATIVE, "drop", "past"):
+        if self.mode not in ("not", "except", "drop", "past"):
             return
         ahead = self.distance(("pause", "value"))
         last = self.symbols[self.at + ahead + 1]

@@ -161,7 +161,7 @@ def _ordinal(reading: Reading, symbol: Symbol) -> None:
     place, prompt = int(symbol.number), reading.prompt
     if reading.mode in NEGATIVE:
         reading.suppose("no")
-    elif reading.bound and reading.bound.columns and place <= len(prompt.rows):
+    elif reading.bound and reading.bound.columns and abs(place) <= len(prompt.rows):
         compare_with(reading, reading.bound, prompt.rows[place - (place > 0)])
     elif not symbol.doubt or prompt.rows or prompt.type in ("choose", "ask"):
         reading.correct("select", None)

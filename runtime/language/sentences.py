@@ -50,8 +50,8 @@ class Sentences:
     def ways(self, column: Column, value: str) -> list[str]:
         """The ways to say a value, in speakable words."""
         forms = self._lexicon.values.forms.get(column.name, {}).get(value)
-        forms = forms or [self._describe.value(column.name, value)]
-        return list(dict.fromkeys(aloud(way) for form in forms for way in readings(form)))
+        forms = forms or readings(self._describe.value(column.name, value))
+        return list(dict.fromkeys(aloud(form) for form in forms if form in readings(form)))
 
     @cached_property
     def phrases(self) -> list[Phrase]:
@@ -85,7 +85,7 @@ class Sentences:
                 yield from self._values(column)
             if column.role != "answer" and column.kind == "number":
                 yield from ((typed, TYPED) for typed in self._typed_numbers(column))
-        yield from ((str(number), TYPED) for number in range(101))
+        yield from ((str(number), TYPED) for number in (*range(101), "1/2"))
 
     def _values(self, column: Column) -> Iterator[tuple[str, float]]:
         if len(column.values) > MANY and column.kind != "number":

@@ -155,9 +155,7 @@ def _read_small(words: list[str], at: int) -> tuple[float, int]:
     """A numeral or a number under a hundred, with any decimals or fraction."""
     word, number, end = words[at], 0.0, at + 1
     if word in CARDINALS:
-        number = CARDINALS[word]
-        if number >= 20 and 0 < CARDINALS.get(words[end], 0) < 10:
-            number, end = number + CARDINALS[words[end]], end + 1
+        number, end = _read_whole(words, at)
     elif is_number(word):
         number = float(word)
     elif word in _FRACTIONS or word == "couple":
@@ -169,15 +167,25 @@ def _read_small(words: list[str], at: int) -> tuple[float, int]:
         return (number or 1) * 12, end + 1
     if end > at and words[end : end + 2] == ["and", "a"] and words[end + 2] in _FRACTIONS:
         return number + _FRACTIONS[words[end + 2]], end + 3
-    if words[end] == "point" and words[end + 1].isdigit():
-        return number + float("." + words[end + 1]), end + 2
-    if words[end] == "point" and words[end + 1] in _DECIMALS:
-        digits, end = "", end + 1
-        while words[end] in _DECIMALS and len(digits) < 2:
-            if digits[1:] or (digits and _DECIMALS[words[end]] > 9):
-                break
-            digits, end = digits + str(_DECIMALS[words[end]]), end + 1
-        if digits[1:] == "0" and digits[0] > "1" and 0 < CARDINALS.get(words[end], 0) < 10:
-            digits, end = digits[0] + str(CARDINALS[words[end]]), end + 1
-        return number + float("." + digits), end
+    if words[end] == "point":
+        digits, after = _read_decimals(words, end + 1)
+        return (number + float("." + digits), after) if digits else (number, end)
     return number, end
+
+
+def _read_decimals(words: list[str], at: int) -> tuple[str, int]:
+    """What follows "point": "seven five", "seventy five" or "75"."""
+    if words[at].isdigit():
+        return words[at], at + 1
+    digits, end = "", at
+    while _DECIMALS.get(words[end], 10) < 10:
+        digits, end = digits + str(_DECIMALS[words[end]]), end + 1
+    if not digits and words[at] in CARDINALS:
+        number, end = _read_whole(words, at)
+        digits = str(number)
+    return digits, end
+
+
+def _read_whole(words: list[str], at: int) -> tuple[int, int]:
+    number, units = CARDINALS[words[at]], CARDINALS.get(words[at + 1], 0)
+    return (number + units, at + 2) if number >= 20 and 0 < units < 10 else (number, at + 1)
