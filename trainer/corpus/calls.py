@@ -25,6 +25,7 @@ from askwise.trainer.corpus.inference import STRENGTH, Inference, confidences, i
 
 MOST_CALLS = 10_000  # the latest are used: more would add little, and older ones may be stale
 FEWEST_CALLS = 50  # so few say less than the default's wide family of recognisers and callers
+PATIENCE = 5, 60  # turns: a policy trained for less would only learn to guess
 
 
 class Lessons(NamedTuple):
@@ -56,8 +57,11 @@ class Estimates:
         return round(self.own.get((name, outcome, slot), count / (self.trials(name) + STRENGTH)), 4)
 
     def errors(self, name: str, slot: str | None, insertion: float) -> Errors:
-        rates = (self.chance(name, outcome, slot) for outcome in ("substitution", "deletion"))
-        return Errors(*rates, round(insertion, 4))
+        return Errors(
+            substitution=self.chance(name, "substitution", slot),
+            deletion=self.chance(name, "deletion", slot),
+            insertion=round(insertion, 4),
+        )
 
 
 def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lessons:
@@ -72,9 +76,11 @@ def learn_from(logged: Iterable[LoggedCall], catalogue: Catalogue) -> Lessons:
     for call in logged:
         total += 1
         turns = list(searching(call))
-        if any(act.slot not in names or not act.echo.keys() <= names for act, _ in turns):
+        named = {said.slot for _, turn in turns for said in turn.heard} | {a.slot for a, _ in turns}
+        stayed = len(turns) > 1 or call.outcome in ("offered", "selected")
+        if not named <= names:
             foreign += 1
-        elif any(turn.heard for _, turn in turns):  # a silent line says nothing about callers
+        elif stayed and any(turn.heard for _, turn in turns):  # not a wrong number or a dead line
             kept.append(call)
     if foreign > len(kept):
         raise ValueError("the logged calls are about columns that this table lacks; give theirs")
@@ -124,11 +130,11 @@ def fit_recognizer(
     lengths = [len(turn.hypotheses) for _, turn in replies]
     one, two = (float(np.mean(scores[n] or [1])) for n in (1, 2))
     return Recognizer(
-        general.substitution,
-        general.deletion,
-        general.insertion,
-        quantiles(True),
-        quantiles(False),
+        substitution=general.substitution,
+        deletion=general.deletion,
+        insertion=general.insertion,
+        right=quantiles(True),
+        wrong=quantiles(False),
         slots=errors,
         nbest=int(np.clip(np.quantile(lengths, 0.95), 1, NBEST)),
         recovery=found.chance("recovery"),
@@ -190,7 +196,7 @@ def patience(calls: Iterable[LoggedCall]) -> int | None:
     for number in sorted(lengths):
         staying *= 1 - left[number] / remaining
         if staying < 0.5 and remaining >= 10:
-            return max(1, min(number, 60))
+            return int(np.clip(number, *PATIENCE))
         remaining -= lengths[number]
     return None
 

@@ -34,8 +34,13 @@ class Brier(Struct):
 
 def concepts(acts: Iterable[Reply]) -> dict[str, str]:
     """The slot values among some acts, with a "yes" or "no" under the empty slot."""
-    answers = {"": act.type for act in acts if act.type in ("yes", "no")}
-    return answers | {a.slot: a.value for a in acts if a.type == "inform" and a.slot and a.value}
+    found: dict[str, str] = {}
+    for act in acts:
+        if act.type in ("yes", "no"):
+            found[""] = act.type
+        elif act.type == "inform" and act.slot and act.value:
+            found[act.slot] = act.value
+    return found
 
 
 def recognized_turns(dialogues: Sequence[Dialogue]) -> list[list[Turn]]:

@@ -1,4 +1,4 @@
-"""What a logged call shows about each slot, turn by turn, for as long as the caller's goal holds."""
+"""What a logged call shows about each slot, turn by turn, while the caller's goal holds."""
 
 import re
 from collections.abc import Iterator, Sequence

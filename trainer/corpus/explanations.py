@@ -13,23 +13,22 @@ from askwise.trainer.corpus.evidence import ANY, Evidence
 UNNAMED = -2  # a wish for a value that nobody mentioned in the call
 
 # The chances that EM starts from, and stays near if calls are few.
+RATES = {
+    "answer": 0.9,  # the caller answers the question
+    "restate": 0.1,  # ... a confirmation, by saying the value and not "yes"
+    "relax": 0.8,  # ... and agrees to drop a wish
+    "correct": 0.7,  # says the right value on hearing a wrong one
+    "protest": 0.3,  # is heard to deny a wrong value
+    "false protest": 0.02,  # ... or a right one
+    "opening": 0.3,  # says a wish in reply to the greeting
+    "volunteer": 0.1,  # says it unasked later
+    "repeat": 0.02,  # ... though some value has been heard
+    "indifferent": 0.005,  # says "don't care" unasked
+    "insertion": 0.01,
+    "recovery": 0.35,  # a missed value is lower in the list
+}
 DEFAULTS: dict[str, dict[Hashable, float]] = {
-    name: {True: chance, False: 1 - chance}
-    for name, chance in {
-        "answer": 0.9,  # the caller answers the question
-        "restate": 0.1,  # ... a confirmation, by saying the value and not "yes"
-        "relax": 0.8,  # ... and agrees to drop a wish
-        "correct": 0.7,  # says the right value on hearing a wrong one
-        "protest": 0.3,  # is heard to deny a wrong value
-        "false protest": 0.02,  # ... or a right one
-        "opening": 0.3,  # says a wish in reply to the greeting
-        "volunteer": 0.1,  # says it unasked later
-        "repeat": 0.02,  # ... though some value has been heard
-        "indifferent": 0.005,  # says "don't care" unasked
-        "insertion": 0.01,
-        "recovery": 0.35,  # a missed value is lower in the list
-    }.items()
-} | {
+    **{name: {True: rate, False: 1 - rate} for name, rate in RATES.items()},
     "value": {"right": 0.78, "substitution": 0.1, "deletion": 0.12},
     "assent": {"right": 0.87, "substitution": 0.03, "deletion": 0.1},
     "unasked assent": {"yes": 0.005, "no": 0.005, None: 0.99},

@@ -4,7 +4,7 @@ The models choose the kinds of act. The caller's goal supplies the slots and val
 dialogue has the same variables as a real one, and can be fitted and scored like one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -59,10 +59,10 @@ def prompts(intention: dict[str, str], history: History) -> Iterator[Prompt]:
     """Give the system's intention its slots and values."""
     said = [slot for slot, value in reversed(history.said.items()) if value]
     misheard = intention["misheard"] == "yes"
-    stated = {slot: history.said[slot] for slot in said}
+    stated: dict[str | None, str | None] = {slot: history.said[slot] for slot in said}
     stated |= dict.fromkeys([*said, *history.wishes][:misheard], MISHEARD)
     wanted = [slot for slot in history.wishes if slot not in history.said]
-    topics = {"said": said, "wanted": wanted, "none": [None]}
+    topics: dict[str, Sequence[str | None]] = {"said": said, "wanted": wanted, "none": [None]}
     topic = [*topics.get(intention["topic"], ()), *unused(history)][0]
     for kind in cast(list[SystemType], intention["system"].split("+")):
         if kind in QUESTIONS:
@@ -85,7 +85,7 @@ def replies(choices: dict[str, str], history: History) -> Iterator[Reply]:
     asked = question.slot if question and question.type in ("ask", "choose") else None
     for kind in cast(list[CallerType], choices["acts"].split("+")):
         if kind == "inform":
-            slots = [asked] if asked and choices["answer"] == "yes" else []
+            slots: list[str | None] = [asked] if asked and choices["answer"] == "yes" else []
             slots += sorted(history.wrong, key=str) if choices["correct"] == "yes" else []
             known = [slot for slot, value in history.said.items() if value and history.goal]
             spare = dict.fromkeys([*history.unsaid(), *known, *unused(history, 4)])

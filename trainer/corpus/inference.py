@@ -6,8 +6,12 @@ rest of the call makes it, given how often these callers do challenge a wrong on
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from operator import attrgetter
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,16 +19,13 @@ from askwise.trainer.corpus.evidence import ANY, Evidence, Options
 from askwise.trainer.corpus.explanations import UNNAMED, Event, Pattern, explain
 from askwise.trainer.corpus.network import Floats, Ints
 
+T = TypeVar("T")
+Calls: TypeAlias = Sequence[Sequence[Sequence[Evidence]]]  # by call, slot and turn
+
 ROUNDS, STEPS = 6, 15  # sums over the catalogue, and steps of EM after each
 STRENGTH, SLOT_STRENGTH = 10, 60  # of the default against all calls; of all slots against one
 MOST_ROWS = 4096  # distinct ones that are summed over
 EDGES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7)  # of the bins of confidence, as quantiles
-
-
-def numbering() -> defaultdict[Hashable, int]:
-    """A dictionary that gives each new key the next number."""
-    numbers: defaultdict[Hashable, int] = defaultdict(lambda: len(numbers))
-    return numbers
 
 
 class Chances:
@@ -32,8 +33,7 @@ class Chances:
 
     def __init__(self, events: Sequence[Event]) -> None:
         def groups(*fields: str) -> Ints:
-            numbers = numbering()
-            return np.array([numbers[tuple(getattr(e, f) for f in fields)] for e in events])
+            return link([map(attrgetter(*fields), events)])[2]
 
         self.events = events
         self.own, self.pool = groups("name", "slot"), groups("name")
@@ -77,9 +77,9 @@ class Goals:
         strayed = (1 - self.dont_care) * self.stray * self.even
         prior = indifferent + strayed + (1 - self.dont_care) * (1 - self.stray) * self.own
         scaled = likelihood / np.bincount(self.unit, prior * likelihood)[self.unit]
-        units, free = int(self.unit[-1]) + 1, float(scaled @ indifferent)
+        units, free = int(self.unit[-1]) + 1, float(np.sum(scaled * indifferent))
         self.dont_care = (free + STRENGTH * 0.45) / (units + STRENGTH)
-        self.stray = float(scaled @ strayed + STRENGTH * 0.04) / (units - free + STRENGTH)
+        self.stray = float(np.sum(scaled * strayed) + STRENGTH * 0.04) / (units - free + STRENGTH)
         posterior: Floats = prior * scaled
         return posterior
 
@@ -118,17 +118,40 @@ class Inference:
     edges: dict[int, Floats]  # of the bins of confidence, by the number of concepts
 
 
-def infer(calls: Sequence[Sequence[Sequence[Evidence]]], slots: Sequence[Options]) -> Inference:
-    """`calls[call][slot]` is the evidence of each turn."""
+def infer(calls: Calls, slots: Sequence[Options]) -> Inference:
+    """Run EM. A wish meets a pattern at each turn; a pattern has explanations; those, events."""
     edges, shares = {}, {}
     for concepts, scores in confidences(calls).items():
         edges[concepts] = np.unique(np.quantile(scores, EDGES, method="lower"))
         counts = np.bincount(edges[concepts].searchsorted(scores))
         shares[concepts] = ((counts + 1e-3) / counts.sum()).tolist()
+    wishes = dict(possible_wishes(calls, slots, edges))
+    patterns, wish_at, pattern_at = link(wishes.values())
+    explained = [(n, way) for n, pattern in enumerate(patterns) for way in explain(pattern, shares)]
+    events, explanation_at, event_at = link(way.events for _, way in explained)
+    owner = np.array([number for number, _ in explained])
+    log_weights = np.log([way.weight for _, way in explained])
 
-    # Each possible wish has, at each turn, a pattern; a pattern has explanations; those, events.
-    patterns: dict[Pattern, int] = {}
-    wishes, wish_of, pattern_of = [], [], []
+    chances, goals = Chances(events), Goals(slots, list(wishes))
+    for step in range(ROUNDS * STEPS):
+        logs = np.bincount(explanation_at, np.log(chances.chances)[event_at])
+        likely = np.exp(log_weights + logs)  # each explanation
+        total = np.bincount(owner, likely)  # each pattern
+        logs = np.bincount(wish_at, np.log(total)[pattern_at])
+        best = np.maximum.reduceat(logs, np.flatnonzero(goals.wish == UNNAMED))
+        likelihood = np.exp(np.maximum(logs - best[goals.unit], -30))  # each wish
+        if step % STEPS == 0:
+            goals.consult(likelihood)
+        uses = np.bincount(pattern_at, goals.update(likelihood)[wish_at])
+        share = likely * (uses / total)[owner]
+        chances.maximise(np.bincount(event_at, share[explanation_at]).astype(float))
+    return Inference(chances, goals, edges)
+
+
+def possible_wishes(
+    calls: Calls, slots: Sequence[Options], edges: dict[int, Floats]
+) -> Iterator[tuple[tuple[int, int, int], Iterator[Pattern]]]:
+    """Each (call, slot, wish), with its pattern at each turn. A slot's first wish is UNNAMED."""
     for c, call in enumerate(calls):
         for s, turns in enumerate(call):
             name, size = slots[s].column.name, len(slots[s].options)
@@ -140,42 +163,18 @@ def infer(calls: Sequence[Sequence[Sequence[Evidence]]], slots: Sequence[Options
             ]
             named = {n for t in turns for n in (t.heard, *t.lower, *t.stated) if n is not None}
             for wish in sorted(named | {ANY, UNNAMED}):
-                for turn in binned:
-                    wish_of.append(len(wishes))
-                    pattern = Pattern(name, size, wish, turn)
-                    pattern_of.append(patterns.setdefault(pattern, len(patterns)))
-                wishes.append((c, s, wish))
-    events: dict[Event, int] = {}
-    explained, weights, links = [], [], []
-    for pattern, number in patterns.items():
-        for explanation in explain(pattern, shares):
-            links += [(len(weights), events.setdefault(e, len(events))) for e in explanation.events]
-            explained.append(number)
-            weights.append(explanation.weight)
-
-    chances, goals = Chances(list(events)), Goals(slots, wishes)
-    (wish_at, pattern_at), (explanation_at, event_at) = (
-        np.array([wish_of, pattern_of]),
-        np.array(links).T,
-    )
-    owner, log_weights = np.array(explained), np.log(weights)
-    for step in range(ROUNDS * STEPS):
-        likely = np.exp(
-            log_weights + np.bincount(explanation_at, np.log(chances.chances)[event_at])
-        )
-        total = np.bincount(owner, likely)
-        logs = np.bincount(wish_at, np.log(total)[pattern_at])
-        best = np.maximum.reduceat(logs, np.flatnonzero(goals.wish == UNNAMED))
-        likelihood = np.exp(np.maximum(logs - best[goals.unit], -30))
-        if step % STEPS == 0:
-            goals.consult(likelihood)
-        uses = np.bincount(pattern_at, goals.update(likelihood)[wish_at])
-        share = likely * (uses / total)[owner]
-        chances.maximise(np.bincount(event_at, share[explanation_at]).astype(float))
-    return Inference(chances, goals, edges)
+                yield (c, s, wish), map(partial(Pattern, name, size, wish), binned)
 
 
-def confidences(calls: Sequence[Sequence[Sequence[Evidence]]]) -> dict[int, list[float]]:
+def link(groups: Iterable[Iterable[T]]) -> tuple[list[T], Ints, Ints]:
+    """The distinct members of some groups, and for each membership its group and its member."""
+    members: dict[T, int] = {}
+    places = [[members.setdefault(member, len(members)) for member in group] for group in groups]
+    groups_at = np.repeat(np.arange(len(places)), [len(group) for group in places])
+    return list(members), groups_at, np.fromiter(chain.from_iterable(places), np.intp)
+
+
+def confidences(calls: Calls) -> dict[int, list[float]]:
     """Those of top hypotheses, by how many concepts they hold."""
     scores = defaultdict(list)
     for turn in (turn for call in calls for turns in call for turn in turns if turn.concepts):

@@ -36,7 +36,7 @@ class Turns:
 
     @property
     def starts(self) -> Ints:
-        return self.lengths.cumsum() - self.lengths
+        return np.append(0, self.lengths.cumsum()[:-1])
 
     def by_kind(self, kinds: int) -> Table:
         """Every turn once for each kind."""
@@ -141,7 +141,7 @@ def cluster(
 
 def count_kinds(dialogues: Sequence[Dialogue], rng: np.random.Generator) -> int:
     """Add kinds for as long as that predicts held-out callers clearly better."""
-    training, held_out = hold_out(dialogues, 0.3, rng)
+    training, held_out = hold_out(dialogues, 0.3)
     if len(held_out) < 20 or len(training) < 20:
         return 1
     known, unknown = Turns.of(training), Turns.of(held_out)
@@ -155,12 +155,12 @@ def count_kinds(dialogues: Sequence[Dialogue], rng: np.random.Generator) -> int:
 
 
 def hold_out(
-    dialogues: Sequence[Dialogue], share: float, rng: np.random.Generator
+    dialogues: Sequence[Dialogue], share: float, seed: int = 0
 ) -> tuple[list[Dialogue], list[Dialogue]]:
     """Split off a share of the callers: (the rest, those held out)."""
     callers = identify(dialogues)
     count = callers.max() + 1
-    held = (rng.permutation(count) < round(share * count))[callers]
+    held = (np.random.default_rng(seed).permutation(count) < round(share * count))[callers]
     return list(compress(dialogues, ~held)), list(compress(dialogues, held))
 
 

@@ -27,7 +27,7 @@ class Errand(Struct, frozen=True):
     @classmethod
     def of(cls, dialogue: Dialogue) -> "Errand":
         goal = dialogue.goal
-        return cls(dialogue.corpus, goal and (len(goal.constraints), len(goal.requests)))
+        return cls(dialogue.corpus, (len(goal.constraints), len(goal.requests)) if goal else None)
 
 
 class Score(Struct):

@@ -104,7 +104,9 @@ class Node(Struct):
     def __post_init__(self) -> None:
         for _, leaf in self.leaves():
             chances = leaf.probabilities
-            if {len(chances), len(leaf.counts or chances)} != {len(self.outcomes)} or min(chances) <= 0:
+            if {len(chances), len(leaf.counts or chances)} != {len(self.outcomes)} or min(
+                chances
+            ) <= 0:
                 raise ValueError("a leaf needs a positive probability for each outcome")
 
     def leaves(self) -> Iterator[tuple[Conditions, Leaf]]:

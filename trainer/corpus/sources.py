@@ -10,6 +10,8 @@ from askwise.runtime.server.records import Act, LoggedCall
 from askwise.trainer.corpus import dstc, sgd
 from askwise.trainer.corpus.dialogues import Dialogue, Heard, Prompt, Reply, Turn, read_lines
 
+SGD_FILES = "dialogues_*.json"
+
 
 def read_dialogues(*sources: str | Path) -> list[Dialogue]:
     """Read DSTC2/3 or SGD folders, call logs and JSON Lines. Calls with no reply are left out."""
@@ -26,10 +28,12 @@ def read_dialogues(*sources: str | Path) -> list[Dialogue]:
 
 
 def read_source(source: Path) -> list[Dialogue]:
+    if source.match(SGD_FILES):
+        return list(sgd.read_file(source))
     if not source.is_dir():
         return list(map(from_log, read_calls(source))) if is_log(source) else read_lines(source)
     calls = [dstc.read_call(path) for path in sorted(source.rglob("log.json"))]
-    files = sorted(source.rglob("dialogues_*.json"))
+    files = sorted(source.rglob(SGD_FILES))
     return calls + [dialogue for path in files for dialogue in sgd.read_file(path)]
 
 

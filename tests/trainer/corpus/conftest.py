@@ -1,6 +1,5 @@
 import tarfile
 
-import numpy as np
 import pytest
 
 from askwise.trainer import corpus
@@ -20,7 +19,7 @@ def corpora(data, tmp_path_factory):
 def dstc2(corpora):
     """Calls to train on, and those of other callers."""
     calls = corpus.read_dialogues(corpora / "dstc2-train")
-    return corpus.hold_out(calls, 0.3, np.random.default_rng(10))
+    return corpus.hold_out(calls, 0.3, seed=10)
 
 
 @pytest.fixture(scope="session")

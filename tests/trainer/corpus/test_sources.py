@@ -41,7 +41,7 @@ def test_a_call_log_is_a_source(make_model, tmp_path):
         f"hat {n},{['red', 'blue'][n % 2]},{['small', 'large', 'huge'][n % 3]}\n" for n in range(60)
     )
     log = CallLog(tmp_path / "calls.db")
-    exchange = Exchange(Agent(make_model(stock)), "secret", log)
+    exchange = Exchange(Agent(make_model(stock)), "a long secret", log)
     red = Hypothesis((CallerAct("inform", "colour", "red"),), confidence=0.9)
     exchange.reply(exchange.reply(exchange.start().ticket, [red]).ticket, [])
     log.close()

@@ -1,0 +1,97 @@
+import msgspec
+import numpy as np
+import pytest
+
+from askwise.runtime import Agent
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
+from askwise.runtime.server import CallLog, Exchange
+from askwise.runtime.settings import Caller, Errors, Recognizer
+from askwise.runtime.task import load
+from askwise.trainer.corpus import learn_from_calls
+from askwise.trainer.evaluation import world_of
+from askwise.trainer.simulation.presets import confidences
+from askwise.trainer.simulation.rehearsal import Rehearsal
+
+RECOGNIZER = Recognizer(
+    substitution=0.1,
+    deletion=0.1,
+    insertion=0.05,
+    right=confidences(0, 0.7, 0.2, 0.7),
+    wrong=confidences(-1.2, 0.7, 0.2, 0.7),
+    preset="phone",
+    slots={"brand": Errors(substitution=0.35)},
+    nbest=3,
+    recovery=0.5,
+    product=False,
+)
+CALLER = Caller(dont_care=0.3, opening=0.3, answer=0.95, correct=0.7, change=0)
+
+
+def take_calls(model, path, count, recognizer=RECOGNIZER, habits=CALLER):
+    log = CallLog(path)
+    exchange = Exchange(Agent(model), "a long secret", log)
+    caller = Rehearsal(model.catalogue, world_of(model, recognizer, habits), seed=1)
+    for _ in range(count):
+        caller.redial()
+        reply = exchange.start()
+        while not reply.turn.done and (said := caller.reply(reply.act)) is not None:
+            reply = exchange.reply(reply.ticket, caller.mishear(said))
+    log.close()
+    return [path]
+
+
+def test_the_recogniser_and_the_callers_are_recovered_without_labels(model, tmp_path):
+    lessons = learn_from_calls(take_calls(model, tmp_path / "calls.db", 1000), model.catalogue)
+    recognizer, caller = lessons.recognizer, lessons.caller
+    assert recognizer.slots["brand"].substitution == pytest.approx(0.35, abs=0.08)
+    assert recognizer.slots["ram_size"].substitution == pytest.approx(0.1, abs=0.05)
+    assert recognizer.deletion == pytest.approx(0.1, abs=0.05)
+    assert (recognizer.nbest, recognizer.product) == (3, False)
+    assert np.median(recognizer.right) == pytest.approx(np.median(RECOGNIZER.right), abs=0.02)
+    assert np.median(recognizer.wrong) == pytest.approx(np.median(RECOGNIZER.wrong), abs=0.03)
+    assert (caller.dont_care, caller.opening) == pytest.approx((0.3, 0.3), abs=0.06)
+    assert caller.correct == pytest.approx(0.7, abs=0.15)
+    assert lessons.trust > 0.9
+    assert any("brand most" in line for line in lessons.lines)
+    for settings in recognizer, caller:  # as a model file holds them
+        assert msgspec.json.decode(msgspec.json.encode(settings), type=type(settings)) == settings
+
+
+def test_errors_that_nobody_challenges_are_not_taken_as_right(model, tmp_path):
+    blind = Recognizer(0.2, 0, 0, (1.0,), (1.0,), preset="perfect")
+    meek = Caller(correct=0, patience=6, change=0)
+    paths = take_calls(model, tmp_path / "calls.db", 800, blind, meek)
+    lessons = learn_from_calls(paths, model.catalogue)
+    assert lessons.recognizer.substitution == pytest.approx(0.2, abs=0.06)
+    assert lessons.caller.correct < 0.15
+    assert lessons.caller.patience == 6
+
+
+def test_a_few_calls_change_nothing(model, tmp_path):
+    lessons = learn_from_calls(take_calls(model, tmp_path / "calls.db", 20), model.catalogue)
+    assert lessons[:4] == (Recognizer(), Caller(), 0, 20)
+
+
+def test_bands_of_numbers_and_another_tables_log(make_model, tmp_path):
+    rng = np.random.default_rng(0)
+    stock = "name,colour,price\n" + "".join(
+        f"hat {n},{rng.choice(['red', 'blue', 'green'])},{rng.integers(10, 900)}\n"
+        for n in range(300)
+    )
+    hats = make_model(stock, slots=["colour", "price"])
+    paths = take_calls(hats, tmp_path / "calls.db", 300, Recognizer(preset="perfect"))
+    lessons = learn_from_calls(paths, hats.catalogue)
+    assert lessons.recognizer.slots["price"].substitution < 0.03
+    with pytest.raises(ValueError, match="columns that this table lacks"):
+        learn_from_calls(paths, load()[0])
+
+
+@pytest.mark.parametrize("acts", [[CallerAct("help")], [CallerAct("inform", "brand", "Dell")]])
+def test_callers_who_hang_up_at_once_teach_nothing(agent, tmp_path, acts):
+    log = CallLog(tmp_path / "calls.db")
+    exchange = Exchange(agent, "a long secret", log)
+    for _ in range(60):
+        exchange.reply(exchange.start().ticket, [Hypothesis(tuple(acts))])
+    log.close()
+    lessons = learn_from_calls([tmp_path / "calls.db"], agent.model.catalogue)
+    assert lessons.trust == 0
