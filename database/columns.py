@@ -27,6 +27,7 @@ _CODE = re.compile(
     r"|^(no|nr|index|row|rownames|unnamed 0|)$"
 )
 _PROSE = re.compile(r"(description|notes?|comments?|remarks?|summary|details|address|addr|street)$")
+_CONTACT = re.compile(r"://|\w@\w|^[+(0][\d ()-]{7,}$|^\d{3}-\d{3}-\d{4}$")
 _DATE = re.compile(
     r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
     r"|\d\d?[- ][A-Z][a-z]{2,8}[- ](\d\d){1,2}|[A-Z][a-z]{2,8} \d\d?, \d{4})([ T].*)?"
@@ -191,8 +192,8 @@ def _is_text(column: Column) -> bool:
     sample = values[:1000]
     if sum(len(value.split()) for value in sample) > 6 * len(sample):
         return True
-    if 2 * sum(bool("://" in v or "@" in v or _DATE.fullmatch(v)) for v in sample) >= len(sample):
+    if 2 * sum(bool(_CONTACT.search(v) or _DATE.fullmatch(v)) for v in sample) >= len(sample):
         return True
     if is_identifier(column.name) or _PROSE.search(column.label.lower()):
-        return len(values) > filled / 3
+        return len(values) > max(filled / 3, 6) or len(values) == filled
     return len(values) > max(0.8 * filled, 12)

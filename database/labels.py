@@ -1,7 +1,7 @@
 """Names: sayable ones for `Price_euros` or `MPG.city`, and the right one for a mistyped one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from typing import NoReturn
 
@@ -9,6 +9,7 @@ from askwise.database.catalogue import fold
 from askwise.database.units import CURRENCIES, symbol
 
 _WORDS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]")
+_KINDS = "brand|category|city|colou?r|group|maker|manufacturer|owner|supplier|type|vendor"
 _NO_UNIT = re.compile(r".* (year|month|week|day|hour)|(?!.*(time|duration)).* min|(built|check) in")
 _SHORT = {
     "addr": "address", "amt": "amount", "avail": "available", "avg": "average", "cat": "category",
@@ -64,8 +65,9 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
                 words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
     said = " ".join(_SHORT.get(word, word) for word in words)
     said = "phone number" if said in ("phone", "tel", "telephone") else said
+    said = re.sub(rf"^({_KINDS}) name$", r"\1", said)
     said = re.sub(r"^man (?=transmission)", "manual ", said).replace("op sys", _SHORT["opsys"])
-    if number and not unit and said.lower() in ("carat", "carats", "horsepower", "mpg"):
+    if number and not unit and said.lower() in ("carat", "carats", "horsepower", "inches", "mpg"):
         unit = symbol(said) or ""
     return re.sub(r"^(has|is) ", "", said) or name, unit
 
@@ -87,11 +89,14 @@ def singular(noun: str) -> str:
     return noun
 
 
-def noun_of(title: str) -> str:
-    """What one row is, by a file's or sheet's name: "cars93" holds cars, and "stock" items."""
+def noun_of(title: str, header: Sequence[str]) -> str:
+    """What one row is: "cars93" holds cars, and so does a table that starts with `car_id`."""
     words = [word for word in map(str.lower, words_of(title)) if word not in _VAGUE.split()]
-    plurals = [word for word in words if len(word) > 3 and singular(word) != word]
-    return singular(plurals[-1]) if plurals else "item"
+    if plurals := [word for word in words if len(word) > 3 and singular(word) != word]:
+        return singular(plurals[-1])
+    first, *rest = label_of(header[0])[0].lower().split() if header else [""]
+    keyed = rest in (["id"], ["name"]) and not re.fullmatch(f"{_KINDS}|first|last|full|row", first)
+    return first if keyed or (first in words and not rest) else "item"
 
 
 def resolve(name: str, names: Collection[str], what: str) -> str:

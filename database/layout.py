@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from askwise.database.quantities import MISSING
-from askwise.database.table import NoTable, Table, tabulate, trim
+from askwise.database.table import NoTable, Table, check_size, tabulate, trim
 from askwise.database.units import split_quantity, symbol
 
 HEAD = 50  # the header is among this many rows
@@ -18,7 +18,10 @@ _NOTE = re.compile(r"^[#*(`]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b
 def read_grid(grid: Iterable[Sequence[str]]) -> Table:
     """The table among rows of text."""
     rows = (row for row in grid if any(map(str.strip, row)))
-    head = [[trim(cell) for cell in row] for row in islice(rows, HEAD)]
+    head = []
+    for row in islice(rows, HEAD):
+        check_size(0, sum(map(bool, row)))
+        head.append([trim(cell) for cell in row])
     if not head:
         raise NoTable("it is empty")
     header, *body = head[_header_row(head) :]

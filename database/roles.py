@@ -18,10 +18,10 @@ _WORTH = 0.3  # below this, a question is put only if there are hardly any other
 
 # What headers say of a column, matched against its label.
 _NAMES = (r"(.* )?(name|title)", r"product|item|model")
-_OTHERS = r"(brand|category|city|colou?r|group|maker|manufacturer|owner|supplier|type|vendor) name"
 _WANTED = (
-    r"(.* )?(area|bedrooms|brand|carat|category|city|colou?r|cuisine|food|fuel|genre|kind|location"
-    r"|make|manufacturer|material|memory|passengers|ram|seats|size|storage|style|type|hard disk)"
+    r"(.* )?(area|bedrooms|brand|carat|category|city|colou?r|company|cuisine|food|fuel|genre"
+    r"|kind|location|make|manufacturer|material|memory|passengers|ram|seats|size|storage|style"
+    r"|type|hard disk|inches|vintage|year)"
 )
 _PRICE = r"(?!minimum|maximum|cost|purchase|wholesale)(.* )?(price|rent|fare)( .*)?|cost"
 _BOOKKEEPING = (
@@ -64,6 +64,11 @@ def _says(pattern: str, column: Column) -> bool:
     return bool(re.fullmatch(pattern, column.label.lower()))
 
 
+def _words(column: Column) -> float:
+    """How many words a value has, on average."""
+    return len(" ".join(sample := column.values[:500]).split()) / max(len(sample), 1)
+
+
 def _is_serial(column: Column) -> bool:
     """Is it numbers that only tell rows apart, such as 1, 2, 3 or 80417, 80422, 91730?"""
     numbers = column.numbers
@@ -83,18 +88,16 @@ def _name_column(columns: Sequence[Column], noun: str, alone: bool) -> Column | 
             continue
         rows = len(column.codes)
         sample, share = column.values[:500], len(column.values) / rows
-        words = sum(len(value.split()) for value in sample) / max(len(sample), 1)
         codes = sum(bool(re.fullmatch(r"\S*\d.*|.*(@|://).*", v)) for v in sample) > len(sample) / 2
-        if (
-            _says(_NAMES[0], column)
-            and not _says(_OTHERS, column)
-            and len(sample) > min(12, rows / 4)
-        ):
+        if _says(_NAMES[0], column) and len(sample) > min(12, rows / 4):
             ranked.append((0 if share > 0.5 or " " not in column.label else 2, column))
         elif _says(f"{_NAMES[1]}|{re.escape(noun)}", column) and share > 0.4:
             ranked.append((1, column))
         elif (
-            share > 0.9 and words <= 6 and not codes and not _says("(.* )?(address|notes?)", column)
+            share > 0.8
+            and _words(column) <= 6
+            and not codes
+            and not _says("(.* )?(address|notes?)", column)
         ):
             plain = column.kind == "category" and (_says(_WANTED, column) or len(sample) < 5)
             ranked += [] if plain else [(3, column)]
@@ -137,6 +140,7 @@ def _worth(column: Column, answers: NDArray[np.int64]) -> float:
         answerable = 0.9 if column.unit in CURRENCIES else 0.4 if column.unit else 0.25
     else:
         answerable = {"flag": 0.8, "number": 0.7}.get(column.kind, 1.0)
+    answerable *= 0.5 if _words(column) > 3 else 0.8 if answers.max() > 50 else 1
     information = min(_entropy(answers[answers > 0]), 2)
     return float(answerable * (information / 2) ** 0.3 * (answers > 0).mean() ** 0.5)
 

@@ -113,7 +113,7 @@ def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Cat
     units = {name: column.unit for name, column in columns.items() if column.unit}
     title = " ".join([Path(task.table or "").stem, *source.sheets * (len(source.sheets) == 1)])
     with blame(task.table):
-        noun = task.noun or noun_of(title)
+        noun = task.noun or noun_of(title, list(shown))
         catalogue = build_catalogue(source._replace(table=shown), noun, slots, labels, units)
     with blame(path):
         columns = {n: _check(c, catalogue.columns[n]) for n, c in columns.items() if n in shown}

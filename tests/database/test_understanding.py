@@ -96,6 +96,15 @@ def test_roles(read):
     }  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("name", "first", "noun"),
+    [("boxes.csv", "id", "box"), ("stock.csv", "laptop_ID", "laptop"),
+     ("wine list.csv", "Wine", "wine"), ("stock.csv", "brand_name", "item")],
+)  # fmt: skip
+def test_the_noun(read, name, first, noun):
+    assert read(f"{first},size\na,S\nb,M\n", name).noun == noun
+
+
 def test_named_slots_keep_the_tables_order_and_leave_the_rest_as_filters(read):
     catalogue = read("a,b,c\nx,p,1\ny,q,2\nx,q,3\n", slots=["C", "a"])
     assert (slots_of(catalogue), catalogue.columns["b"].role) == (["a", "c"], "filter")
