@@ -70,34 +70,41 @@ def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lesso
 
 
 def learn_from(logged: Iterable[LoggedCall], catalogue: Catalogue) -> Lessons:
-    names = {None, *catalogue.columns}
     kept: deque[LoggedCall] = deque(maxlen=MOST_CALLS)
-    total = foreign = 0
+    total = 0
     for call in logged:
         total += 1
-        turns = list(searching(call))
-        named = {said.slot for _, turn in turns for said in turn.heard} | {a.slot for a, _ in turns}
-        stayed = len(turns) > 1 or call.outcome in ("offered", "selected")
-        if not named <= names:
-            foreign += 1
-        elif stayed and any(turn.heard for _, turn in turns):  # not a wrong number or a dead line
+        heard = [turn.heard for _, turn in searching(call)]
+        stayed = len(heard) > 1 or call.outcome in ("offered", "selected")
+        if stayed and any(heard):  # not a wrong number or a dead line
             kept.append(call)
-    if foreign > len(kept):
-        raise ValueError("the logged calls are about columns that this table lacks; give theirs")
+    searches = [list(searching(call)) for call in kept]
+    replies = [pair for turns in searches for pair in turns]
+    check_table(replies, catalogue)
     heading = f"{len(kept):,} of {total:,} logged calls were used."
     if len(kept) <= FEWEST_CALLS:
         line = f"It takes more than {FEWEST_CALLS} to improve on the default, so that stands."
         return Lessons(Recognizer(), Caller(), 0.0, len(kept), [f"{heading} {line}"])
 
     slots = [Options(column) for column in catalogue.slots]
-    searches = [list(searching(call)) for call in kept]
     calls = [[list(evidence(turns, slot)) for slot in slots] for turns in searches]
     inference = infer(calls, slots)
-    replies = [pair for turns in searches for pair in turns]
     recognizer = fit_recognizer(inference, slots, replies, confidences(calls))
     caller = fit_caller(inference, len(slots), len(replies) - len(kept), patience(kept))
     trust = 1 - FEWEST_CALLS / len(kept)
     return Lessons(recognizer, caller, trust, len(kept), [heading, *tell(recognizer, caller)])
+
+
+def check_table(replies: Sequence[tuple[Act, LoggedTurn]], catalogue: Catalogue) -> None:
+    """Refuse another table's log. A column or two may have gone since the calls were taken."""
+    slots = {column.name for column in catalogue.slots}
+    asked = Counter(act.slot for act, _ in replies if act.slot)
+    lacking = Counter({slot: count for slot, count in asked.items() if slot not in slots})
+    if lacking.total() > asked.total() / 2:
+        raise ValueError(
+            f"the logged calls ask about {', '.join(sorted(lacking))}, which this table does not; "
+            "give the table and the slots that they were about"
+        )
 
 
 def fit_recognizer(
@@ -203,9 +210,11 @@ def patience(calls: Iterable[LoggedCall]) -> int | None:
 
 def tell(recognizer: Recognizer, caller: Caller) -> Iterator[str]:
     yield (
-        f"The recogniser swaps {recognizer.substitution:.0%} of values for others, loses "
-        f"{recognizer.deletion:.0%}, and makes something up in {recognizer.insertion:.0%} of turns."
+        f"The recogniser swaps {recognizer.substitution:.0%} of values for others, and makes "
+        f"something up in {recognizer.insertion:.0%} of turns."
     )
+    lost = 1 - (caller.answer or 0) * (1 - (recognizer.deletion or 0))
+    yield f"{lost:.0%} of answers are lost, or never given."
     swaps = {name: e.substitution or 0 for name, e in recognizer.slots.items() if name[0] != "@"}
     worst, best = max(swaps, key=swaps.__getitem__), min(swaps, key=swaps.__getitem__)
     if worst != best:
@@ -216,8 +225,8 @@ def tell(recognizer: Recognizer, caller: Caller) -> Iterator[str]:
     if recognizer.nbest != 1:
         yield f"{recognizer.recovery:.0%} of what it misses is lower in the N-best list."
     yield (
-        f"Callers have no wish for {caller.dont_care:.0%} of slots, answer {caller.answer:.0%} of "
-        f"questions, and correct {caller.correct:.0%} of the wrong values that they hear."
+        f"Callers have no wish for {caller.dont_care:.0%} of slots, and correct "
+        f"{caller.correct:.0%} of the wrong values that they hear."
     )
     if caller.patience:
         yield f"They hang up if there is no offer after about {caller.patience} turns."

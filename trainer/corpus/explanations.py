@@ -17,6 +17,8 @@ RATES = {
     "answer": 0.9,  # the caller answers the question
     "restate": 0.1,  # ... a confirmation, by saying the value and not "yes"
     "relax": 0.8,  # ... and agrees to drop a wish
+    "relax unwanted": 0.95,  # ... or a value for a slot that they do not care about
+    "relax wrong": 0.3,  # ... or a value other than the one that they want
     "correct": 0.7,  # says the right value on hearing a wrong one
     "protest": 0.3,  # is heard to deny a wrong value
     "false protest": 0.02,  # ... or a right one
@@ -101,12 +103,12 @@ def caller(pattern: Pattern) -> Iterator[tuple[list[Event], bool, str | None]]:
     elif seen.prompt == "confirm" and not misheard:
         yield [answers, event("restate", True)], True, None
         before = [([evades], None), ([answers, event("restate", False)], "yes")]
-    elif seen.prompt == "relax" and not misheard:
-        before = [([evades], None), ([answers, event("relax", True)], "yes")]
-        before.append(([answers, event("relax", False)], "no"))
-    elif seen.prompt in ("confirm", "relax"):
-        agrees = seen.prompt == "relax" and wish == ANY
-        before = [([evades], None), ([answers], "yes" if agrees else "no")]
+    elif seen.prompt == "confirm":
+        before = [([evades], None), ([answers], "no")]
+    elif seen.prompt == "relax":
+        name = "relax" if not misheard else "relax unwanted" if wish == ANY else "relax wrong"
+        before = [([evades], None), ([answers, event(name, True)], "yes")]
+        before.append(([answers, event(name, False)], "no"))
     elif seen.stated:
         before = [([event("protest" if misheard else "false protest", bool(seen.assent))], None)]
     for events, assent in before:

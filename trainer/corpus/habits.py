@@ -25,7 +25,7 @@ def count_moves(callers: Callers, turns: Turns, rng: np.random.Generator) -> Flo
     table = turns.by_kind(kinds)
     prompts = {name: place for place, name in enumerate(PROMPTS)}
     questions = np.flatnonzero(table.index("prompt", prompts) >= 0)
-    repeats = max(1, kinds * DRAWS // max(1, len(questions)))
+    repeats = int(np.clip(kinds * DRAWS // (len(questions) + 1), 1, 100))
     table = table.take(questions.repeat(repeats))
     for name, node in callers.nodes.items():
         leaves, places = node.locate(table)

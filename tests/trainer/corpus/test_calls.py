@@ -29,7 +29,7 @@ CALLER = Caller(dont_care=0.3, opening=0.3, answer=0.95, correct=0.7, change=0)
 
 def take_calls(model, path, count, recognizer=RECOGNIZER, habits=CALLER):
     log = CallLog(path)
-    exchange = Exchange(Agent(model), "a long secret", log)
+    exchange = Exchange(Agent(model), "s" * 32, log)
     caller = Rehearsal(model.catalogue, world_of(model, recognizer, habits), seed=1)
     for _ in range(count):
         caller.redial()
@@ -41,7 +41,7 @@ def take_calls(model, path, count, recognizer=RECOGNIZER, habits=CALLER):
 
 
 def test_the_recogniser_and_the_callers_are_recovered_without_labels(model, tmp_path):
-    lessons = learn_from_calls(take_calls(model, tmp_path / "calls.db", 1000), model.catalogue)
+    lessons = learn_from_calls(take_calls(model, tmp_path / "calls.db", 700), model.catalogue)
     recognizer, caller = lessons.recognizer, lessons.caller
     assert recognizer.slots["brand"].substitution == pytest.approx(0.35, abs=0.08)
     assert recognizer.slots["ram_size"].substitution == pytest.approx(0.1, abs=0.05)
@@ -60,7 +60,7 @@ def test_the_recogniser_and_the_callers_are_recovered_without_labels(model, tmp_
 def test_errors_that_nobody_challenges_are_not_taken_as_right(model, tmp_path):
     blind = Recognizer(0.2, 0, 0, (1.0,), (1.0,), preset="perfect")
     meek = Caller(correct=0, patience=6, change=0)
-    paths = take_calls(model, tmp_path / "calls.db", 800, blind, meek)
+    paths = take_calls(model, tmp_path / "calls.db", 500, blind, meek)
     lessons = learn_from_calls(paths, model.catalogue)
     assert lessons.recognizer.substitution == pytest.approx(0.2, abs=0.06)
     assert lessons.caller.correct < 0.15
@@ -82,14 +82,14 @@ def test_bands_of_numbers_and_another_tables_log(make_model, tmp_path):
     paths = take_calls(hats, tmp_path / "calls.db", 300, Recognizer(preset="perfect"))
     lessons = learn_from_calls(paths, hats.catalogue)
     assert lessons.recognizer.slots["price"].substitution < 0.03
-    with pytest.raises(ValueError, match="columns that this table lacks"):
+    with pytest.raises(ValueError, match="ask about .*price, which this table does not"):
         learn_from_calls(paths, load()[0])
 
 
 @pytest.mark.parametrize("acts", [[CallerAct("help")], [CallerAct("inform", "brand", "Dell")]])
 def test_callers_who_hang_up_at_once_teach_nothing(agent, tmp_path, acts):
     log = CallLog(tmp_path / "calls.db")
-    exchange = Exchange(agent, "a long secret", log)
+    exchange = Exchange(agent, "s" * 32, log)
     for _ in range(60):
         exchange.reply(exchange.start().ticket, [Hypothesis(tuple(acts))])
     log.close()

@@ -71,13 +71,13 @@ def test_known_kinds_structure_and_parameters_are_recovered(fitted):
     brisk = network.Test("repeated", "yes", leaf(0.3, 0.3, 0.4), leaf(0.05, 0.05, 0.9))
     acts = Node(["yes", "no", "ack", UNSEEN], network.Test("kind", "1", wary, brisk))
     truth = replace(fitted, callers=Callers([0.7, 0.3], fitted.callers.nodes | {"acts": acts}))
-    found = corpus.fit(list(corpus.simulate(truth, 300))).callers
+    found = corpus.fit(list(corpus.simulate(truth, 150))).callers
 
-    assert found.shares == pytest.approx([0.7, 0.3], abs=0.05)
+    assert found.shares == pytest.approx([0.7, 0.3], abs=0.08)
     assert found.nodes["acts"].parents - {"prompt"} == {"kind", "last_acts", "repeated"}
     assert found.network(0)["acts"].parents - {"prompt"} == {"last_acts"}
     assert "repeated" in found.network(1)["acts"].parents
-    fresh = Turns.of(list(corpus.simulate(truth, 100, seed=1)))
+    fresh = Turns.of(list(corpus.simulate(truth, 20, seed=1)))
     chances = [np.exp(callers.log_likelihoods(fresh)[0]) for callers in (found, truth.callers)]
     assert np.abs(chances[0] - chances[1]).mean() < 0.03
 

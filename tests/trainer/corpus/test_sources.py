@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from askwise.cli import main
+from askwise.runtime import Agent
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.server import CallLog, Exchange
 from askwise.trainer import corpus
@@ -35,13 +36,11 @@ def test_dstc_offers_answers_and_dont_care(dstc2):
 
 
 def test_a_call_log_is_a_source(make_model, tmp_path):
-    from askwise.runtime import Agent
-
     stock = "name,colour,size\n" + "".join(
         f"hat {n},{['red', 'blue'][n % 2]},{['small', 'large', 'huge'][n % 3]}\n" for n in range(60)
     )
     log = CallLog(tmp_path / "calls.db")
-    exchange = Exchange(Agent(make_model(stock)), "a long secret", log)
+    exchange = Exchange(Agent(make_model(stock)), "s" * 32, log)
     red = Hypothesis((CallerAct("inform", "colour", "red"),), confidence=0.9)
     exchange.reply(exchange.reply(exchange.start().ticket, [red]).ticket, [])
     log.close()
