@@ -72,6 +72,7 @@ def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint
             "act": reply.act,
             "slots": turn.slots,
             "heard": turn.heard,
+            "words": turn.hypotheses[0].text if turn.hypotheses else None,
             "matches": turn.matches,
             "outcome": turn.outcome,
             "chosen": turn.chosen,

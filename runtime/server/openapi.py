@@ -33,6 +33,7 @@ class Turn(Struct):
     act: Act
     slots: dict[str, Slot]
     heard: list[CallerAct]
+    words: str | None
     matches: int
     outcome: str
     chosen: Row | None
