@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Response, request
+from flask import Flask, Request, Response, request
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import MapAdapter
 
 from askwise.runtime.server import api, openapi, phone, voice
 from askwise.runtime.server.exchange import EXPIRY, MAX_BODY, Exchange, Refused
@@ -31,7 +32,15 @@ class App(Flask):
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if prefix := PREFIX.match(environ.get("HTTP_X_FORWARDED_PREFIX", "")):
             environ["SCRIPT_NAME"] = prefix[0]
-        return super().__call__(environ, start_response)
+        return self.wsgi_app(environ, start_response)
+
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """Spare each turn the parsing of its Host header, unless a setting depends on that."""
+        if request is None or self.config["TRUSTED_HOSTS"] or self.config["SERVER_NAME"]:
+            return super().create_url_adapter(request)
+        host = request.environ.get("HTTP_HOST", "")
+        where = request.root_path, "", request.scheme, request.path
+        return MapAdapter(self.url_map, host, *where, request.method)
 
 
 def create_app(

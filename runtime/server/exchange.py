@@ -143,9 +143,11 @@ def _check_limits(hypotheses: Sequence[Hypothesis]) -> None:
     if len(hypotheses) > MAX_HYPOTHESES:
         raise Refused(400, f"a turn takes at most {MAX_HYPOTHESES} hypotheses")
     for entry in hypotheses:
-        acts = entry.acts or ()
-        if len(acts) > MAX_ACTS:
-            raise Refused(400, f"a hypothesis takes at most {MAX_ACTS} acts")
-        for text in (entry.text, entry.tags, entry.keys, *(act.value for act in acts)):
+        texts = [entry.text, entry.tags, entry.keys]
+        if entry.acts:
+            if len(entry.acts) > MAX_ACTS:
+                raise Refused(400, f"a hypothesis takes at most {MAX_ACTS} acts")
+            texts += [act.value for act in entry.acts]
+        for text in texts:
             if text and len(text) > MAX_TEXT:
                 raise Refused(400, f"a hypothesis takes at most {MAX_TEXT} characters of text")
