@@ -1,0 +1,8 @@
+"""Offline speech recognition: a WAV file in, an N-best list out. It needs the extra `speech`."""
+
+try:
+    from askwise.runtime.speech.listener import DEFAULT_MODEL, Listener
+except ModuleNotFoundError as error:
+    raise ValueError(f"speech needs {error.name}: pip install 'askwise[speech]'") from error
+
+__all__ = ["DEFAULT_MODEL", "Listener"]

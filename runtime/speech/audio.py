@@ -1,0 +1,74 @@
+"""From the bytes of a WAV file to the spectrogram that Whisper reads."""
+
+import io
+from typing import TypeAlias
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+
+RATE = 16_000
+WINDOW, HOP = 400, 160  # samples: 25 ms, every 10 ms
+SILENCE = -0.75  # in the spectrogram: 80 dB under the loudest point
+MAX_SECONDS = 30
+RATES = range(6_000, 192_001)
+MAX_CHANNELS = 8
+
+
+def read_wav(wav: bytes) -> Floats:
+    """One channel at 16 kHz. Raises ValueError for what is empty, overlong or not audio."""
+    if not wav:
+        raise ValueError("the audio is empty")
+    if not wav.startswith(b"RIFF"):  # keeps strangers' bytes from libsndfile's other parsers
+        raise ValueError("the audio is not a WAV file")
+    try:
+        with soundfile.SoundFile(io.BytesIO(wav)) as file:
+            rate = file.samplerate
+            if rate not in RATES or file.channels > MAX_CHANNELS:
+                raise ValueError(
+                    f"the audio has {file.channels} channel(s) at {rate} Hz: "
+                    f"send at most {MAX_CHANNELS}, at {RATES[0]} to {RATES[-1]} Hz"
+                )
+            if file.frames > MAX_SECONDS * rate:
+                raise ValueError(f"the audio is too long: the limit is {MAX_SECONDS} seconds")
+            samples = file.read(file.frames, always_2d=True)
+    except soundfile.LibsndfileError as error:
+        raise ValueError(f"the audio is not a readable WAV file: {error.error_string}") from None
+    if not len(samples):
+        raise ValueError("the audio is empty")
+    if not np.isfinite(samples).all():
+        raise ValueError("the audio holds samples that are not numbers")
+    mono = (samples / (np.abs(samples).max() or 1)).mean(axis=1)
+    return np.asarray(soxr.resample(mono - mono.mean(), rate, RATE), np.float32)
+
+
+def has_speech(samples: Floats) -> bool:
+    """Whether the level rises and falls as speech does. That of hiss, hum or a tone does not."""
+    if len(samples) < RATE // 10:
+        return False
+    power = sliding_window_view(samples**2, 2 * WINDOW)[::HOP].mean(axis=1)
+    return bool(power.max() > 2 * power.min())
+
+
+def log_mel(samples: Floats, bands: int, pause: float = 0.3) -> Floats:
+    """Whisper's features, frames by bands, for the audio and a `pause` of silence after it.
+
+    The loudest point is always set to the same level, so the line's volume does not matter.
+    """
+    padded = np.pad(samples, (WINDOW // 2, WINDOW // 2 + int(pause * RATE)))
+    frames = sliding_window_view(padded, WINDOW)[::HOP] * np.hanning(WINDOW + 1)[:-1]
+    bels = np.log10(np.abs(np.fft.rfft(frames)) ** 2 @ _mel_filters(bands) + 1e-10)
+    return np.asarray(np.maximum(bels - bels.max() + 8, 0) / 4 + SILENCE, np.float32)
+
+
+def _mel_filters(bands: int) -> NDArray[np.float64]:
+    """Triangles of equal area on Slaney's scale: linear up to 1 kHz, logarithmic above."""
+    mels = np.linspace(0, 15 + 27 * np.log(RATE / 2000) / np.log(6.4), bands + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27))
+    hertz = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    triangles = sliding_window_view(edges, 3)
+    return np.array([np.interp(hertz, at, [0, 2 / (at[2] - at[0]), 0]) for at in triangles]).T
