@@ -81,7 +81,8 @@ def learn_from(logged: Iterable[LoggedCall], catalogue: Catalogue) -> Lessons:
     searches = [list(searching(call)) for call in kept]
     replies = [pair for turns in searches for pair in turns]
     check_table(replies, catalogue)
-    heading = f"{len(kept):,} of {total:,} logged calls were used."
+    which = "are the latest, and enough" if len(kept) == MOST_CALLS else "can be learned from"
+    heading = f"{len(kept):,} of {total:,} logged calls {which}."
     if len(kept) <= FEWEST_CALLS:
         line = f"It takes more than {FEWEST_CALLS} to improve on the default, so that stands."
         return Lessons(Recognizer(), Caller(), 0.0, len(kept), [f"{heading} {line}"])

@@ -21,6 +21,7 @@ Conditions: TypeAlias = tuple[tuple[str, str, bool], ...]  # tests, and how they
 
 STRENGTH = 20.0  # of a prior, in turns
 STRENGTHS = (3.0, 12.0, 50.0, 200.0)  # those that an estimate averages over
+EXPECTED = ("prompt", "state", "corpus")  # likely parents, whose tests need little evidence
 UNSEEN = "unseen"  # stands for every outcome that training never showed
 
 
@@ -205,17 +206,13 @@ def evidence(counts: Floats, prior: Floats, strength: float = STRENGTH) -> Float
 
 
 def learn_node(table: Table, name: str, candidates: Sequence[str], weights: Floats) -> Node:
-    """Choose a variable's parents among the candidates, and estimate its distribution.
-
-    The first candidate is expected to be a parent, so it needs little evidence.
-    """
+    """Choose a variable's parents among the candidates, and estimate its distribution."""
     outcomes = [*table.values[name], UNSEEN]
     tests = [(variable, value) for variable in candidates for value in table.values[variable]]
     offsets = np.cumsum([0, *(len(table.values[variable]) for variable in candidates)])[:-1]
     passed = np.stack([table.codes[variable] for variable in candidates], 1) + offsets
     cells = passed * len(outcomes) + table.codes[name][:, None]
-    costs = np.full(len(tests), math.log(len(tests)))  # of naming a test, in the score's units
-    costs[: len(table.values[candidates[0]])] = 0.1
+    costs = [0.1 if variable in EXPECTED else math.log(len(tests)) for variable, _ in tests]
 
     def grow(rows: Ints, prior: Floats) -> Tree:
         spread = weights[rows].repeat(len(candidates))
