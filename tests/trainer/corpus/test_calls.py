@@ -82,7 +82,7 @@ def test_bands_of_numbers_and_another_tables_log(make_model, tmp_path):
     paths = take_calls(hats, tmp_path / "calls.db", 300, Recognizer(preset="perfect"))
     lessons = learn_from_calls(paths, hats.catalogue)
     assert lessons.recognizer.slots["price"].substitution < 0.03
-    with pytest.raises(ValueError, match="ask about .*price, which this table does not"):
+    with pytest.raises(ValueError, match=r"ask about .*price, which this table does not"):
         learn_from_calls(paths, load()[0])
 
 
