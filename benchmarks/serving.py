@@ -3,29 +3,41 @@
 python benchmarks/serving.py [MODEL] [CALLS]
 """
 
+import socket
 import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
 
 from _serving import ASKWISE, Line, Script, Server, drive, json_bodies, json_line, write_scripts
 from flask import Flask
+from granian import Granian
 
 from askwise.cli._shared import builtin_model, print_table
 from askwise.runtime import Agent, Model
-from askwise.runtime.server.process import run
 
 CONNECTIONS = 16
 ROUNDS = 5
 
 
-def bare_app() -> Flask:
+def bare_app(port: int) -> Flask:
+    print(f"http://127.0.0.1:{port}", flush=True)
     app = Flask("bare")
     app.post("/")(lambda: "ok")
     return app
+
+
+def serve_bare() -> None:
+    """granian at its fastest for a Flask app: one thread, and no gateway of ours."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = {"interface": "wsgi", "blocking_threads": 1, "runtime_mode": "st"}
+    server = Granian("bare", port=port, log_level="error", **options)
+    server.serve(target_loader=partial(bare_app, port), wrap_loader=False)
 
 
 def bare_line(requests: Iterator[int]) -> Line:
@@ -94,7 +106,7 @@ def main(model: Path, calls: int) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["--bare"]:
-        run(bare_app, port=0, ready=lambda url: print(url, flush=True))
+        serve_bare()
     else:
         path = Path(sys.argv[1]).resolve() if sys.argv[1:] else builtin_model()
         main(path, int(sys.argv[2]) if sys.argv[2:] else 10_000)

@@ -8,7 +8,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Blueprint, Response, request
 from msgspec import DecodeError, Meta, Struct, json, structs
 from werkzeug.exceptions import RequestEntityTooLarge
-from werkzeug.wsgi import get_input_stream
+from werkzeug.wsgi import get_content_length, get_input_stream
 
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, Exchange, Refused, Reply
@@ -52,7 +52,7 @@ def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint
 
     @routes.post("/api/calls/<ticket>")
     def reply(ticket: str) -> Response:
-        if request.environ.get("CONTENT_TYPE", "").lower().startswith("audio/"):
+        if is_audio(request.environ):
             return answer(exchange.hear(ticket, read_body(MAX_AUDIO)))
         heard = _decode(read_body(), Heard)
         return answer(exchange.reply(ticket, [_hypothesis(sent) for sent in heard.hypotheses]))
@@ -92,14 +92,16 @@ def shown_token() -> str | None:
 
 def read_body(limit: int = MAX_BODY) -> bytes:
     """The request's body, in a fraction of the time that `request.get_data` takes."""
-    stream = get_input_stream(request.environ)
-    body = stream.read(limit + 1)
-    if len(body) <= limit:
-        return body
-    for _ in range(64):  # a client that is cut off while it sends never reads the answer
-        if not stream.read(1 << 20):
-            break
+    environ = request.environ
+    if (get_content_length(environ) or 0) <= limit:
+        body = get_input_stream(environ).read(limit + 1)
+        if len(body) <= limit:
+            return body
     raise RequestEntityTooLarge(f"the body is over the limit of {limit:,} bytes")
+
+
+def is_audio(environ: WSGIEnvironment) -> bool:
+    return str(environ.get("CONTENT_TYPE", "")).lower().startswith("audio/")
 
 
 def respond(body: bytes, content_type: str, status: int = 200) -> Response:

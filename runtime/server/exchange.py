@@ -27,7 +27,7 @@ MAX_AUDIO = 12 * 1024 * 1024  # bytes
 MAX_HYPOTHESES = 100
 MAX_ACTS = 50  # in one hypothesis
 MAX_TEXT = 2000  # characters in one hypothesis
-MAX_RECORDINGS = 48  # being recognised or waiting, in one worker; each holds one of its threads
+MAX_RECORDINGS = 48  # being recognised or waiting, in one worker
 EXPIRY = 2 * 60 * 60  # seconds from the start of a call
 
 

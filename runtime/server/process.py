@@ -18,11 +18,12 @@ from typing import Any
 
 from flask import Flask
 from granian import Granian
-from granian.constants import Interfaces, RuntimeModes
+from granian.constants import Interfaces, PyRuntimes, RuntimeModes
 from granian.log import LogLevels
 
+from askwise.runtime.server import gateway
+
 POSIX = os.name == "posix"
-THREADS = 64  # started as needed, so that a slow upload or a recording holds up no other call
 CONNECTIONS = 4096
 GRACE = 10  # seconds for turns in progress, once told to stop
 TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
@@ -57,9 +58,11 @@ def run(
             "askwise",
             address,
             port,
-            interface=Interfaces.WSGI,
+            interface=Interfaces.RSGI,
+            py_runtime=PyRuntimes.threading,
+            websockets=False,
             workers=workers,
-            blocking_threads=THREADS,
+            blocking_threads=1,
             runtime_mode=RuntimeModes.st,
             backlog=CONNECTIONS,
             backpressure=CONNECTIONS,
@@ -124,6 +127,7 @@ def _start_worker(factory: Callable[[], Flask], report: Connection) -> Flask:
         name = getattr(error, "filename", None)
         report.send(f"{name}: {error.args[1]}" if name else str(error))
         threading.Event().wait()  # to be stopped: granian would start a failed worker again
+    gateway.install()
     gc.freeze()  # a full collection over the model would stall every call
     if POSIX:  # a SIGTERM that lands on another thread is seen only when this one wakes
         signal.signal(signal.SIGALRM, lambda *_: None)

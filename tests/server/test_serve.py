@@ -1,3 +1,5 @@
+import http.client
+import json
 import os
 import re
 import runpy
@@ -5,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -68,6 +70,28 @@ def test_a_turn_in_progress_holds_up_no_other_and_outlasts_a_stop(launch, shop_p
     assert summarize_calls("shop.db").turns == 1
 
 
+def test_odd_and_oversized_requests_get_their_answers(launch, shop_path):
+    server = launch("serve", shop_path, "--port", 0).ready()
+    turn = server.post("/api/calls")
+
+    def ask(body, path=turn["next"], **headers):
+        with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=20)) as client:
+            client.request("POST", path, body, {k.replace("_", "-"): v for k, v in headers.items()})
+            response = client.getresponse()
+            return response.status, json.load(response)
+
+    assert ask(iter([b'{"hypotheses"', b': [{"text": "red"}]}']))[1]["slots"]
+    assert ask(b'{"hypotheses": []}', User_Agent=b"caf\xe9")[0] == 200
+    assert ask(b"", "/api/calls/%ff%E2%82%AC?token=%ff")[0] == 400
+    assert ask(bytes(20_000_000))[0] == 413
+    assert ask(bytes(100_000) for _ in range(200))[0] == 413
+    assert ask(b"{", Content_Length=str(10**12))[0] == 413
+    assert ask(bytes(1_000_000), Content_Type="audio/wav")[0] == 415
+    assert ask(bytes(20_000_000), Content_Type="audio/wav")[0] == 413
+    server.terminate()
+    assert server.communicate(timeout=20)[1] == ""
+
+
 def test_two_servers_cannot_share_a_port_even_when_started_together(launch, shop_path):
     port = free_port()
     servers = [launch("serve", shop_path, "--port", port) for _ in range(2)]
@@ -85,9 +109,9 @@ def test_the_wsgi_entry_point_reads_the_environment(shop_path, monkeypatch):
     monkeypatch.setenv("ASKWISE_MODEL", str(shop_path))
     monkeypatch.setenv("ASKWISE_TOKEN", "sesame")
     monkeypatch.setenv("ASKWISE_NO_LOG", "yes")
-    http = runpy.run_module("askwise.runtime.server.wsgi")["app"].test_client()
-    assert http.get("/health").json["log"] == "off"
-    assert http.post("/api/calls").status_code == 401
+    client = runpy.run_module("askwise.runtime.server.wsgi")["app"].test_client()
+    assert client.get("/health").json["log"] == "off"
+    assert client.post("/api/calls").status_code == 401
 
 
 @pytest.fixture

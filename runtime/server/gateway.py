@@ -1,0 +1,81 @@
+"""Between granian and the app: gather each request's body, then answer it in turn on one thread.
+
+granian's own WSGI gateway reads a body on the thread that runs the app. With one thread, a client
+that stalls mid-body stops every call. With many, turns fight over the interpreter, which costs half
+as much again and spoils the tail latency. Its RSGI callbacks have neither fault.
+"""
+
+import io
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from wsgiref.types import WSGIEnvironment
+
+from granian.rsgi import HTTPProtocol, Scope, impl
+
+from askwise.runtime.server.api import is_audio
+from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, MAX_RECORDINGS
+
+
+class Gateway(impl.SyncRSGIApp):
+    def __init__(self, app: Callable[..., Iterable[bytes]], *_: object) -> None:
+        self.app = app
+        self.recordings = ThreadPoolExecutor(MAX_RECORDINGS + 1)  # the last one turns them away
+
+    def on_request(self, proto: HTTPProtocol, scope: Scope) -> None:
+        request = _Request(self, proto, _environ(scope))
+        request.reader.read(request.gather, proto.close)
+
+
+class _Request:
+    def __init__(self, gateway: Gateway, proto: HTTPProtocol, environ: WSGIEnvironment) -> None:
+        self.gateway, self.proto, self.environ = gateway, proto, environ
+        self.reader, self.body = proto.reader(), bytearray()
+
+    def gather(self, data: bytes, ended: bool) -> None:
+        self.body += data
+        size, declared = len(self.body), int(self.environ.get("CONTENT_LENGTH", -1))
+        audio, ended = is_audio(self.environ), ended or size == declared
+        if not ended and max(size, declared) <= (MAX_AUDIO if audio else MAX_BODY):
+            self.reader.read(self.gather, self.proto.close)
+            return
+        self.discard(b"", ended)
+        if audio:  # recognition takes a while, and needs no interpreter
+            self.gateway.recordings.submit(self.answer)
+        else:
+            self.answer()
+
+    def discard(self, _: bytes, ended: bool) -> None:
+        """Read the rest of an oversized body, or the client would never read the refusal."""
+        if not ended:
+            self.reader.read(self.discard, self.proto.close)
+
+    def answer(self) -> None:
+        self.environ["wsgi.input"] = io.BytesIO(self.body)
+        head: list[Any] = []
+        try:
+            body = b"".join(self.gateway.app(self.environ, lambda *start: head.extend(start)))
+            self.proto.write_bytes(int(head[0][:3]), head[1], body)
+        finally:
+            self.proto.close()
+
+
+def install() -> None:
+    """Put the gateway in this worker. granian has no option for it, hence its pinned version."""
+    impl.SyncRSGIApp = Gateway  # type: ignore[misc]
+
+
+def _environ(scope: Scope) -> WSGIEnvironment:
+    environ: WSGIEnvironment = {
+        "REQUEST_METHOD": scope.method,
+        "PATH_INFO": scope.path.encode().decode("latin-1"),
+        "QUERY_STRING": scope.query_string,
+        "wsgi.url_scheme": scope.scheme,
+        "wsgi.errors": sys.stderr,
+        "wsgi.input_terminated": True,
+    }
+    for name, value in scope.headers.items():
+        key = name.upper().replace("-", "_")
+        environ[key if name in ("content-type", "content-length") else f"HTTP_{key}"] = value
+    return environ
