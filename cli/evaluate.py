@@ -18,18 +18,25 @@ from askwise.cli._shared import (
 @click.command()
 @click.argument("models", metavar="MODEL...", type=FILE, nargs=-1, required=True)
 @simulation_options
+@click.option("--report", type=FILE, metavar="FILE.html", help="Also write a page of charts.")
 @json_option
-def evaluate(models: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **options: Any) -> None:
     """Score models in simulation, up to the first offer of each call.
 
     Several models meet the same callers, in the world that the first was trained in.
     """
     from askwise.runtime import Model
     from askwise.trainer.evaluation import compare
+    from askwise.trainer.report import write_report
 
     loaded = {str(path): Model.load(path) for path in models}
     with progress_bar("Evaluating") as progress:
-        scores = compare(loaded, progress=progress, **options)
+        if report:
+            scores = write_report(loaded, report, progress=progress, **options)
+        else:
+            scores = compare(loaded, progress=progress, **options)
+    if report:
+        click.echo(f"Wrote {report}.", err=True)
     if as_json:
         results = {name: score.as_json() for name, score in scores.items()}
         print_json(results[str(models[0])] if len(results) == 1 else {"models": results})
