@@ -2,8 +2,10 @@
 
 import math
 from collections import defaultdict
+from heapq import nlargest
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
@@ -15,9 +17,10 @@ from askwise.runtime.speech.whisper import Whisper
 
 DEFAULT_MODEL = "openai/whisper-base.en"
 NBEST = 5
-SHARPNESS = 0.6  # scores are scaled by this to give odds: Whisper is overconfident
-UNHEARD = -3.0  # the score of all that the search did not find
-LEAST = 0.01  # confidence that is worth listing
+UNHEARD = -2.85  # the score of all that the search did not find: a poor best is thus unsure
+CEILING = 0.97  # how often the surest results are right
+DOUBTFUL = 0.3  # unless some meaning has this confidence, nothing was understood
+LEAST = 0.01  # the confidence that is worth listing
 
 
 class Listener:
@@ -40,18 +43,17 @@ class Listener:
         """
         samples = read_wav(wav)
         found = self._search(samples, self._expect(prompt)) if has_speech(samples) else []
-        return self._weigh(found, prompt)
-
-    def _weigh(self, found, prompt):
-        top = max([UNHEARD, *(each.score for each in found)])
-        odds: dict[frozenset[CallerAct], float] = defaultdict(float)
+        total = np.logaddexp.reduce([UNHEARD, *(each.score for each in found)])
+        chances: dict[frozenset[CallerAct], float] = defaultdict(float)
         texts: dict[frozenset[CallerAct], str] = {}
         for each in found:
-            meaning = frozenset(self.language.parse(each.text, prompt))
-            odds[meaning] += math.exp(SHARPNESS * (each.score - top))
-            texts.setdefault(meaning, each.text.strip())
+            if meaning := frozenset(self.language.parse(each.text, prompt)):
+                chances[meaning] += CEILING * math.exp(each.score - total)
+                texts.setdefault(meaning, each.text.strip())
+        if max(chances.values(), default=0) < DOUBTFUL:
+            return []
         return [
-            Hypothesis(text=texts[m], confidence=odds[m] / sum(odds.values()))
-            for m in sorted(odds, key=odds.get, reverse=True)
-            if m
-        ][:5]
+            Hypothesis(text=texts[meaning], confidence=round(chances[meaning], 3))
+            for meaning in nlargest(NBEST, chances, key=chances.__getitem__)
+            if chances[meaning] >= LEAST
+        ]
