@@ -69,7 +69,7 @@ def take_calls(model: Model, calls: int, folder: Path) -> Path:
 
 def main(folder: Path) -> None:
     default = Model.load(sys.argv[1]) if sys.argv[1:] else train()
-    logs = {calls: take_calls(default, calls, folder) for calls in (20, 200, 2000)}
+    logs = {calls: take_calls(default, calls, folder) for calls in (20, 2000)}
     models = {
         "Rule, tuned on the truth": train(learner="rule", recognizer=RECOGNIZER, callers=CALLERS),
         "Default": default,
