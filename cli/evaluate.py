@@ -23,7 +23,8 @@ from askwise.cli._shared import (
 def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **options: Any) -> None:
     """Score models in simulation, up to the first offer of each call.
 
-    Several models meet the same callers, in the world that the first was trained in.
+    Several models meet the same callers, in the world that the first was trained in. A report on
+    one model sets it beside hand-written baselines.
     """
     from askwise.runtime import Model
     from askwise.trainer.evaluation import compare
@@ -32,7 +33,10 @@ def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **opt
     loaded = {str(path): Model.load(path) for path in models}
     with progress_bar("Evaluating") as progress:
         if report:
-            scores = write_report(loaded, report, progress=progress, **options)
+            by_file = {Path(name).name: model for name, model in loaded.items()}
+            shown = by_file if len(by_file) == len(loaded) else loaded
+            written = write_report(shown, report, progress=progress, **options)
+            scores = dict(zip(loaded, written.values(), strict=True))
         else:
             scores = compare(loaded, progress=progress, **options)
     if report:

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -85,14 +85,7 @@ def samples(calls: Sequence[Call]) -> dict[str, Call]:
 
 
 def transcript(agent: Agent, title: str, call: Call) -> Markup:
-    rng, columns = random.Random(0), agent.model.catalogue.columns
-
-    def wishes(goal: dict[str, str]) -> str:
-        return (
-            "; ".join(f"{columns[name].label}: {value}" for name, value in goal.items())
-            or "anything"
-        )
-
+    rng, last = random.Random(0), call.turns[-1]
     lines = [Markup("<li>{}</li>").format(call.turns[0].say)]
     for acts, turn in zip(call.said, call.turns[1:], strict=True):
         words = agent.language.phrase(acts, rng) if acts else "(says nothing)"
@@ -102,15 +95,17 @@ def transcript(agent: Agent, title: str, call: Call) -> Markup:
             style, note = "bad", heard or "not recognised"
         template = Markup('<li class="caller">{}<small class="{}">{}</small></li><li>{}</li>')
         lines.append(template.format(words, style, note, turn.say))
-    changed = f"By the end, wanted {wishes(call.last_goal)}." * (call.last_goal != call.goal)
-    gone = "The caller hung up." * (not call.turns[-1].act.rows and not call.turns[-1].done)
-    return Markup(
-        '<article><h3 class="{}">{}</h3><p>Wanted {}.</p><ol>{}</ol><p>{} {}</p></article>'
-    ).format(
-        "good" if call.success else "bad",
-        title,
-        wishes(call.goal),
-        Markup().join(lines),
-        gone,
-        changed,
-    )
+
+    def spell(values: Mapping[str, str]) -> str:
+        columns = agent.model.catalogue.columns
+        return "; ".join(f"{columns[name].label}: {values[name]}" for name in values) or "anything"
+
+    ending = ["The caller hung up."] * (not last.act.rows and not last.done)
+    if call.last_goal != call.goal:
+        ending.append(f"By the end, wanted {spell(call.last_goal)}.")
+    if last.act.rows and not call.success:
+        offered = {name: last.act.rows[0][name] or "not given" for name in call.last_goal}
+        ending.append(f"The first one offered has {spell(offered)}.")
+    card = Markup('<article><h3 class="{}">{}</h3><p>Wanted {}.</p><ol>{}</ol><p>{}</p></article>')
+    style = "good" if call.success else "bad"
+    return card.format(style, title, spell(call.goal), Markup().join(lines), " ".join(ending))

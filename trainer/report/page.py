@@ -19,7 +19,7 @@ from askwise.trainer.report.charts import Axis, exact, flows, heat_map, plot
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
 
-WRONG, TURNS = Axis("Wrong first offers", percent=True), Axis("Turns a call")
+WRONG, TURNS = Axis("Wrong first offers", percent=True), Axis("Turns a call", from_zero=False)
 CURVES = {
     "belief": "It tries other actions while it learns, which adds to the cost.",
     "table": "Each point is the table of that moment, on new callers.",
@@ -113,9 +113,9 @@ def _wrong(score: Score) -> Estimate:
 
 def _results(scores: Mapping[str, Score], models: Mapping[str, Model]) -> Iterator[Markup]:
     note = (
-        "A first offer is right if it holds a row that meets every wish the caller still has; a call"
-        f" with no offer counts as wrong. The penalty is turns plus {WRONG_OFFER} times the share of"
-        " wrong offers, and the cost is the task's own. Lower is better."
+        "A first offer is right if it holds a row that meets every wish the caller still has; a"
+        f" call with no offer counts as wrong. The penalty is turns plus {WRONG_OFFER} times the"
+        " share of wrong offers, and the cost is the task's own. Lower is better."
     )
     if len(models) == 1:
         own, rule = next(iter(scores.values())), scores[study.RULE]
@@ -210,8 +210,9 @@ def _behaviour(
     yield report.section("Which question is asked when", note, chart, wide=True)
 
     note = (
-        f"{sum(call.success for call in rehearsed):,} of {len(rehearsed):,} calls succeeded. Here is"
-        " the one of median length of each kind. The callers are simulated, and their words generated."
+        f"{sum(call.success for call in rehearsed):,} of {len(rehearsed):,} calls succeeded. Here"
+        " is the one of median length of each kind. The callers are simulated, and their words"
+        " are generated from what they meant."
     )
     transcripts = (calls.transcript(agent, *sample) for sample in calls.samples(rehearsed).items())
     columns = Markup('<div class="calls">{}</div>').format(Markup().join(transcripts))
