@@ -23,7 +23,7 @@ STEP = 40_000  # turns between looks at the worker's memory
 
 
 def serve(model: Path, folder: Path) -> None:
-    bodies = json_bodies(write_scripts(Agent(Model.load(model)), 10_000))
+    bodies = json_bodies(write_scripts(Agent(Model.load(model)), 5000))
     calls, turns, rows = cycle(bodies), 0, []
     with Server(*ASKWISE, "serve", model, "--port", 0, folder=folder) as server:
         while turns < 5 * STEP:

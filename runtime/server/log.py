@@ -60,7 +60,8 @@ def read_records(
             db = stack.enter_context(store.opened(file))
             hangups.update(call for (call,) in db.execute("select call from hangups"))
             cursors.append(db.execute(query, (prefix, prefix + "~")))
-        for call, group in groupby(heapq.merge(*cursors), itemgetter(CALL)):
+        merged = stack.enter_context(closing(heapq.merge(*cursors)))
+        for call, group in groupby(merged, itemgetter(CALL)):
             yield *_untangle(list(group)), call in hangups
 
 

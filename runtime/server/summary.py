@@ -44,8 +44,8 @@ class _Entry(Struct, gc=False):
 def summarize_calls(*paths: str | Path) -> Summary:
     """Summarise one log or several, in one pass."""
     summary = Summary()
-    system = lru_cache(4096)(read_act)
-    caller = lru_cache(4096)(json.Decoder(tuple[CallerAct, ...]).decode)
+    system = lru_cache(1 << 15)(read_act)
+    caller = lru_cache(1 << 15)(json.Decoder(tuple[CallerAct, ...]).decode)
     for line, replaced, hung_up in read_records(paths, COLUMNS):
         call, _, _, _, ended, model, outcome, done, _, act, _ = line[-1]
         turns = len(line) - (line[0][1] == 0)
