@@ -14,6 +14,7 @@ import random
 import time
 import zlib
 from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import Request, urlopen
@@ -188,7 +189,9 @@ def latency(count):
             peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024
             memory = peak + server.process.memory_info().rss
     median, slow = np.quantile(seconds, [0.5, 0.95])
-    click.echo(f"Median {median:.2f} s, 95th percentile {slow:.2f} s, {memory / 1e6:.0f} MB at most")
+    click.echo(
+        f"Median {median:.2f} s, 95th percentile {slow:.2f} s, {memory / 1e6:.0f} MB at most"
+    )
 
 
 @main.command()
@@ -207,23 +210,29 @@ def calls(count, recognizer):
             heard[key] = listener.hear(record(text, voice, take), prompt) if acts else []
         return heard[key]
 
-    for learner in ("rule", "table", "belief"):
-        model = train(learner=learner, recognizer=recognizer)
-        agent, world, results = Agent(model), world_of(model), []
+    def talk(agent, world, call):
+        caller, turn, said = Rehearsal(language.catalogue, world, call), agent.start(), Counter()
+        while (acts := caller.reply(agent.describe(turn.act))) is not None:
+            said[acts] += 1  # a reply that is said again has new words and new noise
+            voice, take = VOICES[call % 4], (said[acts], call // 4 % 2)
+            turn = agent.reply(turn.state, hear(acts, agent.prompt(turn.state), voice, take))
+        return any(map(caller.accepts, turn.act.rows)), turn.number
+
+    models = [train(learner=name, recognizer=recognizer) for name in ("rule", "table", "belief")]
+    stages, results = [(Agent(model), world_of(model)) for model in models], []
+    with suppress(KeyboardInterrupt):  # Ctrl-C reports the calls so far
         for call in range(count):
-            caller, turn, said = Rehearsal(model.catalogue, world, call), agent.start(), Counter()
-            while (acts := caller.reply(agent.describe(turn.act))) is not None:
-                said[acts] += 1  # a reply that is said again has new words and new noise
-                voice, take = VOICES[call % len(VOICES)], (said[acts], call % 3)
-                turn = agent.reply(turn.state, hear(acts, agent.prompt(turn.state), voice, take))
-            results.append((any(map(caller.accepts, turn.act.rows)), turn.number))
-        success, turns = np.mean(results, 0)
-        margins, predicted = 1.96 * np.std(results, 0) / count**0.5, evaluate(model)
-        real = f"{success:.1%} ± {margins[0]:.1%}", f"{turns:.2f} ± {margins[1]:.2f}"
-        rows.append((learner, *real, f"{predicted.success.mean:.1%}", f"{predicted.turns.mean:.2f}"))
-        click.echo(rows[-1], err=True)
+            results.append([talk(*stage, call) for stage in stages])
+            click.echo(f"{call + 1}: {results[-1]}", err=True)
+    means, margins = np.mean(results, 0), 1.96 * np.std(results, 0) / len(results) ** 0.5
+    for model, mean, margin in zip(models, means, margins, strict=True):
+        real, score = (
+            (f"{mean[0]:.1%} ± {margin[0]:.1%}", f"{mean[1]:.2f} ± {margin[1]:.2f}"),
+            evaluate(model),
+        )
+        rows.append((model.learner, *real, f"{score.success.mean:.1%}", f"{score.turns.mean:.2f}"))
     print_table(["Policy", "Success", "Turns", "Predicted success", "Predicted turns"], rows)
-    click.echo(f"{count} calls each; {len(heard):,} distinct replies")
+    click.echo(f"{len(results)} calls each; {len(heard):,} distinct replies")
 
 
 if __name__ == "__main__":

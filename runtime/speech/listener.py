@@ -17,7 +17,8 @@ from askwise.runtime.speech.whisper import Whisper
 
 DEFAULT_MODEL = "openai/whisper-base.en"
 NBEST = 5
-UNHEARD = -2.85  # the score of all that the search did not find: a poor best is thus unsure
+SHARPNESS = 0.8  # scores times this are log odds: Whisper is overconfident
+UNHEARD = -1.8  # the log odds of all that the search did not find: a poor best is thus unsure
 CEILING = 0.97  # how often the surest results are right
 DOUBTFUL = 0.3  # unless some meaning has this confidence, nothing was understood
 LEAST = 0.01  # the confidence that is worth listing
@@ -43,12 +44,12 @@ class Listener:
         """
         samples = read_wav(wav)
         found = self._search(samples, self._expect(prompt)) if has_speech(samples) else []
-        total = np.logaddexp.reduce([UNHEARD, *(each.score for each in found)])
+        total = np.logaddexp.reduce([UNHEARD, *(SHARPNESS * each.score for each in found)])
         chances: dict[frozenset[CallerAct], float] = defaultdict(float)
         texts: dict[frozenset[CallerAct], str] = {}
         for each in found:
             if meaning := frozenset(self.language.parse(each.text, prompt)):
-                chances[meaning] += CEILING * math.exp(each.score - total)
+                chances[meaning] += CEILING * math.exp(SHARPNESS * each.score - total)
                 texts.setdefault(meaning, each.text.strip())
         if max(chances.values(), default=0) < DOUBTFUL:
             return []

@@ -24,9 +24,8 @@ BEAM = 8  # transcripts kept at each step
 MARGIN = 7.0  # how far behind the best a transcript is dropped
 TOKENS_PER_SECOND = 6  # more than anyone says; it stops a transcript that loops
 
-# By sort: the cost of a stretch, and the share of Whisper's expectation that is divided out of it.
-COSTS = (2.4, 2.5, 3.5, 1.9, 1.9, 0.3)
-PRIORS = (0.9, 0.9, 0.9, 0.55, 0.55, 0.0)
+PRIORS = (0.9, 0.9, 0.9, 0.55, 0.55)  # by sort: how much of Whisper's expectation is divided out
+FREE = 0.3  # the cost of a word outside the phrases
 MISPLACED = 2.0  # more for a second answer, or for a command after other words
 STRAY = 0.5  # more for each free word in a sentence that also holds an answer or a value
 
@@ -115,11 +114,11 @@ class Search:
 
 
 def _cost(before: tuple[Sort, ...], sort: Sort) -> float:
-    """Of one more stretch."""
+    """Of one more stretch, apart from a phrase's own weight."""
     steered = Sort.ANSWER in before or Sort.VALUE in before
     strays = sort == Sort.FREE if steered else (sort <= Sort.VALUE) * before.count(Sort.FREE)
     misplaced = sort in before if sort == Sort.ANSWER else sort == Sort.COMMAND and bool(before)
-    return COSTS[sort] + STRAY * strays + MISPLACED * misplaced
+    return FREE * (sort == Sort.FREE) + STRAY * strays + MISPLACED * misplaced
 
 
 def _best(scores: Floats) -> list[int]:

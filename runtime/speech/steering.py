@@ -20,7 +20,16 @@ from askwise.runtime.speech.audio import Floats
 Entry: TypeAlias = tuple[Sequence[int], float]  # a phrase's tokens, and its weight
 Meanings: TypeAlias = Sequence[Sequence[str]]  # for each, the ways to say it
 
-CROWDING = 0.6  # a phrase that is one of n weighs this times -log(n)
+# What a phrase costs a transcript, in nats.
+ASKED = 0.7  # a value that was asked for
+CORRECTION = 2.2  # one in place of the value being confirmed; or a reply to an offer
+YES_NO = 3.1  # dear, since Whisper hears these in anything
+VALUE = 2.8
+COMMAND = 4.2
+CARRIER = 3.2
+KNOWN = 1.9
+CROWDING = 0.6  # and this times log(n) more, for being one of n
+
 MOST_VALUES = 5_000  # of a column with more, only the words count, as KNOWN
 
 
@@ -58,50 +67,54 @@ class Steering:
     """The phrases to listen for after each question about one catalogue."""
 
     def __init__(self, language: Language, tokenize: Callable[[str], list[int]]) -> None:
-        def trie(*groups: Meanings) -> Trie:
-            """Each group is as likely as another, and so is each meaning within it."""
-            return Trie(
-                [
-                    (tokenize(f" {form}"), -CROWDING * log(len(groups) * len(meanings)))
-                    for meanings in groups
-                    for ways in meanings
-                    for way in ways
-                    for form in dict.fromkeys([way, way[:1].upper() + way[1:]])
-                ]
-            )
+        def entries(meanings: Meanings, cost: float) -> list[Entry]:
+            return [
+                (tokenize(f" {form}"), -cost - CROWDING * log(len(meanings)))
+                for ways in meanings
+                for way in ways
+                for form in dict.fromkeys([way, way[:1].upper() + way[1:]])
+            ]
 
         def usual(acts: Iterable[CallerAct]) -> Meanings:
             rng = random.Random(0)
             return [sorted({language.phrase([act], rng) for _ in range(40)}) for act in acts]
 
         columns = language.catalogue.columns
-        values = {
-            name: list(language.spoken(name).values()) for name in columns if _listed(columns[name])
+        listed = {
+            name: [*language.spoken(name).values()] for name in columns if _listed(columns[name])
         }
-        yes_no, indifferent = [CallerAct("yes"), CallerAct("no")], usual([CallerAct("dontcare")])
+        polar = usual([CallerAct("yes"), CallerAct("no")])
         picks = [CallerAct("select", index=index) for index in (1, 2, 3, -1)]
         requests = [CallerAct("request", name) for name in columns]
-        self._yes_no = trie(usual(yes_no))
-        self._offer = trie(usual([*yes_no, *picks, *requests, CallerAct("more"), CallerAct("bye")]))
-        self._slots = {name: trie([*each, *indifferent]) for name, each in values.items()}
-        for column in language.catalogue.slots:
-            answers = yes_no if column.kind == "flag" else []
-            self._slots.setdefault(column.name, trie([*usual(answers), *indifferent]))
+        onward = usual([*picks, *requests, CallerAct("more"), CallerAct("bye")])
+
+        self._yes_no = Trie(yes_no := entries(polar, YES_NO))
+        self._offer = Trie(yes_no + entries(onward, CORRECTION))
+        self._asks, self._checks = {}, {}
+        for name, column in columns.items():
+            values = polar if column.kind == "flag" else listed.get(name, [])
+            self._asks[name] = Trie(entries([*values, *usual([CallerAct("dontcare")])], ASKED))
+            self._checks[name] = Trie(yes_no + entries(listed.get(name, []), CORRECTION))
+
+        crowded = VALUE + CROWDING * log(len(listed) or 1)
+        commands = usual([*picks, *map(CallerAct, get_args(CallerActType))])
+        known = [[phrase] for phrase in language.phrases() if not re.search(r"\d", phrase)]
         self._always = {
-            Sort.VALUE: trie(*values.values()),
-            Sort.COMMAND: trie(usual([*picks, *map(CallerAct, get_args(CallerActType))])),
-            Sort.CARRIER: trie([[each] for each in _carriers(language, values)]),
-            Sort.KNOWN: trie([[each] for each in language.phrases() if not re.search(r"\d", each)]),
+            Sort.VALUE: Trie([e for values in listed.values() for e in entries(values, crowded)]),
+            Sort.COMMAND: Trie(entries(commands, COMMAND)),
+            Sort.CARRIER: Trie(entries([[each] for each in _carriers(language, listed)], CARRIER)),
+            Sort.KNOWN: Trie(entries(known, KNOWN)),
         }
 
     def __call__(self, prompt: SystemAct) -> dict[Sort, Trie]:
+        answers = None
         if prompt.type in ("confirm", "relax"):
-            answers = self._yes_no
+            answers = self._checks.get(prompt.slot or "", self._yes_no)
         elif prompt.type in ("present", "answer"):
             answers = self._offer
-        else:
-            answers = self._slots.get(prompt.slot or "", self._always[Sort.VALUE])
-        return {Sort.ANSWER: answers, **self._always}
+        elif prompt.type in ("ask", "choose"):
+            answers = self._asks.get(prompt.slot or "")
+        return {Sort.ANSWER: answers, **self._always} if answers else self._always
 
 
 def _listed(column: Column) -> bool:
