@@ -86,15 +86,18 @@ def samples(calls: Sequence[Call]) -> dict[str, Call]:
 
 def transcript(agent: Agent, title: str, call: Call) -> Markup:
     rng, last = random.Random(0), call.turns[-1]
+
+    def say(acts: Sequence[CallerAct]) -> str:
+        return ", ".join(agent.language.phrase((act,), rng) for act in acts) or "(says nothing)"
+
     lines = [Markup("<li>{}</li>").format(call.turns[0].say)]
     for acts, turn in zip(call.said, call.turns[1:], strict=True):
-        words = agent.language.phrase(acts, rng) if acts else "(says nothing)"
         style, note = "", f"confidence {turn.hypotheses[0].confidence:.2f}" if turn.heard else ""
         if turn.heard != acts:
-            heard = turn.heard and f"heard as “{agent.language.phrase(turn.heard, rng)}”, {note}"
+            heard = turn.heard and f"heard as “{say(turn.heard)}”, {note}"
             style, note = "bad", heard or "not recognised"
         template = Markup('<li class="caller">{}<small class="{}">{}</small></li><li>{}</li>')
-        lines.append(template.format(words, style, note, turn.say))
+        lines.append(template.format(say(acts), style, note, turn.say))
 
     def spell(values: Mapping[str, str]) -> str:
         columns = agent.model.catalogue.columns

@@ -105,7 +105,7 @@ def flows(
             y += height + space
     for source in sources:
         for index, target in enumerate(targets):
-            if count := counts.get((source, target)):
+            if count := counts.get((source, target), 0):
                 width, share = count * unit, f"{count / totals[source]:.0%}"
                 a, b, middle = tops[source] + width / 2, tops[target] + width / 2, WIDTH / 2
                 tops[source], tops[target] = a + width / 2, b + width / 2
@@ -124,7 +124,7 @@ def heat_map(header: Sequence[str], rows: Sequence[tuple[str, Sequence[float]]])
     lines = [_tag("tr", *(_tag("th", text) for text in header))]
     for name, shares in rows:
         cells = [
-            _tag("td", f"{share:.0%}" if share >= 0.005 else "", style=f"--heat:{share / most:.0%}")
+            _tag("td", f"{share:.0%}" if share > 0.005 else "", style=f"--heat:{share / most:.0%}")
             for share in shares
         ]
         lines.append(_tag("tr", _tag("th", name), *cells))

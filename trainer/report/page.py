@@ -72,10 +72,12 @@ def write_report(
         *_rising_errors(standings, first, entrants[lead].world),
     ]
     for name, model in models.items():
-        parts += _behaviour(name, model, entrants[name], dialogues, seed)
+        parts += _behaviour(name, model, entrants[name], dialogues, seed, len(models) == 1)
     title = f"askwise: {lead if len(models) == 1 else f'{len(models)} models compared'}"
     path.write_text(
-        report.page(title, _setting(first, dialogues, seed), *parts), "utf-8", "replace"
+        report.page(title, _setting(list(models.values()), dialogues, seed), *parts),
+        "utf-8",
+        "replace",
     )
     progress(1.0)
     return {name: standings[name].score for name in models}
@@ -89,8 +91,9 @@ def _check(path: Path) -> None:
         raise ValueError(f"{path} is not an HTML file, so the report will not overwrite it")
 
 
-def _setting(model: Model, dialogues: int, seed: int) -> str:
-    task, preset = model.task, model.task.recognizer.preset
+def _setting(models: list[Model], dialogues: int, seed: int) -> str:
+    task, preset = models[0].task, models[0].task.recognizer.preset
+    sizes = {f"{len(m.catalogue):,} rows and {len(m.catalogue.slots)} slots" for m in models}
     recognizer = (
         "a wide family of recognisers" if preset == "wide" else f"the “{preset}” recogniser"
     )
@@ -101,8 +104,8 @@ def _setting(model: Model, dialogues: int, seed: int) -> str:
     )
     return (
         f"{dialogues:,} simulated calls for each policy (seed {seed}), on a catalogue of"
-        f" {len(model.catalogue):,} rows and {len(model.catalogue.slots)} slots, with {recognizer}"
-        f" and {callers} callers. All policies meet the same callers, and none from training."
+        f" {' or '.join(sorted(sizes))}, with {recognizer} and {callers} callers. Policies on one"
+        " catalogue meet the same callers, and none from training."
         " Every ±, band and cross is a 95% interval."
     )
 
@@ -163,7 +166,8 @@ def _rising_errors(
     standings: Mapping[str, study.Standing], model: Model, world: World
 ) -> Iterator[Markup]:
     calls = next(iter(standings.values())).sweep[0].dialogues
-    sample = f", on {study.SAMPLE_ROWS:,} of the rows" * (len(model.catalogue) > study.SAMPLE_ROWS)
+    rows = study.sample_rows(model)
+    sample = f", on {rows:,} of the rows" * (rows < len(model.catalogue))
     charts: list[tuple[Axis, Callable[[Score], Estimate], str]] = [
         (
             WRONG,
@@ -185,7 +189,7 @@ def _rising_errors(
 
 
 def _behaviour(
-    name: str, model: Model, entrant: study.Entrant, dialogues: int, seed: int
+    name: str, model: Model, entrant: study.Entrant, dialogues: int, seed: int, alone: bool
 ) -> Iterator[Markup]:
     yield Markup('<h2 class="wide">How {} behaves</h2>').format(name)
     curve = [exact(*point) for point in model.training.curve]
@@ -215,5 +219,6 @@ def _behaviour(
         " are generated from what they meant."
     )
     transcripts = (calls.transcript(agent, *sample) for sample in calls.samples(rehearsed).items())
-    columns = Markup('<div class="calls">{}</div>').format(Markup().join(transcripts))
+    fold = Markup('<details {}><summary>Transcripts</summary><div class="calls">{}</div></details>')
+    columns = fold.format("open" * alone, Markup().join(transcripts))
     yield report.section("Sample calls", note, columns, wide=True)

@@ -19,7 +19,7 @@ from askwise.trainer.simulation.world import build_world
 
 RULE, GREEDY = "Baseline: hand-written rule", "Baseline: the rule on the model's belief"
 RULE_TUNING, GREEDY_TUNING = 350_000, 80_000  # dialogues
-SAMPLE_ROWS = 1_024  # of a larger catalogue, for tuning and for the rising error rates
+SAMPLE_CELLS = 8_192  # of a larger catalogue, for tuning and for the rising error rates
 ERROR_RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 TURNS = 10  # whose questions are counted; the last stands for all later ones too
 BINS = 20  # of confidence
@@ -40,18 +40,23 @@ class Standing(NamedTuple):
     sweep: list[Score]
 
 
+def sample_rows(model: Model) -> int:
+    return min(SAMPLE_CELLS // len(model.catalogue.slots), len(model.catalogue))
+
+
 def enter(model: Model) -> Entrant:
     world = sample = world_of(model)
-    if len(model.catalogue) > SAMPLE_ROWS:
-        sample = build_world(model.catalogue, model.task, SAMPLE_ROWS)._replace(slots=world.slots)
+    if (rows := sample_rows(model)) < len(model.catalogue):
+        sample = build_world(model.catalogue, model.task, rows)._replace(slots=world.slots)
     return Entrant(model.policy, world, sample)
 
 
 def baselines(model: Model, entrant: Entrant, seed: int, **workers: Any) -> dict[str, Entrant]:
     """Hand-written policies, tuned for the very world in which the model is scored."""
-    sample = build_world(model.catalogue, model.task, SAMPLE_ROWS)
+    sample = build_world(model.catalogue, model.task, sample_rows(model))
+    budget = RULE_TUNING if len(sample.slots) <= 12 else RULE_TUNING // 2  # of longer calls
     with running(sample, **workers) as runner:
-        rule = learn_rule(Lesson(runner, seed, RULE_TUNING))
+        rule = learn_rule(Lesson(runner, seed, budget))
     rivals = {RULE: Entrant(rule, entrant.world._replace(slots=sample.slots), sample)}
     if model.policy.kind == BELIEF:
         with running(entrant.sample, **workers) as runner:
