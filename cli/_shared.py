@@ -58,12 +58,15 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 def builtin_model() -> Path:
     """The model of the built-in computers, trained on first use and kept in the user's cache."""
-    from importlib.metadata import version
+    from importlib.resources import files
+    from zlib import crc32
 
     from platformdirs import user_cache_path
 
-    folder = user_cache_path("askwise", ensure_exists=True)
-    path = folder / f"computers-{version('askwise')}.askwise"
+    database, learners = files("askwise.database"), files("askwise.trainer.learners")
+    sources = database / "computers.py", database / "computers.toml", learners / "primer.npy"
+    edition = crc32(b"".join(source.read_bytes() for source in sources))
+    path = user_cache_path("askwise", ensure_exists=True) / f"computers-{edition:08x}.askwise"
     if not path.exists():
         from askwise.trainer import train
 

@@ -1,14 +1,12 @@
 """`askwise dial`: call a server as a voice browser would, with typing in place of speech."""
 
-import io
 import json
-import sys
 from urllib.parse import urlsplit
 
 import click
 
-from askwise.voicexml.results import Heard
-from askwise.voicexml.typed import SYNTAX, read_line
+from askwise.cli._terminal import Terminal, plain
+from askwise.voicexml.typed import SYNTAX
 
 HELP = f"""Call a running server as a text-mode VoiceXML browser.
 
@@ -17,42 +15,6 @@ the grammars that the server sends. Each line is one turn:
 
 {SYNTAX}
 """
-
-
-class Terminal:
-    """The caller at the keyboard, or at the other end of a pipe."""
-
-    def __init__(self) -> None:
-        if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
-            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
-
-    def hear(self, prompt: str) -> None:
-        click.echo(f"{click.style('System:', bold=True)} {_plain(prompt)}")
-
-    def notice(self, event: str) -> None:
-        if not event.startswith("connection."):
-            click.secho(f"({_plain(event)})", dim=True)
-
-    def answer(self) -> list[Heard] | None:
-        while True:
-            try:
-                line = input("Caller: ")
-            except (EOFError, KeyboardInterrupt):
-                click.echo()
-                return None
-            if not sys.stdin.isatty():
-                click.echo(_plain(line))
-            try:
-                return read_line(line)
-            except ValueError as error:
-                if not sys.stdin.isatty():  # the lines after it would answer the wrong questions
-                    raise
-                click.echo(error, err=True)
-
-
-def _plain(text: str) -> str:
-    """Text that cannot steer the terminal."""
-    return "".join(char if char.isprintable() else " " for char in text).strip()
 
 
 @click.command(help=HELP)
@@ -78,4 +40,4 @@ def dial(url: str, trace: bool) -> None:
         "transfer": f"transferred to {ending.to}",
         "return": f"returned {json.dumps(ending.event or ending.returned, ensure_ascii=False)}",
     }
-    click.secho(f"({_plain(outcome[ending.how])})", dim=True)
+    click.secho(f"({plain(outcome[ending.how])})", dim=True)

@@ -26,6 +26,13 @@ from askwise.cli._shared import (
     default="belief",
     help="A policy learned on a belief, the paper's table, or a tuned hand-written rule.",
 )
+@click.option(
+    "--from-calls",
+    metavar="LOG",
+    type=FILE,
+    multiple=True,
+    help="Learn the recogniser and the callers from a call log. May be repeated.",
+)
 @simulation_options
 @json_option
 def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> None:
@@ -35,13 +42,17 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
     from askwise.runtime.model import check_target
 
     check_target(output)
+    learned: list[str] = []
     with progress_bar("Training") as progress:
-        model = trainer.train(table, progress=progress, **options)
+        model = trainer.train(table, progress=progress, tell=learned.append, **options)
     model.save(output)
     dialogues, seconds = model.training.dialogues, time.perf_counter() - started
     if as_json:
-        print_json({"learner": model.learner, "dialogues": dialogues, "seconds": round(seconds, 2)})
+        facts = {"learner": model.learner, "dialogues": dialogues, "seconds": round(seconds, 2)}
+        print_json(facts | ({"learned": learned} if learned else {}))
     else:
+        for line in learned:
+            click.echo(line)
         click.echo(
             f"Wrote {output}: a {model.learner} policy for {len(model.catalogue):,} rows,"
             f" from {dialogues:,} dialogues in {seconds:.1f} s."

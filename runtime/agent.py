@@ -3,10 +3,11 @@
 The console, the JSON routes and the VoiceXML routes are three skins on `Agent.reply`.
 """
 
-import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from lz4 import block
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
@@ -20,7 +21,6 @@ from askwise.runtime.search import Index, SlotView
 from askwise.runtime.wishes import check
 
 _DECODER = msgpack.Decoder(State)
-_WINDOW = -10  # raw deflate with a small window, which is quick to set up
 
 
 class Turn(Struct, frozen=True):
@@ -49,6 +49,7 @@ class Agent:
         self.model = model
         self.language = Language(model.catalogue, model.task)
         self._index = Index(model)
+        self._row = lru_cache(4096)(model.catalogue.row)
         self._operator = model.task.operator is not None
 
     def warm(self) -> None:
@@ -127,7 +128,7 @@ class Agent:
         if act.type in ("present", "answer"):
             picked = act.type == "answer" and state.focus is not None
             rows = [state.focus or 0] if picked else state.offered
-            act = replace(act, rows=tuple(map(self.model.catalogue.row, rows)))
+            act = replace(act, rows=tuple([self._row(row).copy() for row in rows]))
         return replace(act, keys=keys(act))
 
     def _turn(self, call: Conversation, act: SystemAct, heard: tuple[Hypothesis, ...]) -> Turn:
@@ -145,17 +146,12 @@ class Agent:
             state.turns,
             done,
             state.outcome,
-            None if chosen is None else self.model.catalogue.row(chosen),
-            b"" if done else _freeze(state),
+            None if chosen is None else self._row(chosen).copy(),
+            b"" if done else block.compress(msgpack.encode(state)),
         )
-
-
-def _freeze(state: State) -> bytes:
-    deflate = zlib.compressobj(1, zlib.DEFLATED, _WINDOW, 3, zlib.Z_FIXED)
-    return deflate.compress(msgpack.encode(state)) + deflate.flush()
 
 
 def _thaw(state: bytes) -> State:
     if not state:
         raise ValueError("the call is over")
-    return _DECODER.decode(zlib.decompress(state, _WINDOW))
+    return _DECODER.decode(block.decompress(state))

@@ -1,7 +1,6 @@
-"""The part of a call that no policy decides: commands, silence, and talk about the rows on offer."""
+"""What no policy decides: commands, silence, and talk about the rows on offer."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -92,7 +91,9 @@ class Conversation:
             if not types & (WISHES | ABOUT_ROWS):
                 return SystemAct("confirm", INTENT, command)
         if "help" in types and not types & WISHES:
-            return SystemAct("help", question=self._with_examples(prompt))
+            return SystemAct(
+                "help", question=replace(self._with_examples(prompt), echo=(), note=None)
+            )
         if "repeat" in types and not types & WISHES:
             return replace(self.prompt, note=None)
         if unclear := next((act for act in acts if act.slots), None):
@@ -107,6 +108,8 @@ class Conversation:
         self, hypotheses: Sequence[Hypothesis], acts: Sequence[CallerAct], types: set[str]
     ) -> SystemAct | None:
         question = self.state.question
+        if question.type == "present" and acts == (CallerAct("dontcare"),):  # "any of them"
+            acts, types = (CallerAct("select", index=1),), {"select"}
         if question.type == "present" and not types & WISHES:
             return self._browse(acts, types)
         heard = concepts(self.search, hypotheses, question)
@@ -163,7 +166,7 @@ class Conversation:
             return self._obey("bye")
         if types & {"more", "no"}:
             shown = set(state.shown)
-            rows = list(islice((r for r in self.search.rows() if r not in shown), OFFERED))
+            rows = [r for r in self.search.rows(len(shown) + OFFERED) if r not in shown][:OFFERED]
             if not rows:
                 return replace(state.question, note="no_more")
             state.offered, state.shown, state.focus, state.idle = rows, state.shown + rows, None, 0
@@ -213,7 +216,7 @@ class Conversation:
             return self._give_up()
         act = replace(self._with_examples(prompt), attempt=prompt.attempt + 1, note=None)
         if failures == HELP_AT:
-            return SystemAct("help", question=act, note="not_understood")
+            return SystemAct("help", question=replace(act, echo=()), note="not_understood")
         return replace(act, note="not_understood", keypad=failures >= KEYPAD_AT)
 
     def _with_examples(self, act: SystemAct) -> SystemAct:

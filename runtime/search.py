@@ -1,7 +1,8 @@
 """One call's search: the bridge between the catalogue's constraints and the compiled core."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any, Literal
 
 import numpy as np
@@ -51,19 +52,19 @@ class Index:
     def __init__(self, model: Model) -> None:
         self.catalogue, self.policy = model.catalogue, model.policy
         self.columns = model.catalogue.columns
-        self.answers = {column.name: column.options() for column in model.catalogue.slots}
-        self.keys = [(name, False) for name in self.answers]
-        self.codes = np.stack([codes for _, codes in self.answers.values()])
+        self.answers = lru_cache(None)(lambda name: self.columns[name].options())
+        self.keys = [(column.name, False) for column in model.catalogue.slots]
+        self.codes = np.stack([self.answers(name)[1] for name, _ in self.keys])
         self.everything = pack(np.ones(len(model.catalogue), bool)).tobytes()
         self.errors = model.training.errors
         self.blank = lru_cache(None)(self._blank)
         self.bits = lru_cache(min(4096, 50_000_000 // len(self.everything)))(self._bits)
         self.opening = np.asarray(state.new_call()).tobytes() + b"".join(
-            self.blank(name, True) for name in self.answers
+            self.blank(name, True) for name, _ in self.keys
         )
 
     def _blank(self, name: str, askable: bool) -> bytes:
-        values = self.answers[name][0] if name in self.answers else self.columns[name].values
+        values = self.answers(name)[0] if askable else self.columns[name].values
         error = self.errors.get(name, sum(self.errors.values()) / len(self.errors))
         return np.asarray(state.new_slot(max(len(values), 2), error, askable)).tobytes()
 
@@ -86,7 +87,9 @@ class Search:
 
     def _mount(self, core: bytearray) -> None:
         self.core = core
-        self.call: Call = np.frombuffer(core, CALL, 1)[0]
+        self.call: Any = np.frombuffer(
+            core, CALL, 1
+        )  # an array's fields read faster than a record's
         self.slots: Any = np.frombuffer(core, SLOT, offset=CALL.itemsize)
 
     def memory(self) -> Memory:
@@ -112,33 +115,36 @@ class Search:
         """The HIGH or LOW constraint in a slot, unless it is "don't care"."""
         if (column, exclusions) not in self.keys:
             return None
-        slot = self.slots[self.keys.index((column, exclusions))]
-        return self.options[slot["value"] - 1] if slot["level"] and slot["value"] > ANY else None
+        s = self.keys.index((column, exclusions))
+        value = self.slots["value"].item(s) if self.slots["level"].item(s) else NONE
+        return self.options[value - 1] if value > ANY else None
 
     def clear(self, column: str, exclusions: bool = False) -> None:
         s = self.slot(column, exclusions)
         blank = self.index.blank(column, s < len(self.index.keys))
         self.slots[s] = np.frombuffer(blank, SLOT)[0]
-        self.call.result = state.STALE
+        self.call["result"] = state.STALE
 
     def advance(self, concepts: Sequence[tuple[int, int, int, int, float]]) -> list[int]:
         """Let the core hear some concepts and act. Returns the rows that it offers, if it does."""
         domain, heard = Domain(self._sets(), self.index.codes), np.array(concepts, CONCEPT)
-        dialogue = state.new_dialogue(self.call, self.slots, domain.sets.shape[1])
+        dialogue = state.new_dialogue(self.call[0], self.slots, domain.sets.shape[1])
         notes: Any = np.empty(NOTES_PER_SLOT * len(self.keys), NOTE)
         advance(self.index.policy, domain, dialogue, heard, notes, GREEDILY)
-        while (action := self.call.action) == state.QUERY:
+        while (action := self.call["action"].item()) == state.QUERY:
             advance(self.index.policy, domain, dialogue, heard, notes, GREEDILY)
         offer = dialogue.outlook.offer.tolist() if action == state.OFFER else []
         return [row for row in offer if row != NONE]
 
     def act(self) -> SystemAct:
         """The core's action, without any rows."""
-        action, s = self.call.action, self.call.slot
+        action, s = self.call["action"].item(), self.call["slot"].item()
         values, echoed = self.slots["value"].tolist(), self.slots["echoed"].tolist()
-        echo = tuple(self.options[v - 1] for v, on in zip(values, echoed, strict=True) if on)
+        echo = tuple([self.options[value - 1] for value in compress(values, echoed)])
         if action == state.OFFER:
-            return SystemAct("present", constraints=self.query(), matches=int(self.call.matches))
+            return SystemAct(
+                "present", constraints=self.query(), matches=self.call["matches"].item()
+            )
         if action == state.NO_MATCH:
             s = max(self._queried(), key=lambda s: self.matching(s)[0])
             name, query = self.keys[s][0], self.query()
@@ -168,7 +174,7 @@ class Search:
         return views
 
     def query(self) -> tuple[Constraint, ...]:
-        return tuple(self.options[self.slots[s]["value"] - 1] for s in self._queried())
+        return tuple(self._queried().values())
 
     def matching(self, without: int = NONE) -> tuple[int, Any]:
         """The number and the bitset of the rows that meet the HIGH constraints."""
@@ -176,21 +182,26 @@ class Search:
         bits = np.empty(sets.shape[1], np.uint64)
         return match(sets, self.slots, without, bits), bits
 
-    def rows(self) -> list[int]:
-        rows: list[int] = unpack(self.matching()[1]).tolist()
+    def rows(self, limit: int) -> list[int]:
+        """The first rows that match."""
+        rows: list[int] = unpack(self.matching()[1])[:limit].tolist()
         return rows
 
     def available(self, s: int) -> tuple[Constraint, ...]:
         """The commonest answers for a slot among the rows that meet the other constraints."""
         name = self.keys[s][0]
-        answers, codes = self.index.answers.get(name) or self.index.columns[name].options()
+        answers, codes = self.index.answers(name)
         counts = np.bincount(codes[unpack(self.matching(s)[1])] + 1)[1:]
-        commonest = np.argsort(-counts, kind="stable")[:EXAMPLES]
-        return tuple(answers[code] for code in sorted(commonest) if counts[code])
+        stocked = counts.nonzero()[0]
+        if len(stocked) > EXAMPLES:
+            stocked = np.sort(stocked[(-counts[stocked]).argsort(kind="stable")[:EXAMPLES]])
+        return tuple([answers[code] for code in stocked.tolist()])
 
-    def _queried(self) -> Iterator[int]:
-        high = (self.slots["level"] == HIGH) & (self.slots["value"] > ANY)
-        return iter(np.flatnonzero(high).tolist())
+    def _queried(self) -> dict[int, Constraint]:
+        known = enumerate(
+            zip(self.slots["level"].tolist(), self.slots["value"].tolist(), strict=True)
+        )
+        return {s: self.options[v - 1] for s, (level, v) in known if level == HIGH and v > ANY}
 
     def _sets(self) -> Any:
         sets = bytearray().join([self.index.everything, *map(self.index.bits, self.options)])

@@ -41,6 +41,7 @@ class Caller(Settings, frozen=True):
     relax: Share | None = None  # chance of being willing to drop a constraint
     change: Share | None = None  # chance, at each turn, of a change of mind
     patience: Annotated[int, Meta(ge=1, le=60)] | None = None  # turns before hanging up
+    trust: Share = 1.0  # the share of calls to which these settings apply, under `wide`
     # Learned callers, which take the place of `opening`, `volunteer`, `answer` and `correct`.
     shares: tuple[Share, ...] = ()  # of calls, for each kind of caller
     habits: bytes = b""  # each kind's table of moves, as little-endian float32
@@ -69,3 +70,4 @@ class Recognizer(Errors, frozen=True):
     recovery: Share | None = None  # chance that a missed concept is lower in the list
     confusion: Share | None = None  # chance that a substitution is the value's one usual mistake
     product: bool | None = None  # is an utterance's confidence its concepts' product, or their mean
+    trust: Share = 1.0  # the share of calls to which these settings apply, under `wide`

@@ -14,7 +14,8 @@ from askwise.runtime.search import Search
 T = TypeVar("T")
 
 HYPOTHESES = 5  # that the core weighs; no simulated list is longer
-ALTERNATIVES = 8  # in "Dell or HP or ...", and in a slot's exclusions
+ALTERNATIVES = 64  # in "Dell or HP or ...", in the rows that "a ThinkPad" names, and in exclusions
+LISTED = 9  # the longest list to select from
 ABOUT = 0.1  # "about 1000" is within this share of it
 PLAIN = 0.8  # from this confidence up, a denial or a command is taken at its word
 
@@ -24,10 +25,14 @@ def check(act: CallerAct, columns: Mapping[str, Column]) -> None:
     for name in (act.slot, *act.slots):
         if name is not None and name not in columns:
             raise ValueError(f"there is no slot {name!r}; the slots are {', '.join(columns)}")
-    if act.type in ("inform", "deny") and not ((act.slot or act.slots) and act.value):
-        raise ValueError(f"an act of type {act.type} needs a slot and a value")
-    if act.type == "select" and not act.index:
-        raise ValueError("an act of type select needs an index, from 1")
+    if act.type in ("inform", "deny"):
+        if not (act.slot or act.slots) or not (act.value or "").strip():
+            raise ValueError(f"an act of type {act.type} needs a slot and a value")
+    elif act.slots:
+        raise ValueError(f"an act of type {act.type} takes no `slots`")
+    if act.type == "select" or act.index is not None:
+        if act.index != -1 and act.index not in range(1, LISTED + 1):
+            raise ValueError(f"the index of a select is from 1 to {LISTED}, or -1 for the last")
     if act.op and act.slot and act.value:
         column = columns[act.slot]
         if column.kind != "number" or column.number(act.value) is None:
@@ -44,7 +49,7 @@ def pick(listed: Sequence[T], act: CallerAct) -> T | None:
 def concepts(
     search: Search, hypotheses: Sequence[Hypothesis], question: SystemAct
 ) -> list[tuple[int, int, int, int, float]]:
-    """The fields of a `Concept` for each thing said. This may add options and slots, or clear some."""
+    """The fields of a `Concept` for each thing said. This may add slots, or clear some."""
     heard = []
     for rank, hypothesis in enumerate(hypotheses[:HYPOTHESES]):
         plain = rank == 0 and hypothesis.confidence >= PLAIN
@@ -100,7 +105,9 @@ def _constraint(column: Column, act: CallerAct) -> Constraint:
         return Constraint(column.name, low=number, strict_low=act.strict)
     if act.op == "at_most":
         return Constraint(column.name, high=number, strict_high=act.strict)
-    if act.op == "about" or (value is None and column.continuous):
+    # On a continuous column a round number is a rough wish, and any other an exact one.
+    rough = column.continuous and (value is None or float(f"{number:.2g}") == number >= 100)
+    if act.op == "about" or rough:
         low, high = (float(f"{number + side * ABOUT * abs(number):.3g}") for side in (-1, 1))
         return Constraint(column.name, low=low, high=high)
     return Constraint(column.name, (value or column.spell(number),))

@@ -25,7 +25,22 @@ def data():
 @pytest.fixture(scope="session")
 def model():
     """The default policy for the built-in computers, trained briefly."""
-    return train(dialogues=100_000)
+    return train(dialogues=20_000)
+
+
+@pytest.fixture(scope="session")
+def table_model():
+    return train(learner="table", dialogues=2_000_000)
+
+
+@pytest.fixture(scope="session")
+def rule_model():
+    return train(learner="rule", dialogues=400_000)
+
+
+@pytest.fixture(scope="session", params=["model", "table_model", "rule_model"])
+def each_model(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

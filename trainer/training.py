@@ -5,15 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model, Training
 from askwise.runtime.task import Task, load
+from askwise.trainer import corpus
+from askwise.trainer.evaluation import compare
 from askwise.trainer.learners.belief import learn_belief
 from askwise.trainer.learners.lesson import Learner, Lesson
 from askwise.trainer.learners.rule import learn_rule
 from askwise.trainer.learners.table import learn_table
+from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.runner import running
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
 from askwise.trainer.simulation.world import build_world
@@ -26,11 +30,16 @@ class Course(NamedTuple):
     dialogues: int
     rows: int  # it trains on a sample of a larger catalogue: no policy depends on particular rows
 
+    def budget(self, world: World) -> int:
+        """Fewer dialogues where each has more slots and rows to weigh, so the wait is the same."""
+        slots, rows = world.domain.codes.shape
+        return int(self.dialogues * min(7 / slots * 2_500 / (2_100 + rows), 1))
+
 
 COURSES = {
-    "belief": Course(learn_belief, 400_000, 1_024),
+    "belief": Course(learn_belief, 250_000, 1_024),
     "table": Course(learn_table, 4_000_000, 8_192),
-    "rule": Course(learn_rule, 2_000_000, 8_192),
+    "rule": Course(learn_rule, 1_500_000, 4_096),
 }
 
 
@@ -43,26 +52,52 @@ def train(
     dialogues: int | None = None,
     recognizer: RecognizerSource = None,
     callers: CallerSource = None,
+    from_calls: Sequence[str | Path] = (),
     jobs: int | None = None,
     cluster: str | None = None,
     progress: Callable[[float], None] = lambda share: None,
+    tell: Callable[[str], None] = lambda line: None,
 ) -> Model:
     """Learn a policy for a table, a task file, or by default the built-in computers.
 
-    `recognizer` and `callers` take the place of the task's. A seed gives the same model for any
-    number of `jobs`, and on a `cluster`, which is the address of a Dask scheduler.
+    `recognizer` and `callers` take the place of the task's. With `from_calls`, both are learned
+    from those call logs, and `tell` is given what was learned and the gain to expect. A seed gives
+    the same model for any number of `jobs`, and on a `cluster`: the address of a Dask scheduler.
     """
     if isinstance(learner, str) and learner not in COURSES:
         raise ValueError(f"there is no learner {learner!r}; there are {', '.join(COURSES)}")
+    if from_calls and (recognizer or callers):
+        raise ValueError("training from calls learns the recogniser and the callers: give neither")
     course = COURSES[learner] if isinstance(learner, str) else Course(learner, 400_000, 8_192)
     catalogue, task = table if isinstance(table, tuple) else load(table, slots)
     task = with_world(task, recognizer, callers)
     Language(catalogue, task)  # a mistake in the wordings should not wait for the first call
 
-    world = build_world(catalogue, task, course.rows)
-    with running(world, jobs, cluster) as runner:
-        lesson = Lesson(runner, seed, dialogues or course.dialogues, progress)
-        policy = course.learn(lesson)
-    names, errors = [c.name for c in catalogue.slots], np.asarray(world.slots)["error"].tolist()
-    training = Training(seed, lesson.spent, lesson.curve, dict(zip(names, errors, strict=True)))
-    return Model(catalogue, task, policy, training)
+    def fit(task: Task, progress: Callable[[float], None]) -> Model:
+        world = build_world(catalogue, task, course.rows)
+        with running(world, jobs, cluster) as runner:
+            lesson = Lesson(runner, seed, dialogues or course.budget(world), progress)
+            policy = course.learn(lesson)
+        names, rates = [c.name for c in catalogue.slots], np.asarray(world.slots)["error"].tolist()
+        errors = dict(zip(names, rates, strict=True))
+        return Model(catalogue, task, policy, Training(seed, lesson.spent, lesson.curve, errors))
+
+    if not from_calls:
+        return fit(task, progress)
+    lessons = corpus.learn_from_calls(from_calls, catalogue)
+    for line in lessons.lines:
+        tell(line)
+    if not lessons.trust:
+        return fit(task, progress)
+    trusted = replace(lessons.recognizer, trust=lessons.trust)
+    learned = with_world(task, trusted, replace(lessons.caller, trust=lessons.trust))
+    models = {
+        "new": fit(learned, lambda share: progress(share / 2)),
+        "old": fit(task, lambda share: progress((1 + share) / 2)),
+    }
+    new, old = compare(models, jobs=jobs, cluster=cluster).values()
+    tell(
+        f"Expect {1 - new.success.mean:.1%} wrong first offers after {new.turns.mean:.2f} turns."
+        f" Without the calls it would be {1 - old.success.mean:.1%} after {old.turns.mean:.2f}."
+    )
+    return models["new"]

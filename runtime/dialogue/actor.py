@@ -10,7 +10,7 @@ import numpy as np
 
 from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, Note, run
-from askwise.runtime.dialogue.policy import Policy, allows, closing
+from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
 from askwise.runtime.dialogue.state import (
     ANY,
     ASK,
@@ -34,6 +34,7 @@ CLOSE = 0
 ASK_AND_ECHO = 5  # ask, and repeat LOW values in passing as well as HIGH ones
 COST_TO_GO = 6  # the critic, which only training reads
 EVEN = 0.6  # a rival with this share of a value's chance is put as a choice, not passed over
+SHAKY = 0.6  # a new value with less chance and confidence than this is put to the caller at once
 SLIM = 0.05  # a value with less chance than this is not worth naming
 
 
@@ -48,6 +49,7 @@ class Overview(NamedTuple):
     untold: float  # how many wishes are likely to be missing from the query
     low: float  # how many slots are LOW
     unechoed_low: bool
+    urgent: bool  # a LOW value is too shaky to pass over
 
 
 @compiled
@@ -67,7 +69,7 @@ def follow_actor(
         for output in range(OUTPUTS):
             allowed = output == CLOSE and last != QUERY
             if not whole:
-                allowed = _open(call, slot, output, overview.unechoed_low)
+                allowed = _open(call, slot, output, overview)
             note.chances[output] = allowed
             possible |= allowed
         if possible:
@@ -85,9 +87,10 @@ def follow_actor(
 
 
 @compiled
-def _open(call: Call, slot: Slot, output: int, unechoed_low: bool) -> bool:
-    if output == ASK_AND_ECHO:
-        return unechoed_low and slot.level != LOW and allows(call, slot, np.int64(ASK))
+def _open(call: Call, slot: Slot, output: int, overview: Overview) -> bool:
+    if output in (ASK, ASK_AND_ECHO):  # having heard something, it does not ask as if it had not
+        free = not (overview.urgent or doubtful(slot)) and allows(call, slot, np.int64(ASK))
+        return free and (output == ASK or overview.unechoed_low)
     if output < ASK or output > RELAX:
         return False
     choice = slot.rival_chance >= SLIM and allows(call, slot, np.int64(CHOOSE))
@@ -121,7 +124,7 @@ def _overview(
     call: Call, slots: Records[Slot], prospects: Records[Prospect], miss: float
 ) -> Overview:
     greatest_miss = doubt = greatest_doubt = unechoed_doubt = untold = low = 0.0
-    unechoed_low = False
+    unechoed_low = urgent = False
     for s in range(len(slots)):
         slot = slots[s]
         if allows(call, slot, np.int64(ASK)):
@@ -135,9 +138,9 @@ def _overview(
             untold += 1 - slot.any_chance
         low += slot.level == LOW
         unechoed_low |= slot.level == LOW and slot.fresh
-    return Overview(
-        miss * 1.0, greatest_miss, doubt, greatest_doubt, unechoed_doubt, untold, low, unechoed_low
-    )
+        urgent |= doubtful(slot) and slot.fresh and max(slot.chance, slot.confidence) < SHAKY
+    doubts = doubt, greatest_doubt, unechoed_doubt
+    return Overview(1.0 * miss, greatest_miss, *doubts, untold, low, unechoed_low, urgent)
 
 
 @compiled

@@ -27,8 +27,10 @@ from askwise.runtime.dialogue.state import (
     settle,
 )
 
-HIGH_FROM = 0.75  # the posterior at which a value is HIGH
-LOW_FROM = 0.3
+# The posteriors from which a value is HIGH or LOW. A policy may still confirm a HIGH one.
+HIGH_FROM, LOW_FROM = 0.8, 0.3
+HIGH_IF_CLEAR, LOW_IF_SAID = 0.55, 0.15  # for what a top hypothesis held
+CLEAR = 0.9  # the confidence from which a value counts as clearly heard
 PLAINLY_HEARD = 0.5  # a value this likely by ear is at least LOW, whatever the catalogue says
 
 
@@ -104,7 +106,7 @@ def _marginal(
             fit[row] = weights[row] / fit[row]  # what the other slots say of the row
             total += fit[row]
 
-    value, chance, rival, rival_chance, loudest, loudness = NONE, 0.0, NONE, 0.0, NONE, 0.0
+    value, chance, rival, rival_chance, by_said, said_chance = NONE, 0.0, NONE, 0.0, 0.0, 0.0
     for c in range(1, CANDIDATES):
         option = slot.candidates[c]
         if option != NONE:
@@ -116,17 +118,24 @@ def _marginal(
                 rival, rival_chance = option, posterior
             mass = (1 - limits.dont_care) * wanted * math.exp(slot.evidence[c])
             by_ear += mass - (1 - limits.dont_care) * min(wanted, 1 / CANDIDATES)
-            if mass > loudness:
-                loudest, loudness = option, mass
+            if option == slot.said:
+                by_said, said_chance = mass, posterior
 
-    slot.any_chance = min(indifferent * total, 1.0)
-    level = HIGH if chance >= HIGH_FROM else LOW if chance >= LOW_FROM else UNKNOWN
-    if loudness > PLAINLY_HEARD * by_ear:
-        if loudest == value:
-            level = max(level, LOW)
-        else:
-            value, chance, rival, rival_chance, level = loudest, rival_chance, value, chance, LOW
-    elif slot.any_chance >= HIGH_FROM and slot.mentioned:
-        value, chance, level = ANY, slot.any_chance, HIGH
+    plain = by_said > PLAINLY_HEARD * by_ear
+    if plain and value != slot.said:
+        value, chance, rival, rival_chance = slot.said, said_chance, value, chance
     slot.rival, slot.rival_chance = rival, rival_chance
-    settle(call, slot, value, level, chance)
+    slot.any_chance = min(indifferent * total, 1.0)
+    if slot.mentioned and not plain and _level(slot, np.int64(ANY), slot.any_chance) == HIGH:
+        settle(call, slot, np.int64(ANY), np.int64(HIGH), slot.any_chance)
+    else:
+        settle(call, slot, value, max(_level(slot, value, chance), LOW * plain), chance)
+        slot.owed &= value == slot.said  # a guess from lower in the list obliges no one
+
+
+@compiled
+def _level(slot: Slot, option: int, chance: float) -> int:
+    said = option == slot.said
+    if chance >= (HIGH_IF_CLEAR if said and slot.confidence >= CLEAR else HIGH_FROM):
+        return HIGH
+    return LOW if chance >= (LOW_IF_SAID if said else LOW_FROM) else UNKNOWN

@@ -10,12 +10,13 @@ ONE = np.uint64(1)
 
 def pack(rows: NDArray[np.bool_]) -> Bits:
     octets = np.packbits(rows, bitorder="little")
-    return np.pad(octets, (0, -len(octets) % 8)).view(np.uint64)
+    octets.resize(-(-len(octets) // 8) * 8, refcheck=False)
+    return octets.view(np.uint64)
 
 
 def unpack(bits: Bits) -> NDArray[np.intp]:
     """The indices of the rows in a set."""
-    return np.flatnonzero(np.unpackbits(bits.view(np.uint8), bitorder="little"))
+    return np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool).nonzero()[0]
 
 
 @compiled

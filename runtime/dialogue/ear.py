@@ -71,6 +71,11 @@ def listen(
         call.most_confidence = max(call.most_confidence, gist.confidence)
     if call.action == RELAX and gist.no:
         slots[call.slot].relaxes = TRIES
+    elif call.action == RELAX and gist.yes:
+        _start_afresh(slots[call.slot], np.int64(ANY))
+    elif call.action == CONFIRM and gist.yes:
+        confirmed = slots[call.slot]
+        confirmed.said, confirmed.confidence = confirmed.value, gist.confidence
 
     used = 0
     for s in range(len(slots)):
@@ -109,14 +114,28 @@ def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
 
 
 @compiled
+def _head_start(slot: Slot) -> float:
+    return math.log(max(slot.vocabulary / USUAL_VOCABULARY, 1.0))
+
+
+@compiled
+def _start_afresh(slot: Slot, wanted: int) -> None:
+    """The caller has changed their mind: forget the evidence for all else, and against this."""
+    for c in range(CANDIDATES):
+        start = 0.0 if c == ANY else _head_start(slot)
+        if (slot.evidence[c] < start) == (slot.candidates[c] == wanted):
+            slot.evidence[c] = start
+
+
+@compiled
 def _admit(call: Call, slot: Slot, concept: Concept) -> None:
     """Make a heard option a candidate, in place of the weakest one if need be."""
-    start = math.log(max(slot.vocabulary / USUAL_VOCABULARY, 1.0))
-    new_wish = concept.rank == 0 and concept.act == INFORM and concept.option != slot.value
-    if new_wish and call.action >= NO_MATCH:  # having heard what there is, callers think again
-        for c in range(CANDIDATES):
-            slot.evidence[c] = start if c != ANY and slot.candidates[c] != NONE else 0.0
-    slot.mentioned = True
+    if concept.rank == 0 and concept.act == INFORM:
+        # Having heard what there is, callers think again. And what is typed or keyed is meant.
+        if concept.option != slot.value and (call.action >= NO_MATCH or concept.confidence == 1):
+            _start_afresh(slot, np.int64(concept.option))
+        slot.said, slot.confidence = concept.option, concept.confidence
+    slot.mentioned, start = True, _head_start(slot)
     weakest = 1
     for c in range(CANDIDATES):
         if slot.candidates[c] == concept.option:
@@ -202,7 +221,7 @@ def _inputs(
         min(gist.concepts, 3) / 2,
     )  # fmt: skip
     of_prompt = (
-        action == ASK or action == CHOOSE, action == CONFIRM, action == RELAX, slot.echoed,
+        action in (ASK, CHOOSE), action == CONFIRM, action == RELAX, slot.echoed,
         call.action == GREET or call.action >= NO_MATCH,
         call.action == CONFIRM or call.action == RELAX,
     )  # fmt: skip

@@ -74,7 +74,7 @@ def advance(
     if policy.kind == TABLE:
         outlook.state = table_state(call, slots)
         action, s = follow_table(policy, call, slots, outlook.state, luck)
-        if action == QUERY or action == OFFER:
+        if action in (QUERY, OFFER):
             query(domain.sets, call, slots, dialogue.matching)
             take_first(dialogue.matching, outlook)
     else:

@@ -35,6 +35,6 @@ def run(layers: Floats, note: Note, inputs: tuple[float, ...]) -> None:
         below[0] = 1.0
         for j in range(OUTPUTS if last else WIDTH):
             weights, total = layers[layer, j], np.float32(0)
-            for i in range(WIDTH):
+            for i in range(len(weights)):  # a constant here is unrolled, and not vectorised
                 total += weights[i] * below[i]
             above[j] = total if last else max(total, np.float32(0))

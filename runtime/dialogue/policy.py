@@ -14,7 +14,6 @@ from askwise.runtime.dialogue.state import (
     CONFIRM,
     EMPTY,
     HIGH,
-    LOW,
     NO_MATCH,
     OFFER,
     QUERY,
@@ -46,9 +45,9 @@ class Thresholds(NamedTuple):
     dont_care: float = 0.4  # the chance that a caller has no wish for a slot
     stray: float = 0.05  # the chance that a wish does not come from the row they have in mind
     # The rule.
-    risk: float = 0.05  # it asks on while an offer is likelier than this to miss
-    breadth: float = 0.5  # how much a question is favoured for splitting the matching rows
-    tries: float = 2.0  # how often it asks for one slot
+    risk: float = 0.07  # it asks on while an offer is likelier than this to miss
+    breadth: float = 1.0  # how much a question is favoured for splitting the matching rows
+    tries: float = 3.0  # how often it asks for one slot
     suspect: float = 0.9  # when nothing matches, it first confirms values below this
     sure: float = 0.0  # before an offer it confirms values below this
     unechoed: float = 0.0  # the same for values that the caller has not heard back
@@ -85,8 +84,8 @@ def table_shape(slots: int) -> tuple[int, int]:
 
 @compiled
 def doubtful(slot: Slot) -> bool:
-    """Whether the slot has a LOW value that has to be put to the caller before any offer."""
-    return slot.level == LOW and slot.checks < TRIES - 1
+    """Whether the slot's value is still to be put to the caller."""
+    return slot.owed and slot.checks < TRIES - 1
 
 
 @compiled

@@ -101,10 +101,8 @@ def _shortlist(matching: Bits, weights: Floats, matches: int, outlook: Outlook) 
             outlook.rows[listed], outlook.weights[listed] = row, share
             listed += 1
         row = following(matching, row + 1)
-    for i in range(SHORTLIST):
-        outlook.served[i] = 0.0
-        outlook.weights[i] = outlook.weights[i] if i < listed else 0.0
     for j in range(listed):
+        outlook.served[j] = 0.0
         for i in range(SHORTLIST):
             outlook.suits[j, i] = 1.0
     return listed
@@ -117,7 +115,7 @@ def _compare(outlook: Outlook, listed: int, any_chance: float) -> float:
     same, lenient = np.float32(1), np.float32(any_chance)
     for j in range(listed):
         suits, code, weight = outlook.suits[j], codes[j], weights[j]
-        for i in range(SHORTLIST):
+        for i in range(listed):
             differs = (codes[i] != code) & (codes[i] != NONE)
             suits[i] *= lenient if differs else same
             spread += weight * weights[i] * np.float32(differs)
@@ -132,7 +130,7 @@ def _cover(outlook: Outlook, listed: int) -> None:
         best, most = NONE, np.float32(-1)
         for j in range(listed):
             suits, gain = outlook.suits[j], np.float32(0)
-            for i in range(SHORTLIST):
+            for i in range(listed):
                 gain += weights[i] * max(suits[i] - served[i], np.float32(0))
             if gain > most and suits[j] >= 0:
                 best, most = j, gain

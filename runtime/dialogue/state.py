@@ -53,6 +53,7 @@ class Slot:
     error: Float  # how often they were misheard or lost in training
     askable: Flag  # if not, the slot exists because the caller brought it up
     level: Byte
+    owed: Flag  # the value is LOW, and has to be put to the caller before any offer
     fresh: Flag  # the caller has not heard the value back yet
     echoed: Flag  # the last prompt repeated the value in passing
     mentioned: Flag  # the caller has been heard to speak of it
@@ -62,6 +63,8 @@ class Slot:
     value: Int  # the likeliest option
     rival: Int  # the next likeliest
     refused: Int  # the last option that the caller rejected
+    said: Int  # the last option that a top hypothesis gave or agreed to
+    confidence: Float  # of that hypothesis
     chance: Float  # of the value: its confidence, or its posterior
     rival_chance: Float
     any_chance: Float  # that the caller does not care
@@ -138,7 +141,7 @@ def new_slot(vocabulary: int, error: float, askable: bool) -> Records[Slot]:
     slots: Records[Slot] = records(Slot, 1)
     slot = slots[0]
     slot.vocabulary, slot.error, slot.askable = vocabulary, error, askable
-    slot.value = slot.rival = slot.refused = slot.candidates[1:] = NONE
+    slot.value = slot.rival = slot.refused = slot.said = slot.candidates[1:] = NONE
     return slots
 
 
@@ -167,6 +170,6 @@ def settle(call: Call, slot: Slot, value: int, level: int, chance: float) -> Non
     before = slot.value if constrains(slot) else ANY
     if value != slot.value:
         slot.fresh, slot.checks, slot.relaxes = value > ANY, 0, 0
-    slot.value, slot.level, slot.chance = value, level, chance
+    slot.value, slot.level, slot.chance, slot.owed = value, level, chance, level == LOW
     if before != (value if constrains(slot) else ANY):
         call.result = STALE

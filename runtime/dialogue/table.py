@@ -25,7 +25,7 @@ SLOT_ACTIONS = (ASK, CONFIRM, RELAX)
 
 @compiled
 def table_state(call: Call, slots: Records[Slot]) -> int:
-    """The levels, with two things that the paper leaves out: the query's result and the greeting."""
+    """The levels, and two things that the paper leaves out: the query's result and the greeting."""
     state = 0
     for slot in slots:
         if slot.askable:

@@ -48,7 +48,7 @@ class Speaker:
         if act.note and act.note != "selected":
             again = act.note == "not_understood" and (act.question or act).attempt > 1
             parts.append(self._say("not_understood_again" if again else act.note))
-        if act.echo:
+        if act.echo and not act.note:  # a question put again has echoed already
             parts.append(self._say("echo", wishes=self._describe.wishes(act.echo)))
         parts.append(self._acts[act.type](act))
         if act.keypad and act.keys:

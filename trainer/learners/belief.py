@@ -6,7 +6,8 @@ than its critic expected (advantage actor-critic, with generalised advantage est
 """
 
 import math
-from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,52 +16,57 @@ from askwise.runtime.dialogue.compiled import Floats, Records, compiled, entry
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, WIDTH, Note
 from askwise.runtime.dialogue.policy import BELIEF, GREEDY, Policy
 from askwise.runtime.dialogue.state import NONE
+from askwise.trainer.learners.descent import Descent
 from askwise.trainer.learners.lesson import Lesson
 from askwise.trainer.learners.rule import CHOICES, tune
-from askwise.trainer.simulation.dialogues import Step, World
+from askwise.trainer.simulation.dialogues import Step, Weights, World
 from askwise.trainer.simulation.runner import Seed, play
 
 EAR, ACTOR = range(2)
+PRIMER = Path(__file__).with_name("primer.npy")  # written by `primer.py`
 
 
-@dataclass(frozen=True)
-class ActorCritic:
+class ActorCritic(NamedTuple):
+    primed: bool = True  # start from the networks in PRIMER, and not from random ones
     chunks: int = 4  # jobs in an update
     chunk: int = 128  # dialogues in a job
-    warm_up: float = 0.05  # the share of updates in which only the ear learns, with the rule acting
-    rate: float = 0.01  # Adam's step, which falls to nothing by the end
+    warm_up: float = 0.0  # the share of updates in which only the ear learns, with the rule acting
+    rate: float = 0.006  # the size of a step, which falls to nothing by the end
     entropy: float = 0.02  # the bonus for keeping options open, which falls likewise
+    critic: float = 0.25  # the weight of the critic's error beside the actor's
     trace: float = 0.6  # λ: 0 trusts the critic's next estimate, 1 only the whole return
 
 
-def learn_belief(lesson: Lesson, settings: ActorCritic = ActorCritic()) -> Policy:
-    rng = np.random.default_rng(lesson.next_seed())
-    weights = rng.normal(0, math.sqrt(1.5 / WIDTH), (2, LAYERS, WIDTH, WIDTH))
-    weights[:, -1] *= 0.1
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
-    chunk = min(settings.chunk, max(lesson.budget // (200 * settings.chunks), 1))
-    updates = max((lesson.budget - lesson.spent) // (settings.chunks * chunk), 1)
-    priors, costs = lesson.priors(), []
+FINE_TUNING = ActorCritic()
+FROM_SCRATCH = ActorCritic(primed=False, warm_up=0.05, rate=0.02, entropy=0.08)
+
+
+def learn_belief(lesson: Lesson, settings: ActorCritic = FINE_TUNING) -> Policy:
+    if settings.primed:
+        weights = np.load(PRIMER).astype(float)
+    else:
+        rng = np.random.default_rng(lesson.next_seed())
+        weights = rng.normal(0, math.sqrt(1.5 / WIDTH), (2, LAYERS, WIDTH, WIDTH))
+        weights[:, -1] *= 0.1
+    descent, priors, costs = Descent(weights.shape), lesson.priors(), []
+    chunk = min(settings.chunk, -(-lesson.budget // settings.chunks))
+    updates = max(lesson.budget // (settings.chunks * chunk), 1)
 
     def current(kind: int) -> Policy:
         ear, actor = weights.astype(np.float32)
         return Policy(kind, priors, ear=ear, actor=actor)
 
-    for update in range(1, updates + 1):
-        left = 1 - (update - 1) / updates
-        policy = current(BELIEF if update > settings.warm_up * updates else GREEDY)
-        lessons = (settings.trace, settings.entropy * left)
-        jobs = [(policy, lesson.next_seed(), chunk, *lessons) for _ in range(settings.chunks)]
+    for update in range(updates):
+        left = 1 - update / updates
+        policy = current(BELIEF if update >= settings.warm_up * updates else GREEDY)
+        now = settings._replace(entropy=settings.entropy * left)
+        jobs = [(policy, lesson.next_seed(), chunk, now) for _ in range(settings.chunks)]
         gradients, spent = zip(*lesson.runner.map(_gradient, jobs), strict=True)
-        gradient = np.sum(gradients, axis=0, dtype=np.float64)
-
-        mean += 0.1 * (gradient - mean)  # Adam
-        square += 0.01 * (gradient**2 - square)
-        scale = math.sqrt(1 - 0.99**update) / (1 - 0.9**update)
-        weights -= settings.rate * left * scale * mean / (np.sqrt(square) + 1e-3)
+        rate = settings.rate * min(left, update / 40)  # small until the gradient's scale is known
+        weights -= rate * descent.step(np.sum(gradients, axis=0, dtype=float))
 
         costs += spent
-        point = update % max(updates // 50, 1) == 0
+        point = update % max(updates // 40, 1) == 0
         lesson.spend(settings.chunks * chunk, float(np.mean(costs)) if point else None)
         costs = [] if point else costs
     return current(BELIEF)
@@ -72,17 +78,15 @@ def greedy_on(lesson: Lesson, policy: Policy) -> Policy:
 
 
 def _gradient(
-    world: World, policy: Policy, seed: Seed, dialogues: int, trace: float, entropy: float
+    world: World, policy: Policy, seed: Seed, dialogues: int, settings: ActorCritic
 ) -> tuple[Floats, float]:
     """The gradient of both networks' losses over some dialogues, and their mean cost."""
     gradient, cost = np.zeros((2, LAYERS, WIDTH, WIDTH), np.float32), 0.0
     errors = np.empty((LAYERS + 1, WIDTH), np.float32)
-    turn, reward = world.weights.turn, world.weights.satisfaction
-    unit = turn + reward / 10  # of the critic's output
     for results, steps, notes in play(world, policy, seed, dialogues, 1.0, True, True):
         _ear_gradient(policy.ear, notes, errors, gradient[EAR])
         _actor_gradient(
-            policy.actor, steps, notes, reward, unit, trace, entropy, errors, gradient[ACTOR]
+            policy.actor, steps, notes, world.weights, settings, errors, gradient[ACTOR]
         )
         cost += float(results["cost"].sum())
     return gradient, cost / dialogues
@@ -103,27 +107,26 @@ def _actor_gradient(
     actor: Floats,
     steps: Records[Step],
     notes: Records[Note],
-    reward: float,
-    unit: float,
-    trace: float,
-    entropy: float,
+    weights: Weights,
+    settings: ActorCritic,
     errors: Floats,
     gradient: Floats,
 ) -> None:
-    """Go back through the steps. Each decision is a run of notes that ends with the whole call's."""
+    """Go back through the steps. A decision is a run of notes that ends with the whole call's."""
     end, target = len(notes), 0.0
+    unit = weights.turn + weights.satisfaction / 10  # of the critic's output
     for i in range(len(steps) - 1, -1, -1):
-        target = (steps[i].cost + reward) / unit if steps[i].last else target + steps[i].cost / unit
+        target = (weights.satisfaction / unit if steps[i].last else target) + steps[i].cost / unit
         while end > 0 and notes[end - 1].step > i:
             end -= 1
         if end == 0 or notes[end - 1].step != i or notes[end - 1].slot != NONE:
             continue
-        start, surprise = end, 0.0
+        start, surprise, whole = end, 0.0, notes[end - 1]
         while start > 0 and notes[start - 1].step == i and notes[start - 1].option == NONE:
             start -= 1
             for chance in notes[start].chances:
                 surprise -= chance * math.log(chance) if chance > 0 else 0.0
-        expected = notes[end - 1].units[LAYERS, COST_TO_GO]
+        expected = whole.units[LAYERS, COST_TO_GO]
         excess = target - expected
 
         for n in range(start, end):
@@ -132,14 +135,14 @@ def _actor_gradient(
                 chance, error = note.chances[output], 0.0
                 if chance > 0:
                     error = excess * ((output == note.taken) - chance)
-                    error += entropy * chance * (math.log(chance) + surprise)
+                    error += settings.entropy * chance * (math.log(chance) + surprise)
                 errors[LAYERS, output] = error
                 moved |= chance > 1e-3
             if n == end - 1:
-                errors[LAYERS, COST_TO_GO] = -0.25 * excess
+                errors[LAYERS, COST_TO_GO] = -settings.critic * excess
             if moved:
                 _backpropagate(actor, note.units, errors, gradient)
-        target = expected + trace * excess
+        target = expected + settings.trace * excess
 
 
 @compiled
@@ -153,8 +156,8 @@ def _backpropagate(layers: Floats, units: Floats, errors: Floats, gradient: Floa
             error = errors[layer + 1, j]
             if error != 0 and (last or (j > 0 and units[layer + 1, j] > 0)):
                 weights, slope = layers[layer, j], gradient[layer, j]
-                for i in range(len(below)):
+                for i in range(len(weights)):
                     slope[i] += error * below[i]
                 if layer > 0:
-                    for i in range(len(below)):
+                    for i in range(len(weights)):
                         blame[i] += error * weights[i]

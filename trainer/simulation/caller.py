@@ -178,11 +178,16 @@ def _answer(
         agrees = wish.option == ANY or (wish.flexible and not wrong)
         wish.option = ANY if agrees else wish.option
         _say(mind, said, YES if agrees else NO, NONE, NONE)
-    elif action == CONFIRM and (wrong or uniform(dice) < 0.9):
-        wish.told |= not wrong
-        _say(mind, said, NO if wrong else YES, NONE, NONE)
-    else:
+    elif action != CONFIRM:
         _tell(mind, wish, s, said)
+    elif wrong:
+        _say(mind, said, NO, NONE, NONE)
+    else:  # "yes", or "yes, a Dell", or just "a Dell"
+        wish.told, manner = True, uniform(dice)
+        if manner < 0.9:
+            _say(mind, said, YES, NONE, NONE)
+        if manner > 0.8:
+            _tell(mind, wish, s, said)
 
 
 @compiled

@@ -15,11 +15,13 @@ from askwise.runtime.dialogue.state import (
     GIVE_UP,
     NONE,
     OFFER,
+    OFFERED,
     QUERY,
     Call,
     Concept,
     Dialogue,
     Domain,
+    Outlook,
     Slot,
 )
 from askwise.trainer.simulation.caller import HANGS_UP, Callers, Mind, Wish, imagine, reply, suits
@@ -135,10 +137,8 @@ def simulate(
             cost = weights.access * (consulted or call.action == QUERY)
             step.last = call.action == OFFER or call.action == GIVE_UP
             if call.action == OFFER:
-                for row in dialogue.outlook.offer:
-                    if row != NONE:
-                        cost += weights.row
-                        result.success |= suits(domain.sets, wishes, np.int64(row))
+                result.success = _satisfies(domain, dialogue.outlook, wishes)
+                cost += weights.row * min(call.matches, OFFERED)
                 cost -= weights.satisfaction * result.success
             elif call.action < OFFER:
                 spoken = HANGS_UP
@@ -175,6 +175,14 @@ def _begin(opening: Call, blanks: Records[Slot], call: Call, slots: Records[Slot
     call.least_confidence = opening.least_confidence
     for s in range(len(slots)):
         slots[s] = blanks[s]
+
+
+@compiled
+def _satisfies(domain: Domain, outlook: Outlook, wishes: Records[Wish]) -> bool:
+    met = False
+    for row in outlook.offer:
+        met = met or (row != NONE and suits(domain.sets, wishes, np.int64(row)))
+    return met
 
 
 @compiled

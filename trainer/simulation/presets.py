@@ -16,7 +16,8 @@ def confidences(
     centre: float, spread: float, least: float = 0, most: float = 1
 ) -> tuple[float, ...]:
     """The quantiles of a confidence whose logit is normal, on a scale from `least` to `most`."""
-    return tuple((least + (most - least) / (1 + np.exp(-centre - spread * _NORMAL))).tolist())
+    scores = least + (most - least) / (1 + np.exp(-centre - spread * _NORMAL))
+    return tuple(scores.clip(max=1).tolist())
 
 
 # Substitutions only. The paper gives no figures, so these are ours.
@@ -95,9 +96,14 @@ def _some_recognizer(rng: np.random.Generator) -> Recognizer:
     """Any error rates, any mix of errors, any confidence scale, with N-best lists or without."""
     between = rng.uniform
     centre, gap = between(0.5, 3.5), between(0.5, 2.5)
-    least, most = (between(0, 0.4), between(0.55, 1)) if between() < 0.2 else (0, 1)
-    constant = between() < 0.15
-    substitution, deletion = 0.3 * between() ** 2 + 0.01, 0.3 * between() ** 1.5
+    scale = between()  # cramped; or reaching 1 often; or the usual one
+    least, most = (
+        (between(0, 0.4), between(0.55, 1)) if scale < 0.15 else (0, 1 + (scale > 0.85) / 9)
+    )
+    constant = between() < 0.2
+    noise = 0.05 if between() < (0.4 if constant else 0.03) else 1  # text and keys are seldom wrong
+    substitution = noise * (0.3 * between() ** 2 + 0.01)
+    deletion = noise * 0.3 * between() ** 1.5
     kinds: dict[TaskKind, Errors] = {
         "yes_no": Errors(substitution=substitution * between(0.05, 0.5)),
         "numbers": Errors(substitution=substitution * between(0.4, 1)),
@@ -105,7 +111,7 @@ def _some_recognizer(rng: np.random.Generator) -> Recognizer:
     }
     return Recognizer(
         deletion=deletion,
-        insertion=0.15 * between() ** 2,
+        insertion=noise * 0.15 * between() ** 2,
         right=(1.0,) if constant else confidences(centre, between(0.7, 1.3), least, most),
         wrong=(1.0,) if constant else confidences(centre - gap, between(0.8, 1.6), least, most),
         kinds=kinds,

@@ -17,7 +17,7 @@ from askwise.runtime.dialogue.compiled import (
     compiled,
     entry,
 )
-from askwise.runtime.dialogue.state import ANY, INFORM, NO, NONE, YES, Concept
+from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES, Concept
 from askwise.trainer.simulation.caller import MOST_SAID
 from askwise.trainer.simulation.chance import Dice, below, uniform
 
@@ -91,10 +91,10 @@ def mishear(
 
     top, unspent = size, 1 - confidence
     for rank in range(1, min(engine.nbest, hypotheses)):
+        more, better = _repeat(dice, engine, channels, first, said, heard[:top], heard[size:])
         confidence = confidence if engine.product else min(confidence, unspent)
-        confidence *= 0.3 + 0.7 * uniform(dice)
-        unspent -= confidence
-        end = size + _repeat(dice, engine, channels, first, said, heard[:top], heard[size:])
+        confidence *= uniform(dice) ** (0.4 if better else 1.0)  # what is right scores higher
+        end, unspent = size + more, unspent - confidence
         for concept in heard[size:end]:
             concept.rank, concept.confidence = rank, confidence
         size = end
@@ -110,9 +110,9 @@ def _repeat(
     said: Records[Concept],
     top: Records[Concept],
     heard: Records[Concept],
-) -> int:
-    """A lower hypothesis: it shares some of the top one, and may hold what that missed."""
-    size = 0
+) -> tuple[int, bool]:
+    """A lower hypothesis's size, and whether it holds a concept that the top one missed."""
+    size, better = 0, False
     for concept in said:
         place = _counterpart(top, concept)
         kept = place != NONE and top[place].act == concept.act
@@ -120,7 +120,7 @@ def _repeat(
         channel = channels[_channel(concept, len(channels))]
         heard[size] = concept
         if not kept and uniform(dice) < engine.recovery:
-            size += 1
+            size, better = size + 1, True
         elif uniform(dice) < engine.agreement:
             if place != NONE:
                 heard[size] = top[place]
@@ -131,12 +131,12 @@ def _repeat(
     for concept in top:
         if _counterpart(said, concept) == NONE and uniform(dice) < engine.agreement:
             heard[size] = concept
-            return size + 1
+            return size + 1, better
     luck = uniform(dice)
     if luck < engine.insertion:
         _insert(dice, channels, first, luck, heard[size])
         size += _counterpart(heard[:size], heard[size]) == NONE
-    return size
+    return size, better
 
 
 @compiled
@@ -187,8 +187,9 @@ def _insert(
         luck -= channels[c].insertion
         c += 1
     if c < len(channels) - 2:
-        concept.act, concept.slot = INFORM, c
-        concept.option = first[c] + below(dice, first[c + 1] - first[c])
+        manner = uniform(dice)
+        concept.act, concept.slot = DENY if manner < 0.1 else INFORM, c
+        concept.option = ANY if manner > 0.9 else first[c] + below(dice, first[c + 1] - first[c])
     else:
         concept.act = YES if c == len(channels) - 2 else NO
         concept.slot = concept.option = NONE

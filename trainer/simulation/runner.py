@@ -104,6 +104,6 @@ def running(world: World, jobs: int | None = None, cluster: str | None = None) -
         raise ValueError("a cluster needs the extra `cluster`: pip install '.[cluster]'") from error
     with Client(cluster, timeout=10, set_as_default=False) as client:
         client.wait_for_workers(1, timeout=60)
-        # A task and not a scattered value, so that the scheduler can make it again for a new worker.
+        # A task, not a scattered value, so that the scheduler can make it again if a worker dies.
         shared = client.submit(pickle.loads, pickle.dumps(world))
         yield Runner(world, client.get_executor(pure=False, retries=3), shared)

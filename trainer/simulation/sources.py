@@ -18,6 +18,9 @@ def with_world(task: Task, recognizer: RecognizerSource, callers: CallerSource) 
     if recognizer in get_args(Preset):
         recognizer = Recognizer(preset=cast(Preset, recognizer))
     elif isinstance(recognizer, str | Path):
+        if not Path(recognizer).exists():
+            presets = ", ".join(get_args(Preset))
+            raise ValueError(f"the recogniser {recognizer} is neither a file nor one of {presets}")
         recognizer = corpus.load_recognizer(recognizer)
     if isinstance(callers, str | Path):
         shares, habits = corpus.load_habits(callers)

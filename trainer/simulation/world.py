@@ -10,14 +10,14 @@ from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.dialogue.bitsets import pack
 from askwise.runtime.dialogue.compiled import records
 from askwise.runtime.dialogue.state import NO_MATCH, Domain, new_call, new_slot
-from askwise.runtime.settings import Caller, Errors, Recognizer, Settings, TaskKind
+from askwise.runtime.settings import Caller, Errors, Recognizer, TaskKind
 from askwise.runtime.task import Task
 from askwise.trainer.simulation import presets
 from askwise.trainer.simulation.caller import MOVES, Callers, Temper, hand_set_habits
 from askwise.trainer.simulation.dialogues import Weights, World
 from askwise.trainer.simulation.recognizer import QUANTILES, Channel, Engine, Recognizers
 
-S = TypeVar("S", bound=Settings)
+S = TypeVar("S", Caller, Recognizer)
 
 MOST_ROWS = 131_072  # a larger catalogue is simulated on a sample of this many
 
@@ -43,7 +43,7 @@ def build_world(catalogue: Catalogue, task: Task, rows: int = MOST_ROWS) -> Worl
     slots: Any = [new_slot(max(n, 2), errors[s], True) for s, n in enumerate(vocabularies)]
     return World(
         Domain(np.stack(sets), np.stack(codes)),
-        _callers([overlay(c, task.caller) for c in presets.callers(preset)], first),
+        _callers(overlay(presets.callers(preset), task.caller), first),
         recognizers,
         Weights(**{name: float(weight) for name, weight in asdict(task.cost).items()}),
         new_call(),
@@ -51,9 +51,11 @@ def build_world(catalogue: Catalogue, task: Task, rows: int = MOST_ROWS) -> Worl
     )
 
 
-def overlay(base: S, changes: S) -> S:
-    """`base`, with whatever `changes` sets."""
-    return replace(base, **{k: v for k, v in asdict(changes).items() if v not in (None, (), b"")})
+def overlay(family: list[S], own: S) -> list[S]:
+    """A family in which as many members as `own` is trusted for take what it sets."""
+    changes = {name: value for name, value in asdict(own).items() if value not in (None, (), b"")}
+    trusted = math.ceil(own.trust * len(family))
+    return [replace(member, **changes) for member in family[:trusted]] + family[trusted:]
 
 
 def _rows_by_code(codes: Any, options: int) -> Any:
@@ -94,19 +96,17 @@ def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]
     engines = records(Engine, len(family))
     for c, (name, kind) in enumerate(zip(names, kinds, strict=True)):
         for field in Errors.__struct_fields__:
-            setting = _setting(own, name, kind, kinds, field)
-            if setting is None:
-                values = [_setting(preset, name, kind, kinds, field) for preset in family]
-                scale = min(sizes[c], 2) if field == "substitution" else 1
-                channels[field][:, c] = np.multiply(values, scale)
-            else:
-                channels[field][:, c] = setting
-    family = [overlay(preset, own) for preset in family]
+            values = [_setting(preset, name, kind, kinds, field) for preset in family]
+            scale = min(sizes[c], 2) if field == "substitution" else 1
+            channels[field][:, c] = np.multiply(values, scale)
+            if (setting := _setting(own, name, kind, kinds, field)) is not None:
+                channels[field][: math.ceil(own.trust * len(family)), c] = setting
+    family = overlay(family, own)
     for name in ("nbest", "confusion", "product", "recovery"):
         engines[name] = [getattr(recognizer, name) for recognizer in family]
     engines["recovery"] = 1 - (1 - engines["recovery"]) ** (1 / np.maximum(engines["nbest"] - 1, 1))
     engines["insertion"] = channels["insertion"].sum(axis=1)
-    engines["agreement"] = np.linspace(0.7, 0.1, len(family) + 2)[1:-1]
+    engines["agreement"] = 0.1 + 0.6 * ((0.5 + 0.618 * np.arange(len(family))) % 1)
     return Recognizers(engines, channels)
 
 
