@@ -114,7 +114,7 @@ def answers(each, voices):
     language = Language(*load())
     listener, scored, false = Listener(language), defaultdict(list), []
     for voice in voices:
-        script = exercises(language, random.Random(voice))
+        script = exercises(language, random.Random(f"{voice} replies"))
         trials = [next(script) for _ in range(5 * each)]
         prompts = [prompt for _, prompt, _ in trials]
         for kind, texts in ("Callers' own words", OWN_WORDS), ("Unrelated speech", UNRELATED):

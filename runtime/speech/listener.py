@@ -1,9 +1,11 @@
 """A recording in, and what the caller may have meant out."""
 
 import math
+import os
 from collections import defaultdict
 from heapq import nlargest
 from pathlib import Path
+from threading import Semaphore
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +18,7 @@ from askwise.runtime.speech.steering import Steering
 from askwise.runtime.speech.whisper import Whisper
 
 DEFAULT_MODEL = "openai/whisper-base.en"
+CORES = min(os.cpu_count() or 1, 8)
 NBEST = 5
 SHARPNESS = 0.8  # scores times this are log odds: Whisper is overconfident
 UNHEARD = -1.8  # the log odds of all that the search did not find: a poor best is thus unsure
@@ -35,6 +38,7 @@ class Listener:
         whisper = Whisper(model)
         self.language = language
         self._search, self._expect = Search(whisper), Steering(language, whisper.tokens)
+        self._cores = Semaphore(CORES)  # more at once would take memory, and end no sooner
 
     def hear(self, wav: bytes, prompt: SystemAct) -> list[Hypothesis]:
         """An N-best list for the reply to `prompt`, with one hypothesis for each meaning.
@@ -43,7 +47,10 @@ class Listener:
         empty, overlong or not audio.
         """
         samples = read_wav(wav)
-        found = self._search(samples, self._expect(prompt)) if has_speech(samples) else []
+        if not has_speech(samples):
+            return []
+        with self._cores:
+            found = self._search(samples, self._expect(prompt))
         total = np.logaddexp.reduce([UNHEARD, *(SHARPNESS * each.score for each in found)])
         chances: dict[frozenset[CallerAct], float] = defaultdict(float)
         texts: dict[frozenset[CallerAct], str] = {}

@@ -5,7 +5,7 @@ Whisper's probabilities mix what it hears with what it expects of everyday Engli
 predicts in silence. Within a phrase of the language the search divides that out and puts the
 phrase's own weight in its place, as a hybrid recogniser does. Other words keep Whisper's own.
 
-The weights are in nats, and were fitted to N-best lists for the likelihood of the right meaning.
+The weights are in nats, tuned on synthesised replies in the voices slt and kal16.
 """
 
 import re
@@ -20,12 +20,14 @@ from askwise.runtime.speech.audio import RATE, Floats
 from askwise.runtime.speech.steering import Sort, Trie
 from askwise.runtime.speech.whisper import Decoder, Whisper
 
-BEAM = 8  # transcripts kept at each step
+BEAM = 6  # transcripts kept at each step, in each of two beams
 MARGIN = 7.0  # how far behind the best a transcript is dropped
+PROMISE = 0.4  # in choosing which to keep, the weight of Whisper's own likelihood
 TOKENS_PER_SECOND = 6  # more than anyone says; it stops a transcript that loops
 
-PRIORS = (0.9, 0.9, 0.9, 0.55, 0.55)  # by sort: how much of Whisper's expectation is divided out
+PRIORS = (0.9, 0.9, 0.8, 0.55, 0.55)  # by sort: how much of Whisper's expectation is divided out
 FREE = 0.3  # the cost of a word outside the phrases
+RARE = 1.0  # and of each token that it takes after its first
 MISPLACED = 2.0  # more for a second answer, or for a command after other words
 STRAY = 0.5  # more for each free word in a sentence that also holds an answer or a value
 
@@ -41,6 +43,10 @@ class Transcript(NamedTuple):
     phrase: Trie | None  # how far into the last one it is; the score holds this trie's best weight
     token: int  # the last
     parent: int  # the decoder's node for the one before it
+
+    @property
+    def unfinished(self) -> bool:
+        return self.phrase is not None and self.phrase.whole < self.phrase.best
 
 
 class Search:
@@ -92,7 +98,7 @@ class Search:
         def follow(trie: Trie, score: float, sorts: tuple[Sort, ...]) -> Iterator[Transcript]:
             tokens, weights, tries = trie.branches
             gains = weights - PRIORS[sorts[-1]] * prior[tokens]
-            for at in _best(gains + heard[tokens]):
+            for at in _best(gains + (1 + PROMISE) * heard[tokens]):
                 yield add(int(tokens[at]), score + float(gains[at]), sorts, tries[at])
 
         score = old.score
@@ -103,13 +109,12 @@ class Search:
             score += old.phrase.whole - old.phrase.best
         for sort, trie in expected.items():
             yield from follow(trie, score - _cost(old.sorts, sort), (*old.sorts, sort))
+        after_word, in_free_word = old.text[-1:].isalnum(), Sort.FREE in old.sorts[-1:]
         for token in _best(heard[:end] + self._barred):
-            if pieces[token][0] == " ":
+            if (piece := pieces[token])[0] == " ":
                 yield add(token, score - _cost(old.sorts, Sort.FREE), (*old.sorts, Sort.FREE), None)
-            elif (
-                old.text[-1:].isalnum() if pieces[token] in _PAUSES else Sort.FREE in old.sorts[-1:]
-            ):
-                yield add(token, score, old.sorts, None)
+            elif after_word if piece in _PAUSES else in_free_word:
+                yield add(token, score - RARE * piece.isalpha(), old.sorts, None)
         yield add(end, score, old.sorts, None)
 
 
@@ -127,12 +132,19 @@ def _best(scores: Floats) -> list[int]:
 
 
 def _prune(found: list[Transcript]) -> list[Transcript]:
+    """The next beam. Values only begun have paid much and earned little, so they compete apart."""
+    begun = [t for t in found if t.unfinished and t.sorts[-1] <= Sort.VALUE]
+    others = [t for t in found if not t.unfinished or t.sorts[-1] > Sort.VALUE]
+    return _distinct(begun, PROMISE) + _distinct(others, PROMISE / 2)
+
+
+def _distinct(found: list[Transcript], promise: float) -> list[Transcript]:
     """The best few, but only one of those that differ in nothing but case or punctuation."""
-    distinct: dict[object, Transcript] = {}
-    for each in sorted(found, key=attrgetter("score"), reverse=True):
+    kept: dict[object, Transcript] = {}
+    for each in sorted(found, key=lambda t: t.score + promise * t.likelihood, reverse=True):
         words = re.sub(r"[.,?!](?!\d)", "", each.text.lower())
-        may_end = each.phrase is None or each.phrase.whole == each.phrase.best
-        distinct.setdefault((words, each.text[-1] in _PAUSES, may_end), each)
-        if len(distinct) == BEAM:
+        sort = min(each.sorts[-1], Sort.COMMAND)
+        kept.setdefault((words, each.text[-1] in _PAUSES, each.unfinished, sort), each)
+        if len(kept) == BEAM:
             break
-    return list(distinct.values())
+    return list(kept.values())

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
 from askwise.runtime.language import Language
+from askwise.runtime.language.spelling import article
 from askwise.runtime.speech.audio import Floats
 
 Entry: TypeAlias = tuple[Sequence[int], float]  # a phrase's tokens, and its weight
@@ -22,12 +23,14 @@ Meanings: TypeAlias = Sequence[Sequence[str]]  # for each, the ways to say it
 
 # What a phrase costs a transcript, in nats.
 ASKED = 0.7  # a value that was asked for
+OPENING = 1.5  # any value, in reply to the greeting
 CORRECTION = 2.2  # one in place of the value being confirmed; or a reply to an offer
 YES_NO = 3.1  # dear, since Whisper hears these in anything
 VALUE = 2.8
 COMMAND = 4.2
 CARRIER = 3.2
 KNOWN = 1.9
+ARTICLE = 1.5  # more if it starts with "a" or "an"
 CROWDING = 0.6  # and this times log(n) more, for being one of n
 
 MOST_VALUES = 5_000  # of a column with more, only the words count, as KNOWN
@@ -69,9 +72,10 @@ class Steering:
     def __init__(self, language: Language, tokenize: Callable[[str], list[int]]) -> None:
         def entries(meanings: Meanings, cost: float) -> list[Entry]:
             return [
-                (tokenize(f" {form}"), -cost - CROWDING * log(len(meanings)))
+                (tokenize(f" {form}"), -cost - extra - CROWDING * log(len(meanings)))
                 for ways in meanings
                 for way in ways
+                for extra in [ARTICLE if way.startswith(("a ", "an ")) else 0]
                 for form in dict.fromkeys([way, way[:1].upper() + way[1:]])
             ]
 
@@ -80,9 +84,7 @@ class Steering:
             return [sorted({language.phrase([act], rng) for _ in range(40)}) for act in acts]
 
         columns = language.catalogue.columns
-        listed = {
-            name: [*language.spoken(name).values()] for name in columns if _listed(columns[name])
-        }
+        listed = {name: _values(language, c) for name, c in columns.items() if _listed(c)}
         polar = usual([CallerAct("yes"), CallerAct("no")])
         picks = [CallerAct("select", index=index) for index in (1, 2, 3, -1)]
         requests = [CallerAct("request", name) for name in columns]
@@ -96,31 +98,38 @@ class Steering:
             self._asks[name] = Trie(entries([*values, *usual([CallerAct("dontcare")])], ASKED))
             self._checks[name] = Trie(yes_no + entries(listed.get(name, []), CORRECTION))
 
-        crowded = VALUE + CROWDING * log(len(listed) or 1)
+        crowding = CROWDING * log(len(listed) or 1)
+        wishes = [entry for values in listed.values() for entry in entries(values, crowding)]
+        self._opening = Trie([(tokens, weight - OPENING) for tokens, weight in wishes])
         commands = usual([*picks, *map(CallerAct, get_args(CallerActType))])
         known = [[phrase] for phrase in language.phrases() if not re.search(r"\d", phrase)]
         self._always = {
-            Sort.VALUE: Trie([e for values in listed.values() for e in entries(values, crowded)]),
+            Sort.VALUE: Trie([(tokens, weight - VALUE) for tokens, weight in wishes]),
             Sort.COMMAND: Trie(entries(commands, COMMAND)),
             Sort.CARRIER: Trie(entries([[each] for each in _carriers(language, listed)], CARRIER)),
             Sort.KNOWN: Trie(entries(known, KNOWN)),
         }
 
     def __call__(self, prompt: SystemAct) -> dict[Sort, Trie]:
-        answers = None
         if prompt.type in ("confirm", "relax"):
             answers = self._checks.get(prompt.slot or "", self._yes_no)
         elif prompt.type in ("present", "answer"):
             answers = self._offer
-        elif prompt.type in ("ask", "choose"):
-            answers = self._asks.get(prompt.slot or "")
-        return {Sort.ANSWER: answers, **self._always} if answers else self._always
+        else:
+            answers = self._asks.get(prompt.slot or "", self._opening)
+        return {Sort.ANSWER: answers, **self._always}
 
 
 def _listed(column: Column) -> bool:
     """Whether callers ask for the column's values by name."""
     named = column.role in ("ask", "filter") and column.kind != "flag" and not column.continuous
     return named and 0 < len(column.values) <= MOST_VALUES
+
+
+def _values(language: Language, column: Column) -> Meanings:
+    """An article is part of the phrase, since "a Dell" is heard as one word."""
+    spoken = language.spoken(column.name).values()
+    return [ways if column.kind == "number" else [*ways, *map(article, ways)] for ways in spoken]
 
 
 def _carriers(language: Language, values: Mapping[str, Meanings]) -> list[str]:

@@ -102,9 +102,9 @@ class Whisper:
         return self.linear(f"{layer}.fc2", _gelu(hidden))
 
     def norm(self, name: str, x: Floats) -> Floats:
-        x = x - x.mean(axis=-1, keepdims=True)
-        x /= np.sqrt((x * x).mean(axis=-1, keepdims=True) + 1e-5)
-        return x * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
+        y: Floats = x - x.mean(axis=-1, keepdims=True)
+        y /= np.sqrt((y * y).mean(axis=-1, keepdims=True) + 1e-5)
+        return y * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
 
     def _encode(self, features: Floats, memories: dict[str, Floats], bias: Floats) -> Floats:
         x = self._convolve("encoder.conv2", self._convolve("encoder.conv1", features, 1), 2)
@@ -116,7 +116,7 @@ class Whisper:
 
     def linear(self, name: str, x: Floats) -> Floats:
         weight = self.weights[f"{name}.weight"]
-        y = x.reshape(-1, x.shape[-1]) @ weight.reshape(len(weight), -1).T
+        y: Floats = x.reshape(-1, x.shape[-1]) @ weight.reshape(len(weight), -1).T
         y += self.weights.get(f"{name}.bias", 0)
         return y.reshape(*x.shape[:-1], -1)
 
@@ -165,7 +165,7 @@ class Decoder:
 
 
 def _gelu(x: Floats) -> Floats:
-    return x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
+    return np.asarray(x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x))), np.float32)
 
 
 def _folder(model: str | Path) -> Path:

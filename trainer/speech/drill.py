@@ -1,6 +1,5 @@
 """Put a table's questions to synthesised callers, and note what the recogniser hears."""
 
-import os
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
-from askwise.runtime.speech import Listener
+from askwise.runtime.speech.listener import CORES, Listener
 from askwise.trainer.corpus.calibration import align
 from askwise.trainer.corpus.dialogues import Dialogue, Heard, Prompt, Turn
 from askwise.trainer.corpus.sources import replies
@@ -57,7 +56,7 @@ def drill(
         return Dialogue(id=text, corpus="synthesised", caller=voice, turns=(turn,))
 
     dialogues = []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         for dialogue in pool.map(perform, range(utterances)):
             dialogues.append(dialogue)
             progress(len(dialogues) / utterances)

@@ -1,0 +1,83 @@
+"""These run the real recogniser, which is downloaded the first time."""
+
+import io
+
+import numpy as np
+import pytest
+import soundfile
+
+from askwise.database.catalogue import Constraint
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime.server import create_app
+from askwise.runtime.speech import Listener
+from askwise.trainer import corpus, train
+from askwise.trainer.speech import confusions, drill, synthesize, telephone
+
+CONFIRM = SystemAct("confirm", "brand", constraints=(Constraint("brand", ("Dell",)),))
+
+
+@pytest.fixture(scope="module")
+def app(model):
+    return create_app(model, log=None, secret="a secret for the speech tests", speech=True)
+
+
+@pytest.fixture(scope="module")
+def listener(app):
+    return app.extensions["askwise"].listener
+
+
+def test_a_spoken_sentence_fills_its_slots_and_a_bad_body_does_not_end_the_call(app):
+    client = app.test_client()
+    route = client.post("/api/calls").json["next"]
+    refusal = client.post(route, data=b"not audio", content_type="audio/wav")
+    assert (refusal.status_code, refusal.json) == (400, {"error": "the audio is not a WAV file"})
+
+    wav = telephone(synthesize("a Dell notebook with sixteen gigs of memory", "rms"), 30, 0)
+    heard = client.post(route, data=wav, content_type="audio/wav").json["heard"]
+    assert {act["value"] for act in heard} == {"Dell", "notebook", "16 GB"}
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt", "act"),
+    [
+        ("yes", CONFIRM, CallerAct("yes")),
+        ("no", CONFIRM, CallerAct("no")),
+        ("Lenovo", CONFIRM, CallerAct("inform", "brand", "Lenovo")),
+        ("two terabytes", SystemAct("ask", "hdd_size"), CallerAct("inform", "hdd_size", "2 TB")),
+    ],
+)
+def test_an_answer_is_heard_through_noise(listener, text, prompt, act):
+    wav = telephone(synthesize(text, "rms"), 10, 0)
+    hypotheses = listener.hear(wav, prompt)
+    meanings = [listener.language.parse(each.text, prompt) for each in hypotheses]
+    confidences = [each.confidence for each in hypotheses]
+    assert meanings[0] == (act,)
+    assert len(set(meanings)) == len(meanings)
+    assert confidences == sorted(confidences, reverse=True)
+    assert 0.5 < confidences[0] <= sum(confidences) < 1
+
+
+@pytest.mark.parametrize("level", [0, 0.1])
+def test_silence_and_noise_give_nothing(listener, level):
+    wav = io.BytesIO()
+    soundfile.write(wav, np.random.default_rng(0).normal(0, level, 16000), 8000, format="WAV")
+    assert listener.hear(wav.getvalue(), CONFIRM) == []
+
+
+def test_unrelated_speech_gives_nothing(listener):
+    assert listener.hear(synthesize("the train was late this morning", "rms"), CONFIRM) == []
+
+
+def test_a_folder_without_a_model_is_named(listener, tmp_path):
+    with pytest.raises(ValueError, match=r"cannot load the Whisper model .*config\.json"):
+        Listener(listener.language, tmp_path)
+
+
+def test_a_drill_gives_a_recogniser_to_train_with_and_its_confusions(listener):
+    clear, drowned = (drill(listener, utterances=3, snr=snr, voices=["rms"]) for snr in (30, -20))
+    assert confusions(clear) == []
+    assert {each.slot for each in confusions(drowned)} == {"type", "pc_mac", "processor_type"}
+    fitted = corpus.calibrate(clear + drowned)
+    assert fitted.rates()["deletion"] == 0.5
+    model = train(learner="rule", dialogues=200, recognizer=fitted.recognizer)
+    assert model.task.recognizer.deletion == 0.5
