@@ -145,7 +145,7 @@ def unit_phrases(catalogue: Catalogue) -> Iterator[tuple[str, str, bool]]:
             for way in (phrase, _PREFIX.sub(r"\1 ", phrase)):
                 yield way, key, unit.dimension in dimensions or key in CURRENCIES
     if "data" in dimensions:
-        yield "g", "GB", True
+        yield from (("g", "GB", True), ("g b", "GB", True), ("t b", "TB", True))
     for word in own:
         if word and word not in UNITS:
             yield from ((phrase, word, True) for phrase in (word, *inflections(word)))

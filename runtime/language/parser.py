@@ -126,6 +126,7 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
         if act.type in _ANSWERS:  # as in "yeah, no", "no, I don't mind" and "no, that's all"
             last = next(each for each in reversed(acts) if each.type in _ANSWERS)
             overruled = act != last or (act.type == "no" and (_ANY in acts or "bye" in kinds))
+            overruled |= act.type == "yes" and prompt.type == "greet" and "inform" in kinds
         elif act.type == "repeat":  # "repeat the price"
             overruled = "request" in kinds
         elif act.type != "dontcare":

@@ -46,7 +46,7 @@ def _mode(heard: Heard) -> str:
 def _aloud(word: str) -> str:
     """A typed word as a caller would say it: no grammar can list "$1,234", "24GB" or "Dell/HP"."""
     word = re.sub(r"(?<=[0-9])-(?=[0-9$€£])", " to ", word.replace("\u2019", "'"))
-    spoken = NUMERAL.sub(_number, word).replace(".", "")
+    spoken = NUMERAL.sub(_number, word).replace(".", "").replace("+", " plus ")
     return " ".join(part.strip("'") for part in re.findall(r'[^-/"()“”\s]+', spoken))
 
 
