@@ -14,6 +14,7 @@ Floats: TypeAlias = NDArray[np.float32]
 RATE = 16_000
 WINDOW, HOP = 400, 160  # samples: 25 ms, every 10 ms
 SILENCE = -0.75  # in the spectrogram: 80 dB under the loudest point
+MARGIN = RATE // 2  # samples kept around speech, for its faint edges
 MAX_SECONDS = 30
 RATES = range(6_000, 192_001)
 MAX_CHANNELS = 8
@@ -46,12 +47,13 @@ def read_wav(wav: bytes) -> Floats:
     return np.asarray(soxr.resample(mono - mono.mean(), rate, RATE), np.float32)
 
 
-def has_speech(samples: Floats) -> bool:
-    """Whether the level rises and falls as speech does. That of hiss, hum or a tone does not."""
+def trim(samples: Floats) -> Floats:
+    """The part that rises above the background, with a margin. Hiss, hum or a tone has none."""
     if len(samples) < RATE // 10:
-        return False
+        return samples[:0]
     power = sliding_window_view(samples**2, 2 * WINDOW)[::HOP].mean(axis=1)
-    return bool(power.max() > 2 * power.min())
+    loud = HOP * np.flatnonzero(power > max(2 * power.min(), power.max() / 1e4))
+    return samples[max(loud[0] - MARGIN, 0) : loud[-1] + MARGIN] if len(loud) else samples[:0]
 
 
 def log_mel(samples: Floats, bands: int, pause: float = 0.3) -> Floats:

@@ -12,12 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.speech.audio import has_speech, read_wav
+from askwise.runtime.speech.audio import read_wav, trim
 from askwise.runtime.speech.search import Search
 from askwise.runtime.speech.steering import Steering
-from askwise.runtime.speech.whisper import Whisper
+from askwise.runtime.speech.whisper import DEFAULT_MODEL, Whisper
 
-DEFAULT_MODEL = "openai/whisper-base.en"
 CORES = min(os.cpu_count() or 1, 8)
 NBEST = 5
 SHARPNESS = 0.8  # scores times this are log odds: Whisper is overconfident
@@ -46,8 +45,8 @@ class Listener:
         It is empty for silence, noise and unrelated speech. Raises ValueError for a body that is
         empty, overlong or not audio.
         """
-        samples = read_wav(wav)
-        if not has_speech(samples):
+        samples = trim(read_wav(wav))
+        if not len(samples):
             return []
         with self._cores:
             found = self._search(samples, self._expect(prompt))

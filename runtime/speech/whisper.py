@@ -5,6 +5,7 @@ to, and keep the search to themselves. Here the cost follows the audio, and the 
 """
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from tokenizers import Tokenizer
 
 from askwise.runtime.speech.audio import SILENCE, Floats, log_mel
 
+DEFAULT_MODEL = "openai/whisper-base.en"
 FILES = ["config.json", "tokenizer.json", "model.safetensors"]
 PADDING_STRIDE = 8  # of the silent frames that fill the 30 seconds, one stands for this many
 
@@ -172,6 +174,8 @@ def _folder(model: str | Path) -> Path:
     """Where the model's files are. The hub is asked only for a model that is not here yet."""
     if Path(model).is_dir():
         return Path(model)
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(model)):
+        raise ValueError(f"it is no folder, nor a name on the hub such as {DEFAULT_MODEL}")
     with suppress(FileNotFoundError):
         folder = Path(snapshot_download(str(model), allow_patterns=FILES, local_files_only=True))
         if all((folder / name).exists() for name in FILES):

@@ -8,7 +8,7 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askwise.runtime.speech.audio import RATE, read_wav
+from askwise.runtime.speech.audio import RATE, read_wav, trim
 from askwise.trainer.speech import synthesize, telephone
 
 
@@ -65,6 +65,15 @@ def test_a_damaged_file_is_read_or_refused(changes, length):
         assert np.isfinite(read_wav(bytes(body[:length]))).all()
     except ValueError as error:
         assert str(error).startswith("the audio")
+
+
+def test_the_wait_before_and_after_speech_is_trimmed():
+    speech = read_wav(synthesize("sixteen gigabytes", "rms"))
+    padded = np.pad(speech, 5 * RATE) + np.random.default_rng(0).normal(
+        0, 0.01, 10 * RATE + len(speech)
+    )
+    assert len(speech) <= len(trim(padded)) <= len(speech) + RATE
+    assert len(trim(tone(RATE))) == 0
 
 
 def test_the_line_adds_as_much_noise_as_it_says():

@@ -71,6 +71,8 @@ def test_unrelated_speech_gives_nothing(listener):
 def test_a_folder_without_a_model_is_named(listener, tmp_path):
     with pytest.raises(ValueError, match=r"cannot load the Whisper model .*config\.json"):
         Listener(listener.language, tmp_path)
+    with pytest.raises(ValueError, match="it is no folder"):
+        Listener(listener.language, tmp_path / "missing")
 
 
 def test_a_drill_gives_a_recogniser_to_train_with_and_its_confusions(listener):
