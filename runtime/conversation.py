@@ -41,7 +41,7 @@ class Conversation:
 
     def __init__(self, index: Index, operator: bool, state: State | None = None) -> None:
         self.index, self.operator = index, operator
-        self.search = Search(index, state and state.search)
+        self.search = Search(index, state.search if state else None)
         self.state = state or State(Memory(b""), SystemAct("greet"))
 
     @property
@@ -72,7 +72,7 @@ class Conversation:
         top, prompt = hypotheses[0] if hypotheses else Hypothesis(), self.prompt
         prompt = prompt.question or prompt
         acts = top.acts or ()
-        types = {act.type for act in acts}
+        types: set[str] = {act.type for act in acts}
 
         if prompt.slot == INTENT:
             if types & {"yes", prompt.value}:

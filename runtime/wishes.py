@@ -30,9 +30,8 @@ def check(act: CallerAct, columns: Mapping[str, Column]) -> None:
             raise ValueError(f"an act of type {act.type} needs a slot and a value")
     elif act.slots:
         raise ValueError(f"an act of type {act.type} takes no `slots`")
-    if act.type == "select" or act.index is not None:
-        if act.index != -1 and act.index not in range(1, LISTED + 1):
-            raise ValueError(f"the index of a select is from 1 to {LISTED}, or -1 for the last")
+    if (act.type == "select" or act.index) and act.index not in (-1, *range(1, LISTED + 1)):
+        raise ValueError(f"the index of a select is from 1 to {LISTED}, or -1 for the last")
     if act.op and act.slot and act.value:
         column = columns[act.slot]
         if column.kind != "number" or column.number(act.value) is None:

@@ -17,9 +17,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = ROOT / "docs" / "commands.md"
 PREAMBLE = """# Commands
 
-This page is each command's `--help`. With no `TABLE`, a command uses the built-in computers; `TABLE`
-may also be a [task file](task-file.md). `--json` prints one object and nothing else on standard
-output. A failure prints one line on standard error and exits non-zero.
+This page is each command's `--help`. With no `TABLE`, a command uses the built-in computers;
+`TABLE` may also be a [task file](task-file.md). `--json` prints one object and nothing else on
+standard output. A failure prints one line on standard error and exits non-zero.
 """
 
 

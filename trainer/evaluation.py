@@ -89,7 +89,8 @@ def compare(
 
 def usual_dialogues(model: Model) -> int:
     """Enough for tight intervals, and fewer on a large catalogue, where each takes longer."""
-    return min(max(100_000_000 // len(model.catalogue), 2_000), 100_000)
+    work = (len(model.catalogue) + 1_500) * len(model.catalogue.slots)
+    return min(max(round(1_300_000_000 // work, -3), 2_000), 100_000)
 
 
 def world_of(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from askwise.runtime.dialogue.belief import FAINT
 from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, Note, run
 from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
@@ -33,8 +34,9 @@ from askwise.runtime.dialogue.state import (
 CLOSE = 0
 ASK_AND_ECHO = 5  # ask, and repeat LOW values in passing as well as HIGH ones
 COST_TO_GO = 6  # the critic, which only training reads
-EVEN = 0.6  # a rival with this share of a value's chance is put as a choice, not passed over
-SHAKY = 0.6  # a new value with less chance and confidence than this is put to the caller at once
+EVEN = 0.4  # a rival with this share of a value's chance is put as a choice, not passed over
+# A new LOW value is put to the caller at once below these chances, and is not merely echoed.
+SHAKY, SHAKY_IF_FAINT = 0.4, 0.75
 SLIM = 0.05  # a value with less chance than this is not worth naming
 
 
@@ -89,16 +91,21 @@ def follow_actor(
 @compiled
 def _open(call: Call, slot: Slot, output: int, overview: Overview) -> bool:
     if output in (ASK, ASK_AND_ECHO):  # having heard something, it does not ask as if it had not
-        free = not (overview.urgent or doubtful(slot)) and allows(call, slot, np.int64(ASK))
+        free = not (overview.urgent or doubtful(slot)) and allows(call, slot, ASK)
         return free and (output == ASK or overview.unechoed_low)
     if output < ASK or output > RELAX:
         return False
-    choice = slot.rival_chance >= SLIM and allows(call, slot, np.int64(CHOOSE))
-    if output == CONFIRM and choice and slot.rival_chance > EVEN * slot.chance:
+    choice = (slot.tied or slot.rival_chance >= SLIM) and allows(call, slot, CHOOSE)
+    if output == CONFIRM and choice and _even(slot):
         return False
     if output == CONFIRM and slot.level == UNKNOWN and slot.chance < SLIM:
         return False
     return choice if output == CHOOSE else allows(call, slot, output)
+
+
+@compiled
+def _even(slot: Slot) -> bool:
+    return slot.tied or slot.rival_chance > EVEN * slot.chance
 
 
 @compiled
@@ -127,7 +134,7 @@ def _overview(
     unechoed_low = urgent = False
     for s in range(len(slots)):
         slot = slots[s]
-        if allows(call, slot, np.int64(ASK)):
+        if allows(call, slot, ASK):
             greatest_miss = max(greatest_miss, prospects[s].miss)
         if constrains(slot):
             wrong = max(1.0 - slot.chance - slot.any_chance, 0.0)
@@ -138,7 +145,8 @@ def _overview(
             untold += 1 - slot.any_chance
         low += slot.level == LOW
         unechoed_low |= slot.level == LOW and slot.fresh
-        urgent |= doubtful(slot) and slot.fresh and max(slot.chance, slot.confidence) < SHAKY
+        shaky = slot.chance < (SHAKY_IF_FAINT if slot.confidence < FAINT else SHAKY)
+        urgent |= doubtful(slot) and slot.fresh and (shaky or _even(slot))
     doubts = doubt, greatest_doubt, unechoed_doubt
     return Overview(1.0 * miss, greatest_miss, *doubts, untold, low, unechoed_low, urgent)
 

@@ -29,9 +29,11 @@ from askwise.runtime.dialogue.state import (
 
 # The posteriors from which a value is HIGH or LOW. A policy may still confirm a HIGH one.
 HIGH_FROM, LOW_FROM = 0.8, 0.3
-HIGH_IF_CLEAR, LOW_IF_SAID = 0.55, 0.15  # for what a top hypothesis held
+HIGH_IF_CLEAR, HIGH_IF_FAINT, LOW_IF_SAID = 0.55, 0.9, 0.05  # for what a top hypothesis held
 CLEAR = 0.9  # the confidence from which a value counts as clearly heard
-PLAINLY_HEARD = 0.5  # a value this likely by ear is at least LOW, whatever the catalogue says
+FAINT = 0.5  # the one below which a voice browser would by default have rejected it
+# A value this likely by ear is never passed over, whatever the catalogue says.
+PLAIN, PLAIN_IF_CLEAR = 0.5, 0.03
 
 
 @compiled
@@ -111,31 +113,35 @@ def _marginal(
         option = slot.candidates[c]
         if option != NONE:
             wanted, outside, inside = _terms(limits, domain, slot, c)
-            posterior = min(outside * total + inside * sum_where(domain.sets[option], fit), 1.0)
-            if posterior > chance:
+            posterior = min(
+                outside * float(total) + inside * sum_where(domain.sets[option], fit), 1.0
+            )
+            standing = slot.evidence[c] > 0 or option == slot.said  # something speaks for it
+            if standing and posterior > chance:
                 value, chance, rival, rival_chance = option, posterior, value, chance
-            elif posterior > rival_chance:
+            elif standing and posterior > rival_chance:
                 rival, rival_chance = option, posterior
             mass = (1 - limits.dont_care) * wanted * math.exp(slot.evidence[c])
             by_ear += mass - (1 - limits.dont_care) * min(wanted, 1 / CANDIDATES)
             if option == slot.said:
                 by_said, said_chance = mass, posterior
 
-    plain = by_said > PLAINLY_HEARD * by_ear
+    plain = by_said > (PLAIN_IF_CLEAR if slot.confidence >= CLEAR else PLAIN) * by_ear
     if plain and value != slot.said:
         value, chance, rival, rival_chance = slot.said, said_chance, value, chance
     slot.rival, slot.rival_chance = rival, rival_chance
-    slot.any_chance = min(indifferent * total, 1.0)
-    if slot.mentioned and not plain and _level(slot, np.int64(ANY), slot.any_chance) == HIGH:
-        settle(call, slot, np.int64(ANY), np.int64(HIGH), slot.any_chance)
+    slot.any_chance = min(indifferent * float(total), 1.0)
+    if slot.mentioned and not plain and _level(slot, ANY, slot.any_chance) == HIGH:
+        settle(call, slot, ANY, HIGH, slot.any_chance)
     else:
         settle(call, slot, value, max(_level(slot, value, chance), LOW * plain), chance)
-        slot.owed &= value == slot.said  # a guess from lower in the list obliges no one
+        slot.owed &= value == slot.said or slot.tied  # a guess from lower down obliges no one
 
 
 @compiled
 def _level(slot: Slot, option: int, chance: float) -> int:
     said = option == slot.said
-    if chance >= (HIGH_IF_CLEAR if said and slot.confidence >= CLEAR else HIGH_FROM):
+    clear, faint = said and slot.confidence >= CLEAR, said and slot.confidence < FAINT
+    if chance >= (HIGH_IF_CLEAR if clear else HIGH_IF_FAINT if faint else HIGH_FROM):
         return HIGH
     return LOW if chance >= (LOW_IF_SAID if said else LOW_FROM) else UNKNOWN

@@ -55,7 +55,7 @@ def layout(fields: type) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(columns, align=True)))
 
 
-def records(fields: type[R], shape: int | tuple[int, ...]) -> Any:
+def records(fields: type, shape: int | tuple[int, ...]) -> Any:
     """An array of zeroed records."""
     return np.zeros(shape, layout(fields))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.runtime.dialogue.belief import popularity
+from askwise.runtime.dialogue.belief import CLEAR, popularity
 from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
 from askwise.runtime.dialogue.network import LAYERS, Note, run
 from askwise.runtime.dialogue.policy import TRIES, Policy
@@ -27,16 +27,22 @@ from askwise.runtime.dialogue.state import (
     NO,
     NO_MATCH,
     NONE,
+    OFFER,
     RELAX,
+    UNKNOWN,
     YES,
     Call,
     Concept,
     Domain,
     Slot,
     constrains,
+    settle,
 )
 
 USUAL_VOCABULARY = 8  # in a larger one, chance seldom picks a given value, so hearing it says more
+TIED = 0.75  # the share of the top confidence from which a lower hypothesis rivals it
+SAID_AGAIN = 1.5  # the least evidence that a likely value gains from being said clearly
+SAID = 0  # the input that says whether the top hypothesis held the candidate
 CERTAIN = 12.0  # the most evidence, so that anything can be overturned
 
 
@@ -72,19 +78,23 @@ def listen(
     if call.action == RELAX and gist.no:
         slots[call.slot].relaxes = TRIES
     elif call.action == RELAX and gist.yes:
-        _start_afresh(slots[call.slot], np.int64(ANY))
-    elif call.action == CONFIRM and gist.yes:
-        confirmed = slots[call.slot]
-        confirmed.said, confirmed.confidence = confirmed.value, gist.confidence
+        _start_afresh(call, slots[call.slot], ANY)
+    elif call.action == CONFIRM and (gist.yes or gist.no):
+        checked = slots[call.slot]
+        checked.said, checked.confidence = checked.value if gist.yes else NONE, gist.confidence
 
     used = 0
     for s in range(len(slots)):
         slot = slots[s]
         touched = s == call.slot or slot.echoed
+        if slot.echoed and gist.no:  # it may be this value that the caller objects to
+            slot.confidence, slot.fresh = 0.0, gist.concepts == 1
+        slot.tied = False
         for concept in heard:
             if concept.slot == s and concept.act <= DENY:
                 touched = True
                 _admit(call, slot, concept)
+                slot.tied |= _ties(slot, concept, gist.confidence)
         if touched or (slot.askable and slot.asks == 0 and not slot.mentioned):
             used += _weigh(policy, domain, call, slot, s, gist, heard, notes[used:])
     return used
@@ -100,7 +110,7 @@ def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
             concepts += 1
             yes |= concept.act == YES
             no |= concept.act == NO
-            answered |= concept.act == INFORM and concept.slot == call.slot
+            answered |= concept.act == INFORM and _invites(call, concept.slot)
         else:
             next_confidence = max(next_confidence, concept.confidence)
             if concept.act >= YES:
@@ -114,17 +124,33 @@ def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
 
 
 @compiled
+def _invites(call: Call, s: int) -> bool:
+    """Whether the prompt asks about a slot. Once the search is over, any may change."""
+    return s == call.slot or call.action >= NO_MATCH
+
+
+@compiled
+def _ties(slot: Slot, concept: Concept, best: float) -> bool:
+    rivals = concept.act == INFORM and ANY < concept.option != slot.said > ANY
+    return rivals and slot.confidence == best and concept.confidence >= TIED * best
+
+
+@compiled
 def _head_start(slot: Slot) -> float:
     return math.log(max(slot.vocabulary / USUAL_VOCABULARY, 1.0))
 
 
 @compiled
-def _start_afresh(slot: Slot, wanted: int) -> None:
+def _start_afresh(call: Call, slot: Slot, wanted: int) -> None:
     """The caller has changed their mind: forget the evidence for all else, and against this."""
     for c in range(CANDIDATES):
         start = 0.0 if c == ANY else _head_start(slot)
         if (slot.evidence[c] < start) == (slot.candidates[c] == wanted):
             slot.evidence[c] = start
+        if call.action == OFFER and slot.candidates[c] == slot.value:
+            slot.evidence[c] = -SAID_AGAIN  # they have heard what it gives, and want another
+    settle(call, slot, slot.value, UNKNOWN, 0.0)
+    slot.said = NONE
 
 
 @compiled
@@ -133,8 +159,10 @@ def _admit(call: Call, slot: Slot, concept: Concept) -> None:
     if concept.rank == 0 and concept.act == INFORM:
         # Having heard what there is, callers think again. And what is typed or keyed is meant.
         if concept.option != slot.value and (call.action >= NO_MATCH or concept.confidence == 1):
-            _start_afresh(slot, np.int64(concept.option))
+            _start_afresh(call, slot, concept.option)
         slot.said, slot.confidence = concept.option, concept.confidence
+    elif concept.rank == 0 and concept.option == slot.said:
+        slot.said = NONE
     slot.mentioned, start = True, _head_start(slot)
     weakest = 1
     for c in range(CANDIDATES):
@@ -177,8 +205,11 @@ def _weigh(
         note, option = notes[c], slot.candidates[c]
         share = note.chances[0] / before
         odds = math.log((share + 1e-5) / (1 - share + 1e-5))
-        run(policy.ear, note, _inputs(call, slot, s, option, odds, gist, heard))
+        inputs = _inputs(call, slot, s, option, odds, gist, heard)
+        run(policy.ear, note, inputs)
         change = 4 * note.units[LAYERS, 0]
+        if inputs[SAID] and gist.confidence >= CLEAR and share > 0.3:
+            change = max(change, SAID_AGAIN)
         change = min(max(slot.evidence[c] + change, -CERTAIN), CERTAIN) - slot.evidence[c]
         slot.evidence[c] += change
         note.slot, note.option = s, option
@@ -208,10 +239,12 @@ def _inputs(
             else:
                 other_lower += concept.confidence
     action = call.action if s == call.slot else NONE
+    asked = action in (ASK, CHOOSE) or (call.action >= NO_MATCH and (said or other_said))
     each = gist.confidence ** (1 / gist.concepts) if gist.concepts > 1 else gist.confidence
     stated = option == slot.value or (action == CHOOSE and option == slot.rival)
+    stated &= slot.chance > 0  # unless the slot has just started afresh
     of_candidate = (
-        option == ANY, said, denied, other_said, stated, slot.level == HIGH, odds / 5,
+        said, option == ANY, denied, other_said, stated, slot.level == HIGH, odds / 5,
         min(lower, 1.5), min(lower_count, 3) / 2, min(other_lower, 1.5),
         np.log(min(slot.vocabulary, 2 * USUAL_VOCABULARY)) / 2, slot.error * 3,
     )  # fmt: skip
@@ -221,9 +254,8 @@ def _inputs(
         min(gist.concepts, 3) / 2,
     )  # fmt: skip
     of_prompt = (
-        action in (ASK, CHOOSE), action == CONFIRM, action == RELAX, slot.echoed,
-        call.action == GREET or call.action >= NO_MATCH,
-        call.action == CONFIRM or call.action == RELAX,
+        asked, action == CONFIRM, action == RELAX, slot.echoed,
+        call.action == GREET, call.action == CONFIRM or call.action == RELAX,
     )  # fmt: skip
     of_call = (
         call.total_confidence / max(call.scored, 1), call.least_confidence, call.most_confidence,

@@ -1,6 +1,5 @@
 """One step of a dialogue. The simulator and the server both call this, and nothing else decides."""
 
-import numpy as np
 
 from askwise.runtime.dialogue.actor import follow_actor
 from askwise.runtime.dialogue.belief import believe
@@ -56,7 +55,7 @@ def advance(
     call, slots, outlook = dialogue.call, dialogue.slots, dialogue.outlook
     outlook.notes, outlook.state, outlook.repeated = 0, NONE, False
     if call.action == START and policy.thresholds.greets:
-        _take(call, slots, np.int64(GREET), np.int64(NONE), False)
+        _take(call, slots, GREET, NONE, False)
         return
     if call.action < QUERY:
         call.turns += 1

@@ -104,6 +104,6 @@ def allows(call: Call, slot: Slot, action: int) -> bool:
 def closing(call: Call, slots: Records[Slot]) -> int:
     """OFFER or NO_MATCH, if the search may end now; otherwise QUERY."""
     for slot in slots:
-        if doubtful(slot) or allows(call, slot, np.int64(RELAX)):
+        if doubtful(slot) or allows(call, slot, RELAX):
             return QUERY
     return QUERY if call.result == STALE else NO_MATCH if call.result == EMPTY else OFFER

@@ -39,14 +39,14 @@ def match(sets: Bits, slots: Records[Slot], without: int, matching: Bits) -> int
 
 @compiled
 def query(sets: Bits, call: Call, slots: Records[Slot], matching: Bits) -> None:
-    call.matches = match(sets, slots, np.int64(NONE), matching)
+    call.matches = match(sets, slots, NONE, matching)
     call.result = EMPTY if call.matches == 0 else FEW if call.matches <= OFFERED else MANY
 
 
 @compiled
 def take_first(matching: Bits, outlook: Outlook) -> None:
     """Offer the first rows that match, as the paper does."""
-    row = following(matching, np.int64(0))
+    row = following(matching, 0)
     for place in range(OFFERED):
         outlook.offer[place] = row
         row = following(matching, row + 1) if row != NONE else NONE
@@ -90,7 +90,7 @@ def _shortlist(matching: Bits, weights: Floats, matches: int, outlook: Outlook) 
     """List the matching rows, or an even sample of them by weight, with weights that sum to 1."""
     total = sum_where(matching, weights)
     listed, gathered = 0, 0.5
-    row = following(matching, np.int64(0))
+    row = following(matching, 0)
     while row != NONE and listed < SHORTLIST:
         share = weights[row] / total
         if matches > SHORTLIST:
@@ -136,7 +136,7 @@ def _cover(outlook: Outlook, listed: int) -> None:
                 best, most = j, gain
         outlook.offer[place] = NONE if best == NONE else outlook.rows[best]
         if best != NONE:
-            outlook.miss -= most
+            outlook.miss -= float(most)
             for i in range(listed):
                 if outlook.suits[best, i] >= served[i]:
                     served[i], outlook.nearest[i] = outlook.suits[best, i], outlook.rows[best]

@@ -1,6 +1,5 @@
 """The hand-written policy: Figure 4, with an eye on the catalogue and tuned thresholds."""
 
-import numpy as np
 
 from askwise.runtime.dialogue.compiled import Records, compiled
 from askwise.runtime.dialogue.policy import Thresholds, allows, closing, doubtful
@@ -25,7 +24,7 @@ def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
         slot = slots[s]
         if doubtful(slot):
             close = slot.rival_chance >= limits.close * slot.chance
-            return CHOOSE if close and allows(call, slot, np.int64(CHOOSE)) else CONFIRM, s
+            return CHOOSE if close and allows(call, slot, CHOOSE) else CONFIRM, s
     if call.matches == 0:
         return _unblock(limits, call, slots, prospects)
 
@@ -35,7 +34,7 @@ def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
             slot, prospect = slots[s], prospects[s]
             worth = prospect.miss + limits.breadth * prospect.spread * (1 - slot.any_chance)
             worth *= 1 - slot.error
-            if worth > most and slot.asks < limits.tries and allows(call, slot, np.int64(ASK)):
+            if worth > most and slot.asks < limits.tries and allows(call, slot, ASK):
                 best, most = s, worth
         if best != NONE:
             return ASK, best
@@ -43,7 +42,7 @@ def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
     for s in range(len(slots)):
         slot = slots[s]
         shaky = slot.chance < limits.sure or (slot.fresh and slot.chance < limits.unechoed)
-        if shaky and constrains(slot) and allows(call, slot, np.int64(CONFIRM)):
+        if shaky and constrains(slot) and allows(call, slot, CONFIRM):
             return CONFIRM, s
     return closing(call, slots), NONE
 
@@ -57,9 +56,9 @@ def _unblock(
     blocker, most = NONE, -1
     for s in range(len(slots)):
         slot, freed = slots[s], prospects[s].freed
-        if freed and slot.chance < least and allows(call, slot, np.int64(CONFIRM)):
+        if freed and slot.chance < least and allows(call, slot, CONFIRM):
             suspect, least = s, slot.chance
-        if freed > most and allows(call, slot, np.int64(RELAX)):
+        if freed > most and allows(call, slot, RELAX):
             blocker, most = s, freed
     if suspect != NONE:
         return CONFIRM, suspect

@@ -54,6 +54,7 @@ class Slot:
     askable: Flag  # if not, the slot exists because the caller brought it up
     level: Byte
     owed: Flag  # the value is LOW, and has to be put to the caller before any offer
+    tied: Flag  # the last N-best list gave it two values of much the same confidence
     fresh: Flag  # the caller has not heard the value back yet
     echoed: Flag  # the last prompt repeated the value in passing
     mentioned: Flag  # the caller has been heard to speak of it

@@ -1,6 +1,5 @@
 """The paper's policy: a table from the HIGH/LOW state to one of 3n + 3 actions for n slots."""
 
-import numpy as np
 
 from askwise.runtime.dialogue.compiled import Records, compiled
 from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
@@ -54,7 +53,7 @@ def follow_table(
             luck = (luck + 0.6180339887) % 1
     elif len(policy.table):
         for column in policy.table[state]:
-            action, s = _decode(call, slots, np.int64(column))
+            action, s = _decode(call, slots, column)
             if action != NONE:
                 return action, s
     return _figure_4(policy, call, slots)
@@ -87,10 +86,10 @@ def _figure_4(policy: Policy, call: Call, slots: Records[Slot]) -> tuple[int, in
         known += slots[s].level == HIGH
     if call.result == MANY or (call.result == STALE and known < policy.thresholds.enough):
         for s in policy.order:
-            if allows(call, slots[s], np.int64(ASK)):
+            if allows(call, slots[s], ASK):
                 return ASK, s
     for place in range(len(slots) - 1, -1, -1):  # what is asked last matters least
         s = policy.order[place] if place < len(policy.order) else place
-        if allows(call, slots[s], np.int64(RELAX)):
+        if allows(call, slots[s], RELAX):
             return RELAX, s
     return closing(call, slots), NONE

@@ -48,7 +48,8 @@ def learn_belief(lesson: Lesson, settings: ActorCritic = FINE_TUNING) -> Policy:
         rng = np.random.default_rng(lesson.next_seed())
         weights = rng.normal(0, math.sqrt(1.5 / WIDTH), (2, LAYERS, WIDTH, WIDTH))
         weights[:, -1] *= 0.1
-    descent, priors, costs = Descent(weights.shape), lesson.priors(), []
+    descent, priors = Descent(weights.shape), lesson.priors()
+    costs: list[float] = []
     chunk = min(settings.chunk, -(-lesson.budget // settings.chunks))
     updates = max(lesson.budget // (settings.chunks * chunk), 1)
 

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from askwise.database.catalogue import Catalogue, Column
+from askwise.database.catalogue import Catalogue, Column, Kind
 from askwise.runtime.task import Task, load
 from askwise.trainer.learners.belief import FROM_SCRATCH, PRIMER, learn_belief
 from askwise.trainer.learners.lesson import Lesson
@@ -24,7 +24,7 @@ from askwise.trainer.simulation.world import build_world
 
 T = TypeVar("T")
 
-DIALOGUES = 3_000_000
+DIALOGUES = 2_500_000
 CATALOGUES = 40
 
 
@@ -37,7 +37,8 @@ class Rotation(Runner):
 
     def map(self, job: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         jobs = [(next(self._worlds), *these) for these in arguments]
-        return self._executor.map(lambda these: job(*these), jobs)
+        results: Iterator[T] = self._executor.map(lambda these: job(*these), jobs)
+        return results
 
 
 def made_up(rng: np.random.Generator) -> Catalogue:
@@ -49,8 +50,8 @@ def made_up(rng: np.random.Generator) -> Catalogue:
         shares = rng.dirichlet(np.full(int(np.exp(rng.uniform(np.log(2), np.log(30)))), 2.0))
         bands = np.searchsorted(np.quantile(scores, shares.cumsum()[:-1]), scores)
         values, codes = np.unique(bands, return_inverse=True)
-        texts, kind = tuple(map(str, values)), "number" if rng.random() < 0.4 else "category"
-        numbers = values.astype(float)
+        kind: Kind = "number" if rng.random() < 0.4 else "category"
+        texts, numbers = tuple(map(str, values)), values.astype(float)
         columns[name] = Column(name, name, kind, "ask", texts, codes.astype(np.int32), numbers)
     return Catalogue(columns, "item")
 

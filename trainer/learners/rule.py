@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askwise.runtime.dialogue.policy import RULE, Policy
 from askwise.trainer.learners.lesson import Lesson
@@ -36,17 +37,28 @@ def learn_rule(lesson: Lesson) -> Policy:
 def tune(
     lesson: Lesson, policy: Policy, grid: Mapping[str, Sequence[float]], budget: int
 ) -> Policy:
-    """Set each threshold in turn to its cheapest value. All its values meet the same callers."""
-    dialogues = max(budget // (SWEEPS * sum(map(len, grid.values()))), 1)
+    """Set each threshold in turn to its cheapest value, by a heat and then a final of two.
+
+    The rivals in a race meet the same callers.
+    """
+    dialogues = max(budget // (SWEEPS * sum(len(values) + 4 for values in grid.values())), 1)
     for name in list(grid) * SWEEPS:
-        seed = lesson.next_seed()
         thresholds = [policy.thresholds._replace(**{name: value}) for value in grid[name]]
         rivals = [policy._replace(thresholds=these) for these in thresholds]
-        costs = list(lesson.runner.map(mean_cost, [(rival, seed, dialogues) for rival in rivals]))
-        if dialogues >= 1000:  # fewer cannot tell thresholds apart, and the defaults are sound
-            policy = rivals[int(np.argmin(costs))]
-        lesson.spend(dialogues * len(rivals), min(costs))
+        costs = _race(lesson, rivals, dialogues)
+        finalists = np.argsort(costs, kind="stable")[:2]
+        costs = (
+            costs[finalists] + 2 * _race(lesson, [rivals[i] for i in finalists], 2 * dialogues)
+        ) / 3
+        if dialogues >= 500:  # fewer cannot tell thresholds apart, and the defaults are sound
+            policy = rivals[finalists[costs.argmin()]]
+        lesson.spend(dialogues * (len(rivals) + 4), costs.min())
     return policy
+
+
+def _race(lesson: Lesson, rivals: list[Policy], dialogues: int) -> NDArray[np.float64]:
+    seed = lesson.next_seed()
+    return np.array([*lesson.runner.map(mean_cost, [(p, seed, dialogues) for p in rivals])])
 
 
 def mean_cost(world: World, policy: Policy, seed: Seed, dialogues: int) -> float:

@@ -81,7 +81,7 @@ def _credit(steps: Records[Step], totals: Floats, visits: Floats) -> None:
             to_go, fair = 0.0, True
         to_go += step.cost
         if fair and step.state != NONE:
-            column = table_column(np.int64(step.action), np.int64(step.slot))
+            column = table_column(step.action, step.slot)
             totals[step.state, column] += to_go
             visits[step.state, column] += 1
             fair = not step.explored

@@ -137,7 +137,7 @@ def reply(
 ) -> int:
     """Answer a prompt into `said`. Returns how many concepts that is, or HANGS_UP."""
     temper = callers.tempers[mind.temper]
-    wrong, left = NONE, 0
+    wrong, echoed, left = NONE, NONE, 0
     for s in range(len(wishes)):
         slot, wish = slots[s], wishes[s]
         stated = slot.echoed | ((s == asked) & (action > ASK))
@@ -145,6 +145,7 @@ def reply(
         offered = (action == CHOOSE) & (s == asked) & (slot.rival == wish.option)
         if stated and slot.value != wish.option and not offered and (wrong == NONE or s == asked):
             wrong = s
+        echoed = s if slot.echoed else echoed
         left += (wish.option != ANY) & (not wish.told)
     habits = callers.habits[temper.habits, action, int(wrong != NONE), min(left, 2)]
     move = mind.last_move = draw(dice, habits[mind.last_move if len(habits) > 1 else 0])
@@ -155,12 +156,9 @@ def reply(
     if move & ANSWER and asked != NONE:
         _answer(dice, mind, wishes[asked], action, asked, wrong == asked, said)
     if move & CORRECT and wrong != NONE:
-        manner = uniform(dice)
-        if manner < 0.2:
-            _say(mind, said, DENY, wrong, slots[wrong].value)
-        elif manner < 0.5 and action == ASK:
-            _say(mind, said, NO, NONE, NONE)
-        _tell(mind, wishes[wrong], wrong, said)
+        _correct(dice, mind, wishes[wrong], action, wrong, slots[wrong].value, said)
+    elif action == ASK and wrong == NONE and echoed != NONE and uniform(dice) < 0.06:
+        _agree(dice, mind, wishes[echoed], echoed, said)
     if uniform(dice) < temper.change:
         _change_mind(dice, callers.first, domain, mind, wishes, said)
     for _ in range(move // EXTRA):
@@ -182,12 +180,32 @@ def _answer(
         _tell(mind, wish, s, said)
     elif wrong:
         _say(mind, said, NO, NONE, NONE)
-    else:  # "yes", or "yes, a Dell", or just "a Dell"
-        wish.told, manner = True, uniform(dice)
-        if manner < 0.9:
-            _say(mind, said, YES, NONE, NONE)
-        if manner > 0.8:
-            _tell(mind, wish, s, said)
+    else:
+        _agree(dice, mind, wish, s, said)
+
+
+@compiled
+def _agree(dice: Dice, mind: Mind, wish: Wish, s: int, said: Records[Concept]) -> None:
+    """Say "yes", or "yes, a Dell", or just "a Dell"."""
+    wish.told, manner = True, uniform(dice)
+    if manner < 0.85:
+        _say(mind, said, YES, NONE, NONE)
+    if manner > 0.7:
+        _tell(mind, wish, s, said)
+
+
+@compiled
+def _correct(
+    dice: Dice, mind: Mind, wish: Wish, action: int, s: int, misheard: int, said: Records[Concept]
+) -> None:
+    """Say "not Dell, HP", or "no, HP", or "HP"; and to an echo now and then just "no"."""
+    manner = uniform(dice)
+    if manner < 0.2:
+        _say(mind, said, DENY, s, misheard)
+    elif manner < 0.5 and action == ASK:
+        _say(mind, said, NO, NONE, NONE)
+    if not (0.4 < manner < 0.5 and action == ASK):
+        _tell(mind, wish, s, said)
 
 
 @compiled

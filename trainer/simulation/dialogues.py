@@ -143,7 +143,7 @@ def simulate(
             elif call.action < OFFER:
                 spoken = HANGS_UP
                 if call.turns < temper.patience:
-                    action, asked = np.int64(call.action), np.int64(call.slot)
+                    action, asked = call.action, call.slot
                     spoken = reply(dice, callers, domain, mind, wishes, action, asked, slots, said)
                 step.last = spoken == HANGS_UP
                 if not step.last:
@@ -181,7 +181,7 @@ def _begin(opening: Call, blanks: Records[Slot], call: Call, slots: Records[Slot
 def _satisfies(domain: Domain, outlook: Outlook, wishes: Records[Wish]) -> bool:
     met = False
     for row in outlook.offer:
-        met = met or (row != NONE and suits(domain.sets, wishes, np.int64(row)))
+        met = met or (row != NONE and suits(domain.sets, wishes, row))
     return met
 
 

@@ -95,7 +95,7 @@ def callers(preset: str) -> list[Caller]:
 def _some_recognizer(rng: np.random.Generator) -> Recognizer:
     """Any error rates, any mix of errors, any confidence scale, with N-best lists or without."""
     between = rng.uniform
-    centre, gap = between(0.5, 3.5), between(0.5, 2.5)
+    centre, gap = between(1, 3.5), between(0.3, 3.2)
     scale = between()  # cramped; or reaching 1 often; or the usual one
     least, most = (
         (between(0, 0.4), between(0.55, 1)) if scale < 0.15 else (0, 1 + (scale > 0.85) / 9)

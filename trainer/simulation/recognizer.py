@@ -44,6 +44,7 @@ class Engine:
     confusion: Float
     product: Flag
     insertion: Float  # the sum over its channels
+    sharpness: Float  # how far below the one before a wrong hypothesis scores
     agreement: Float  # the chance that a lower hypothesis has a concept as the top one does
 
 
@@ -93,7 +94,9 @@ def mishear(
     for rank in range(1, min(engine.nbest, hypotheses)):
         more, better = _repeat(dice, engine, channels, first, said, heard[:top], heard[size:])
         confidence = confidence if engine.product else min(confidence, unspent)
-        confidence *= uniform(dice) ** (0.4 if better else 1.0)  # what is right scores higher
+        confidence *= uniform(dice) ** (
+            0.4 if better else engine.sharpness
+        )  # what is right scores higher
         end, unspent = size + more, unspent - confidence
         for concept in heard[size:end]:
             concept.rank, concept.confidence = rank, confidence
