@@ -14,6 +14,7 @@ import random
 import time
 import zlib
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -107,7 +108,7 @@ def exercises(language, rng):
 
 
 @main.command()
-@click.option("--each", default=40, help="Replies of each kind, for each voice.")
+@click.option("--each", default=25, help="Replies of each kind, for each voice.")
 @click.option("--voice", "voices", multiple=True, default=NEW_VOICES)
 def answers(each, voices):
     """Synthesised replies through a telephone line at 10 dB."""
@@ -142,7 +143,7 @@ def answers(each, voices):
 
 @main.command()
 @click.argument("recordings", type=click.Path(exists=True, path_type=Path))
-@click.option("--takes", default=15, help="Of each digit, for each speaker; there are 50.")
+@click.option("--takes", default=10, help="Of each digit, for each speaker; there are 50.")
 def digits(recordings, takes):
     """Real recordings of spoken digits, in reply to a question about a column of 0 to 9."""
     with TemporaryDirectory() as folder:
@@ -164,7 +165,7 @@ def digits(recordings, takes):
 
 
 @main.command()
-@click.option("--count", default=40, help="Recordings to send.")
+@click.option("--count", default=25, help="Recordings to send.")
 def latency(count):
     """From sending a recording to reading the reply, through the real server."""
     model = train(learner="rule", dialogues=200)
@@ -185,6 +186,14 @@ def latency(count):
                 route, began = post("/api/calls")["next"], time.perf_counter()
                 post(route, wav)
                 seconds.append(time.perf_counter() - began)
+            with ThreadPoolExecutor(4) as pool:
+                busy = [pool.submit(post, post("/api/calls")["next"], wav) for _ in range(4)]
+                others = []
+                while not all(each.done() for each in busy):
+                    began = time.perf_counter()
+                    post("/api/calls")
+                    others.append(time.perf_counter() - began)
+                    time.sleep(0.01)
             status = Path(f"/proc/{server.worker.pid}/status").read_text()
             peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024
             memory = peak + server.process.memory_info().rss
@@ -192,6 +201,7 @@ def latency(count):
     click.echo(
         f"Median {median:.2f} s, 95th percentile {slow:.2f} s, {memory / 1e6:.0f} MB at most"
     )
+    click.echo(f"Other calls, during four recordings: median {np.median(others) * 1000:.1f} ms")
 
 
 @main.command()
@@ -201,7 +211,7 @@ def calls(count, recognizer):
     """The simulator's callers, speaking through the real recogniser, up to the first offer."""
     language = Language(*load())
     listener, heard, rows = Listener(language), {}, []
-    recognizer = recognizer or corpus.calibrate(drill(listener, snr=SNR)).recognizer
+    recognizer = recognizer or corpus.calibrate(drill(listener, utterances=250, snr=SNR)).recognizer
 
     def hear(acts, prompt, voice, take):
         """The same reply to the same question is recognised once, whatever the policy."""
