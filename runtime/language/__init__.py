@@ -45,10 +45,10 @@ class Language:
 
     def grammar(self) -> bytes:
         """The SRGS grammar for every turn. The same table and task give the same bytes."""
-        return phrase_loop(self._sentences.phrases)
+        return phrase_loop(self._sentences.phrases + self._sentences.asides())
 
     def phrases(self) -> list[str]:
-        """The words of each phrase in the grammar."""
+        """The words of each phrase in the grammar, less its small talk."""
         return [phrase.words for phrase in self._sentences.phrases]
 
     def sample(self, rng: random.Random) -> str:

@@ -27,9 +27,9 @@ def wants_yes_or_no(prompt: SystemAct) -> bool:
     return prompt.type in ("confirm", "relax")
 
 
-def settle(symbols: list[Symbol], prompt: SystemAct) -> list[Symbol]:
+def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
     """The symbols that count, then `END`. Fillers, and phrases that were not meant, are gone."""
-    symbols.append(END)  # it also stands before the first, at index -1
+    symbols = [*scanned, END]  # it also stands before the first, at index -1
     kept: list[Symbol] = []
     clause_end, clean, strays = -1, True, 0
     for at, symbol in enumerate(symbols):
@@ -104,7 +104,9 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
     symbol, before, after = symbols[at], symbols[at - 1].kind, symbols[at + 1].kind
     if not symbol.doubt:
         return True
-    if symbol.doubt == Doubt.MUCH and after not in _CLOSERS:
+    if symbol.doubt == Doubt.MUCH and (
+        after not in _CLOSERS or symbols[at + 1].doubt == Doubt.MUCH
+    ):
         return False
     match symbol.kind:
         case "number":  # "one" counts things, except in "a small one" or "one with a keyboard"
@@ -114,6 +116,8 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
             return ends and before not in _DESCRIBING
         case "column" if prompt.rows and before in ("the", "question", "how_much"):
             return True
+        case "ordinal" if prompt.rows and after in _CLOSERS and before != "unknown":
+            return True  # "I like the sound of the second"
         case "column":
             return clean or any(each.kind in _VALUING for each in symbols[max(at - 2, 0) : at + 3])
         case "yes" if after == "not":

@@ -42,6 +42,7 @@ class Topic(Struct, frozen=True):
     lots: str = ""
     bits: str = ""
     complaints: str = ""
+    units: str = ""
 
     def covers(self, column: Column) -> bool:
         return not set(expand(self.words)).isdisjoint(split(column.label))

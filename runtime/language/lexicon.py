@@ -1,6 +1,7 @@
 """Every phrase that means something for one table, and the longest ones that a sentence holds."""
 
 from bisect import bisect_left
+from functools import lru_cache
 from itertools import chain
 
 from msgspec.structs import replace
@@ -15,7 +16,8 @@ from askwise.runtime.task import Task
 
 _SLIGHT = ("unknown", "filler", "about", "describe", "help", "more")  # the slightest first
 _CARRIERS = ("filler", "wish")
-_YIELDING = (*_CARRIERS, "or_more", "or_less")
+_YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
+_CACHED, _SHORT = 4096, 100  # how many sentences are remembered, and of how many characters
 
 
 class Lexicon:
@@ -51,6 +53,7 @@ class Lexicon:
                 word[0].isdigit() or self._keys[bisect_left(self._keys, word)].startswith(word)
             )
         }
+        self._remembered = lru_cache(_CACHED)(self._scan)  # callers say the same few things
 
     def _add(self, phrase: str, symbol: Symbol) -> None:
         """Of two phrases that read the same the first holds, unless it means little."""
@@ -62,8 +65,11 @@ class Lexicon:
             self._prefixes.update(" ".join(words[:count]) for count in range(1, len(words)))
         self.phrases.setdefault(phrase, symbol)
 
-    def scan(self, text: str) -> list[Symbol]:
+    def scan(self, text: str) -> tuple[Symbol, ...]:
         """The symbols of a sentence. One that may also be a value carries it in `values`."""
+        return self._remembered(text) if len(text) <= _SHORT else self._scan(text)
+
+    def _scan(self, text: str) -> tuple[Symbol, ...]:
         words = split(text)
         count = len(words)
         words += ("", "", "")  # so that reading ahead needs no check
@@ -98,7 +104,7 @@ class Lexicon:
                 symbol = replace(symbol, values=value.values)
             symbols.append(symbol or UNKNOWN)
             at = end
-        return symbols
+        return tuple(symbols)
 
     def _phrase(self, words: list[str], at: int) -> tuple[Symbol | None, int]:
         """The longest fixed phrase that starts at `at`, and where it ends."""
@@ -114,7 +120,9 @@ class Lexicon:
         """A slight phrase leaves its last words to one that runs on: "I do" in "I do not care"."""
         for inner in range(at + 1, end):
             other, reach = self._phrase(words, inner)
-            if other and reach > end and (symbol.doubt or other.kind not in _CARRIERS):
+            if not other or reach <= end or (other.doubt == Doubt.MUCH and not symbol.doubt):
+                continue
+            if symbol.doubt or other.kind not in _CARRIERS:
                 return symbol if symbol.kind == "wish" else FILLER, inner
         return symbol, end
 
@@ -129,7 +137,7 @@ class Lexicon:
         at += 1
         while is_number(group := words[at]) and _continues(digits, group):
             digits, at = digits + group, at + 1
-        for length in (3, 2, 1):
+        for length in (4, 3, 2, 1):
             if found := self.units.get(" ".join(words[at : at + length])):
                 # "2.4 gigs" may be gigahertz, but "4 gigs" is not taken so.
                 clipped = "." in digits and words[at] in ("gig", "gigs")

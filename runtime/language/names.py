@@ -82,7 +82,9 @@ class _Names(defaultdict[str, dict[str, None]]):
 def _ways(name: str) -> list[str]:
     said = [way.lower() for way in readings(name)]
     said += [way.replace(" ", "") for way in said if way.count(" ") == 1]
-    return list(dict.fromkeys([*said, *(form for way in said for form in inflections(way))]))
+    forms = [form for way in said for form in inflections(way)]
+    forms += [f"{way}'s" for way in said if way.isalpha() and way[2:] and not way.endswith("s")]
+    return list(dict.fromkeys(said + forms))
 
 
 def _parts(column: Column) -> Iterator[str]:
@@ -90,7 +92,7 @@ def _parts(column: Column) -> Iterator[str]:
     words = [word for word in split(column.label) if word not in _EMPTY and word.isalpha()]
     for size in (1, 2, 3):
         yield from (" ".join(words[at : at + size]) for at in range(len(words)))
-    yield " ".join(reversed(words))
+    yield from (joint.join(reversed(words)) for joint in (" ", " of the "))
     if column.unit in UNITS and column.unit not in CURRENCIES:
         unit = UNITS[column.unit]
         yield from (unit.plural, *unit.spellings, *[column.unit] * (len(column.unit) > 1))
@@ -142,10 +144,13 @@ def unit_phrases(catalogue: Catalogue) -> Iterator[tuple[str, str, bool]]:
     dimensions = {UNITS[unit].dimension for unit in own if unit in UNITS}
     for key, unit in UNITS.items():
         for phrase in (key, unit.singular, unit.plural, *unit.spellings):
-            for way in (phrase, _PREFIX.sub(r"\1 ", phrase)):
+            rates = (phrase.replace(" per ", per) for per in (" a ", " an ", " to the "))
+            for way in dict.fromkeys((phrase, _PREFIX.sub(r"\1 ", phrase), *rates)):
                 yield way, key, unit.dimension in dimensions or key in CURRENCIES
+        if unit.dimension in dimensions and key.isalpha():
+            yield " ".join(key), key, True  # "G H z"
     if "data" in dimensions:
-        yield from (("g", "GB", True), ("g b", "GB", True), ("t b", "TB", True))
+        yield "g", "GB", True
     for word in own:
         if word and word not in UNITS:
             yield from ((phrase, word, True) for phrase in (word, *inflections(word)))

@@ -1,8 +1,10 @@
 """From a caller's words, and the prompt that they answer, to acts."""
 
+from collections.abc import Set
+
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, SystemAct
-from askwise.runtime.language.context import settle
+from askwise.runtime.language.context import settle, wants_yes_or_no
 from askwise.runtime.language.english import UNKNOWN
 from askwise.runtime.language.lexicon import Lexicon
 from askwise.runtime.language.quantities import Quantities
@@ -115,6 +117,17 @@ def _unless_surer(fallback: list[CallerAct], acts: list[CallerAct]) -> list[Call
     return [act for act in fallback if act.type not in _ANSWERS][-1:] or fallback[-1:] * (not acts)
 
 
+def _is_idle_yes(acts: list[CallerAct], kinds: Set[str], prompt: SystemAct) -> bool:
+    """As in "yeah, the first one" and "a PC for sure", where nothing was put to the caller."""
+    if wants_yes_or_no(prompt) or (prompt.echo and acts[0].type == "yes"):
+        return False
+    if len(prompt.rows) == 1:  # it may take the row
+        return not kinds.isdisjoint(("select", "more", "repeat", "help", "restart"))
+    if prompt.type == "ask":  # it may answer "With wifi?", unless something else does
+        return _ANY in acts or any(act.slot == prompt.slot for act in acts)
+    return not kinds <= {"yes", "no", "bye"}
+
+
 def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     """Say each thing once, and leave out what the rest of the sentence overrules."""
     kinds = {act.type for act in acts}
@@ -126,7 +139,7 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
         if act.type in _ANSWERS:  # as in "yeah, no", "no, I don't mind" and "no, that's all"
             last = next(each for each in reversed(acts) if each.type in _ANSWERS)
             overruled = act != last or (act.type == "no" and (_ANY in acts or "bye" in kinds))
-            overruled |= act.type == "yes" and prompt.type == "greet" and "inform" in kinds
+            overruled |= act.type == "yes" and _is_idle_yes(acts, kinds, prompt)
         elif act.type == "repeat":  # "repeat the price"
             overruled = "request" in kinds
         elif act.type != "dontcare":
@@ -135,6 +148,7 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
             overruled = act.slot in told
         else:
             moot = any(a.type in _LEAVING or (a.type == "dontcare" and a.slot) for a in acts)
+            moot |= prompt.type == "relax" and "yes" in kinds  # "yes, drop it"
             overruled = moot or (prompt.slot in told if prompt.slot else bool(told))
         if not overruled:
             kept.append(act)

@@ -9,7 +9,7 @@ import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity, symbol
-from askwise.runtime.language.english import Symbol
+from askwise.runtime.language.english import Symbol, english, expand
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.words import SCALES
 
@@ -94,10 +94,13 @@ class Quantities:
             unit: [name for name, scale in self.scales.items() if convert(1, unit, scale.unit)]
             for unit in (*UNITS, *(scale.unit for scale in self.scales.values()))
         }
-        for unit in CURRENCIES:
-            self._by_unit[unit] = self._by_unit[unit] or [
-                name for name in self.prices if name in self._unitless
-            ]
+        for key, topic in english().topics.items():
+            for unit in CURRENCIES if key == "price" else expand(topic.units):
+                self._by_unit[unit] = self._by_unit[unit] or [
+                    each.name
+                    for each in topic_columns(catalogue, key)
+                    if each.name in self._unitless
+                ]
         self.place = lru_cache(_CACHED)(self._place)
 
     def takes(self, name: str, said: Symbol) -> bool:
@@ -122,7 +125,7 @@ class Quantities:
         best = max(fits.values(), default=Fit.FAR)
         for name in fits:
             # A bare number answers the question, unless only another column has anything like it.
-            enough = Fit.NEAR if bound or not said.units else best
+            enough = Fit.NEAR if bound or not (said.units and sure) else best
             if name in asked and fits[name] >= min(best, enough):
                 return [name]
         if not sure:

@@ -78,14 +78,14 @@ class Reading:
 
     def whole_name(self, symbol: Symbol) -> Symbol:
         """Take in the words that go on naming a column: "city" and "MPG" say more than either."""
-        while self.peek() == "column":
-            other = self.symbols[self.at]
+        while self.peek(gap := int(self.peek() == "the")) == "column":
+            other = self.symbols[self.at + gap]
             shared = tuple(name for name in symbol.columns if name in other.columns)
-            if not shared and (not other.doubt or len(other.columns) == 1):
+            if not shared and (gap or not other.doubt or len(other.columns) == 1):
                 break
             doubt = min(symbol.doubt, other.doubt)
             symbol = Symbol("column", doubt, shared or symbol.columns, grade=symbol.grade)
-            self.at += 1
+            self.at += gap + 1
         return symbol
 
     def claim(self, fits: Callable[[str], bool]) -> Symbol | None:

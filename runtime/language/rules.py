@@ -151,7 +151,7 @@ def _command(reading: Reading, symbol: Symbol) -> None:
             read_degree(reading, _MORE)
         else:
             _other(reading, symbol)
-    elif reading.mode != "not":
+    elif reading.mode != "not" or reading.peek(-2) not in ("not", "to", "the", "any", "or"):
         said = reading.fallback if symbol.doubt or symbol.kind == "help" else reading.acts
         said.append(CallerAct(cast(CallerActType, symbol.kind)))
         reading.mode = ""
@@ -235,6 +235,9 @@ def _what_about(reading: Reading, symbol: Symbol) -> None:
 def _correction(reading: Reading, symbol: Symbol) -> None:
     if symbol.kind == "sorry":
         _repeat_if_alone(reading)
+    elif symbol.kind == "retraction" and not any(act.value for act in reading.acts):
+        said = reading.acts if wants_yes_or_no(reading.prompt) else reading.fallback
+        said.append(CallerAct("no"))
     reading.correcting, reading.mode = bool(reading.acts), ""
 
 
@@ -269,7 +272,7 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_govern, ["not", "except", "past"]),
         (_pause, ["pause", "but", "wish", "end"]),
         (_what_about, ["what_about"]),
-        (_correction, ["correction", "sorry"]),
+        (_correction, ["correction", "retraction", "sorry"]),
         (_thanks, ["thanks"]),
         (_in_stock, ["in_stock"]),
         (_the, ["the"]),

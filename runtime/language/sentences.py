@@ -14,13 +14,14 @@ from askwise.runtime.language.descriptions import Describer
 from askwise.runtime.language.english import Doubt, english, expand
 from askwise.runtime.language.lexicon import Lexicon
 from askwise.runtime.language.names import unit_phrases
+from askwise.runtime.language.small_talk import small_talk
 from askwise.runtime.language.spelling import aloud, readings
 from askwise.runtime.language.values import MANY
 from askwise.runtime.language.words import CONTRACTIONS, NUMBER_WORDS
 from askwise.voicexml.grammar import Phrase
 
 # A recogniser should favour values and the usual answers, then other phrases, then stray words.
-VALUE, PHRASE, WORD, TYPED = 4.0, 1.0, 0.1, 0.001
+VALUE, PHRASE, WORD, ASIDE, TYPED = 4.0, 1.0, 0.1, 0.01, 0.001
 
 _COMMON = {
     "yes": "yes, yeah, yes please, that's right, yep",
@@ -55,7 +56,7 @@ class Sentences:
 
     @cached_property
     def phrases(self) -> list[Phrase]:
-        """Every phrase of the grammar. Its tag is its own words, made safe for any browser."""
+        """The grammar, less its small talk. A phrase's tag is its own words, URL-quoted."""
         weights: dict[str, float] = {}
         for text, weight in self._weighted():
             words = [word.rstrip(".,;:!?") for word in text.lower().split() if word.isprintable()]
@@ -67,6 +68,11 @@ class Sentences:
                 weights.setdefault(word, min(weight, WORD))
                 weights.setdefault(word.replace("'", "") or word, TYPED)
         return [Phrase(text, quote_plus(text + " "), weight) for text, weight in weights.items()]
+
+    def asides(self) -> list[Phrase]:
+        """The small talk that `phrases` lacks."""
+        words = set(small_talk()).difference(phrase.words for phrase in self.phrases)
+        return [Phrase(word, quote_plus(word + " "), ASIDE) for word in sorted(words)]
 
     def _weighted(self) -> Iterator[tuple[str, float]]:
         for phrase, symbol in self._lexicon.phrases.items():

@@ -9,7 +9,7 @@ import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
-from askwise.runtime.language.spelling import aloud, inflections, is_adjective, readings
+from askwise.runtime.language.spelling import aloud, inflections, is_adjective, is_plural, readings
 from askwise.runtime.language.words import PAUSE, split
 from askwise.runtime.task import Task
 
@@ -82,7 +82,9 @@ class Values:
     def _inflected(self, column: Column) -> Iterator[Form]:
         """Plurals, "moderately" for "moderate", and "cheaper" for "cheap"."""
         for value, ways in self.forms[column.name].items():
-            forms = [form for way in ways for form in inflections(way) if self._is_free(form)]
+            proper = [way for way in self._synonyms[column.name].get(value, ()) if way.istitle()]
+            nouns = [way for way in ways if not (way in proper and is_plural(way))]  # "Windows"
+            forms = [form for way in nouns for form in inflections(way) if self._is_free(form)]
             if column.role != "name":
                 forms += self._grades.get(value.lower(), ())
                 forms += [f"{value}ly"] if is_adjective(value) and " " not in value else []

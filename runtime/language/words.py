@@ -22,15 +22,18 @@ _MARKS = (
     ("-", re.compile(r"(?<![\w-])-(?=\d)|(?<=\b[a-z])-(?!\S)"), " minus "),
     ('"', re.compile(r'(?<=\d)"'), " inch "),
     ("''", re.compile(r"(?<=\d)''"), " inch "),
+    ("'s", re.compile(r"(?<=\d)'s(?= (fine|good|ok|enough|plenty))"), " is"),
+    ("'ll", re.compile(r"'ll\b"), " will"),
     ("1/2", re.compile(r"\b1/2\b"), " half "),
 )
 _AUXILIARIES = "do does did is are was were would could should must need has have"
+_THINGS = "it that what anything everything something nothing whatever whichever either one"
 _ENDINGS = {
-    "s": ("is", "it that what there who where he she how here"),
+    "s": ("is", f"{_THINGS} there who where when he she how here anyone someone"),
     "m": ("am", "i"),
     "re": ("are", "you we they what"),
-    "d": ("would", "i you we it that they he she"),
-    "ll": ("will", "i you we it that they this he she what"),
+    "d": ("would", f"{_THINGS} i you we they he she"),
+    "ll": ("will", f"{_THINGS} i you we they this he she"),
     "ve": ("have", "i you we they what"),
 }
 _SAME = {
@@ -133,7 +136,9 @@ def _read(words: list[str], at: int) -> tuple[float, int]:
         if words[end] == "hundred" and part < 100:
             part, end = (part or 1) * 100, end + 1
             rest, after = _read_small(words, start := _past_and(words, end))
-            if after > start and rest < 100 and words[after] != "hundred":
+            scale = _SCALES.get(words[after], 0)  # "between five hundred and two thousand"
+            ranged = scale and rest < 10 and words[at - 1] == "between"
+            if after > start and rest < 100 and scale != 100 and scale < last_scale and not ranged:
                 part, end = part + rest, after
         scale = _SCALES.get(words[end], 0)
         if scale > 100 and (end > at or not total):

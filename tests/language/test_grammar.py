@@ -92,6 +92,14 @@ def test_typed_numbers_match(tables, grammars, text):
     assert language.interpret(grammars["computers"].match(text)) == language.parse(text) != ()
 
 
+@pytest.mark.parametrize(
+    "aside", ["my aunt's nagging me", "we're studying", "it crashed and died", "she swears by it"]
+)
+def test_small_talk_is_heard_and_ignored(tables, grammars, aside):
+    tags = grammars["computers"].match(f"{aside} so a Dell")
+    assert tables["computers"][2].interpret(tags) == (CallerAct("inform", "brand", "Dell"),)
+
+
 def test_grammar_is_the_same_in_every_process(tables):
     code = (
         "import sys; from askwise.runtime.task import load;"

@@ -66,6 +66,12 @@ def test_wordings_give_their_acts(tables, scene):
         ("cars93", "more than 150 hp, with air bags", "Horsepower>150 AirBags!=None"),
         ("cars93", "a Mercedes under 40 thousand dollars", "Manufacturer=Mercedes-Benz Price<40"),
         ("cars93", "lighter than 3000 pounds", "Weight<3000"),
+        (
+            "cars93",
+            "between two thousand five hundred and three thousand pounds",
+            "Weight>=2500 Weight<=3000",
+        ),
+        ("cars93", "three liters", "EngineSize=3.0"),
         ("computers-1995", '8 megs of RAM, a 15" screen and no CD', "ram=8 screen=15 cd=no"),
         ("diamonds", "half a carat, color I, V V S one", "carat=0.5 color=I clarity=VVS1"),
         ("diamonds", "if I may, a very good cut", "cut=VeryGood"),
