@@ -43,6 +43,16 @@ UNSEEN = {
         "paper",
         Caller(opening=0, volunteer=0, answer=1, correct=0.2, patience=9),
     ),
+    "Always 1.0, 30% wrong": (
+        Recognizer(
+            preset="phone", substitution=0.3, deletion=0.35, right=(1,), wrong=(1,), nbest=1
+        ),
+        None,
+    ),
+    "Vague, stubborn callers": (
+        "phone",
+        Caller(dont_care=0.85, altered=0.4, relax=0.5, answer=0.7),
+    ),
     "Choosy, fickle callers": (
         "phone",
         Caller(dont_care=0.05, opening=0.85, volunteer=0.9, answer=0.7, change=0.08),

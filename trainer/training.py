@@ -39,7 +39,7 @@ class Course(NamedTuple):
 COURSES = {
     "belief": Course(learn_belief, 250_000, 1_024),
     "table": Course(learn_table, 4_000_000, 8_192),
-    "rule": Course(learn_rule, 3_000_000, 4_096),
+    "rule": Course(learn_rule, 2_000_000, 2_048),
 }
 
 

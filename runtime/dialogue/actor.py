@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.runtime.dialogue.belief import FAINT
+from askwise.runtime.dialogue.belief import shaky
 from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, Note, run
 from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
@@ -35,8 +35,6 @@ CLOSE = 0
 ASK_AND_ECHO = 5  # ask, and repeat LOW values in passing as well as HIGH ones
 COST_TO_GO = 6  # the critic, which only training reads
 EVEN = 0.4  # a rival with this share of a value's chance is put as a choice, not passed over
-# A new LOW value is put to the caller at once below these chances, and is not merely echoed.
-SHAKY, SHAKY_IF_FAINT = 0.4, 0.75
 SLIM = 0.05  # a value with less chance than this is not worth naming
 
 
@@ -96,16 +94,11 @@ def _open(call: Call, slot: Slot, output: int, overview: Overview) -> bool:
     if output < ASK or output > RELAX:
         return False
     choice = (slot.tied or slot.rival_chance >= SLIM) and allows(call, slot, CHOOSE)
-    if output == CONFIRM and choice and _even(slot):
+    if output == CONFIRM and choice and (slot.tied or slot.rival_chance > EVEN * slot.chance):
         return False
     if output == CONFIRM and slot.level == UNKNOWN and slot.chance < SLIM:
         return False
     return choice if output == CHOOSE else allows(call, slot, output)
-
-
-@compiled
-def _even(slot: Slot) -> bool:
-    return slot.tied or slot.rival_chance > EVEN * slot.chance
 
 
 @compiled
@@ -145,8 +138,7 @@ def _overview(
             untold += 1 - slot.any_chance
         low += slot.level == LOW
         unechoed_low |= slot.level == LOW and slot.fresh
-        shaky = slot.chance < (SHAKY_IF_FAINT if slot.confidence < FAINT else SHAKY)
-        urgent |= doubtful(slot) and slot.fresh and (shaky or _even(slot))
+        urgent |= doubtful(slot) and slot.fresh and (slot.tied or shaky(call, slot, slot.chance))
     doubts = doubt, greatest_doubt, unechoed_doubt
     return Overview(1.0 * miss, greatest_miss, *doubts, untold, low, unechoed_low, urgent)
 

@@ -29,9 +29,9 @@ from askwise.runtime.dialogue.state import (
 
 # The posteriors from which a value is HIGH or LOW. A policy may still confirm a HIGH one.
 HIGH_FROM, LOW_FROM = 0.8, 0.3
-HIGH_IF_CLEAR, HIGH_IF_FAINT, LOW_IF_SAID = 0.55, 0.9, 0.05  # for what a top hypothesis held
+HIGH_IF_CLEAR, HIGH_IF_FAINT, LOW_IF_SAID = 0.55, 0.85, 0.05  # for what a top hypothesis held
 CLEAR = 0.9  # the confidence from which a value counts as clearly heard
-FAINT = 0.5  # the one below which a voice browser would by default have rejected it
+FAINT = 0.45  # the one below which it counts as faint, unless the call's other scores are as low
 # A value this likely by ear is never passed over, whatever the catalogue says.
 PLAIN, PLAIN_IF_CLEAR = 0.5, 0.03
 
@@ -131,17 +131,26 @@ def _marginal(
         value, chance, rival, rival_chance = slot.said, said_chance, value, chance
     slot.rival, slot.rival_chance = rival, rival_chance
     slot.any_chance = min(indifferent * float(total), 1.0)
-    if slot.mentioned and not plain and _level(slot, ANY, slot.any_chance) == HIGH:
+    if slot.mentioned and not plain and _level(call, slot, ANY, slot.any_chance) == HIGH:
         settle(call, slot, ANY, HIGH, slot.any_chance)
     else:
-        settle(call, slot, value, max(_level(slot, value, chance), LOW * plain), chance)
+        settle(call, slot, value, max(_level(call, slot, value, chance), LOW * plain), chance)
         slot.owed &= value == slot.said or slot.tied  # a guess from lower down obliges no one
 
 
 @compiled
-def _level(slot: Slot, option: int, chance: float) -> int:
-    said = option == slot.said
-    clear, faint = said and slot.confidence >= CLEAR, said and slot.confidence < FAINT
-    if chance >= (HIGH_IF_CLEAR if clear else HIGH_IF_FAINT if faint else HIGH_FROM):
+def shaky(call: Call, slot: Slot, chance: float) -> bool:
+    """Whether what was said was too faint to go by. One score alone does not show the scale."""
+    if call.scored == 1:
+        return slot.confidence < FAINT
+    return slot.confidence < FAINT * call.most_confidence and chance < HIGH_IF_FAINT
+
+
+@compiled
+def _level(call: Call, slot: Slot, option: int, chance: float) -> int:
+    if option != slot.said:
+        return HIGH if chance >= HIGH_FROM else LOW if chance >= LOW_FROM else UNKNOWN
+    high = chance >= (HIGH_IF_CLEAR if slot.confidence >= CLEAR else HIGH_FROM)
+    if high and not shaky(call, slot, chance):
         return HIGH
-    return LOW if chance >= (LOW_IF_SAID if said else LOW_FROM) else UNKNOWN
+    return LOW if chance >= LOW_IF_SAID else UNKNOWN

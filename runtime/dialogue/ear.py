@@ -40,7 +40,7 @@ from askwise.runtime.dialogue.state import (
 )
 
 USUAL_VOCABULARY = 8  # in a larger one, chance seldom picks a given value, so hearing it says more
-TIED = 0.75  # the share of the top confidence from which a lower hypothesis rivals it
+TIED = 0.8  # the share of the top confidence from which a lower hypothesis rivals it
 SAID_AGAIN = 1.5  # the least evidence that a likely value gains from being said clearly
 SAID = 0  # the input that says whether the top hypothesis held the candidate
 CERTAIN = 12.0  # the most evidence, so that anything can be overturned
@@ -50,6 +50,7 @@ class Gist(NamedTuple):
     """What a turn says that is the same for every slot."""
 
     confidence: float  # of the top hypothesis
+    each: float  # the same for one of its concepts, if it is their product
     next_confidence: float
     concepts: int  # in the top hypothesis
     yes: bool
@@ -93,8 +94,8 @@ def listen(
         for concept in heard:
             if concept.slot == s and concept.act <= DENY:
                 touched = True
-                _admit(call, slot, concept)
-                slot.tied |= _ties(slot, concept, gist.confidence)
+                _admit(call, slot, concept, gist)
+                slot.tied |= _ties(slot, concept, gist)
         if touched or (slot.askable and slot.asks == 0 and not slot.mentioned):
             used += _weigh(policy, domain, call, slot, s, gist, heard, notes[used:])
     return used
@@ -118,9 +119,9 @@ def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
     for slot in slots:
         if slot.level == HIGH:
             indifference += -1 if constrains(slot) else 1
-    return Gist(
-        confidence, next_confidence, concepts, yes, no, lower_assent, answered, indifference
-    )
+    each = confidence ** (1 / concepts) if concepts > 1 else confidence
+    scores = confidence, each, next_confidence
+    return Gist(*scores, concepts, yes, no, lower_assent, answered, indifference)
 
 
 @compiled
@@ -130,9 +131,10 @@ def _invites(call: Call, s: int) -> bool:
 
 
 @compiled
-def _ties(slot: Slot, concept: Concept, best: float) -> bool:
+def _ties(slot: Slot, concept: Concept, gist: Gist) -> bool:
     rivals = concept.act == INFORM and ANY < concept.option != slot.said > ANY
-    return rivals and slot.confidence == best and concept.confidence >= TIED * best
+    same_list = gist.concepts == 1 and slot.confidence == np.float32(gist.each)
+    return rivals and same_list and concept.confidence >= TIED * gist.confidence
 
 
 @compiled
@@ -154,13 +156,13 @@ def _start_afresh(call: Call, slot: Slot, wanted: int) -> None:
 
 
 @compiled
-def _admit(call: Call, slot: Slot, concept: Concept) -> None:
+def _admit(call: Call, slot: Slot, concept: Concept, gist: Gist) -> None:
     """Make a heard option a candidate, in place of the weakest one if need be."""
     if concept.rank == 0 and concept.act == INFORM:
         # Having heard what there is, callers think again. And what is typed or keyed is meant.
         if concept.option != slot.value and (call.action >= NO_MATCH or concept.confidence == 1):
             _start_afresh(call, slot, concept.option)
-        slot.said, slot.confidence = concept.option, concept.confidence
+        slot.said, slot.confidence = concept.option, gist.each
     elif concept.rank == 0 and concept.option == slot.said:
         slot.said = NONE
     slot.mentioned, start = True, _head_start(slot)
@@ -240,7 +242,6 @@ def _inputs(
                 other_lower += concept.confidence
     action = call.action if s == call.slot else NONE
     asked = action in (ASK, CHOOSE) or (call.action >= NO_MATCH and (said or other_said))
-    each = gist.confidence ** (1 / gist.concepts) if gist.concepts > 1 else gist.confidence
     stated = option == slot.value or (action == CHOOSE and option == slot.rival)
     stated &= slot.chance > 0  # unless the slot has just started afresh
     of_candidate = (
@@ -250,8 +251,8 @@ def _inputs(
     )  # fmt: skip
     of_reply = (
         gist.yes, gist.no, gist.answered, min(max(gist.lower_assent, -1.0), 1.0),
-        gist.confidence, np.log((each + 0.01) / (1.01 - each)) / 3, gist.next_confidence,
-        min(gist.concepts, 3) / 2,
+        gist.confidence, np.log((gist.each + 0.01) / (1.01 - gist.each)) / 3,
+        gist.next_confidence, min(gist.concepts, 3) / 2,
     )  # fmt: skip
     of_prompt = (
         asked, action == CONFIRM, action == RELAX, slot.echoed,

@@ -35,8 +35,6 @@ def track_levels(
     confidence = float(heard[0].confidence) if top else 0.0
     if top > 1:
         confidence **= 1 / top  # an utterance's confidence is the product of its concepts'
-    if confidence < limits.least:
-        return
 
     for concept in heard[:top]:  # "no, HP" rejects one value before it gives the next
         if concept.act == YES and confidence >= limits.assent:
@@ -48,7 +46,8 @@ def track_levels(
     for concept in heard[:top]:
         if concept.act == INFORM:
             invited = concept.slot == call.slot or call.action == GREET
-            _inform(limits, call, slots[concept.slot], concept.option, confidence, invited)
+            if invited or confidence >= limits.least:
+                _inform(limits, call, slots[concept.slot], concept.option, confidence, invited)
     for concept in heard[top:]:
         if concept.act == INFORM and concept.option != ANY:
             _runner_up(call, slots[concept.slot], concept, heard[0].confidence)

@@ -1,6 +1,5 @@
 """One step of a dialogue. The simulator and the server both call this, and nothing else decides."""
 
-
 from askwise.runtime.dialogue.actor import follow_actor
 from askwise.runtime.dialogue.belief import believe
 from askwise.runtime.dialogue.bitsets import add_where

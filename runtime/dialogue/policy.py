@@ -38,7 +38,7 @@ class Thresholds(NamedTuple):
     # From confidences to levels.
     high: float = 0.7  # an answer to the question is HIGH from this confidence up
     unasked: float = 0.7  # the same for a value that was not asked for
-    least: float = 0.0  # a hypothesis below this is ignored
+    least: float = 0.0  # a value that was not asked for is ignored below this
     assent: float = 0.0  # the same for "yes" and "don't care"
     close: float = 0.7  # a rival with this share of the value's chance is offered as a choice
     # What callers are taken to be like.

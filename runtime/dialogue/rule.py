@@ -1,6 +1,5 @@
 """The hand-written policy: Figure 4, with an eye on the catalogue and tuned thresholds."""
 
-
 from askwise.runtime.dialogue.compiled import Records, compiled
 from askwise.runtime.dialogue.policy import Thresholds, allows, closing, doubtful
 from askwise.runtime.dialogue.state import (

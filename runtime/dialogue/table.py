@@ -1,6 +1,5 @@
 """The paper's policy: a table from the HIGH/LOW state to one of 3n + 3 actions for n slots."""
 
-
 from askwise.runtime.dialogue.compiled import Records, compiled
 from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
 from askwise.runtime.dialogue.state import (

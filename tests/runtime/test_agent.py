@@ -99,7 +99,11 @@ def test_bounds_and_exclusions_hold_for_every_row_offered(call):
         assert int(row["price"].strip("$").replace(",", "")) < 1500
 
 
-def test_a_value_out_of_stock_is_relaxed_with_what_there_is(call):
+@pytest.mark.parametrize(
+    "policy", ["model", "rule_model"]
+)  # the table cannot see what is in the way
+def test_a_value_out_of_stock_is_relaxed_with_what_there_is(policy, request):
+    call = Call(Agent(request.getfixturevalue(policy)))
     act = call.search("a Dell with 12 gigs of memory")
     assert (act["type"], act["slot"], act["value"]) == ("relax", "ram_size", "12 GB")
     assert "16" in call.turn.say

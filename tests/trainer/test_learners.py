@@ -47,7 +47,7 @@ def test_tuning_improves_the_rule(rule_model):
 
 @pytest.mark.parametrize("recognizer", ["wide", "phone", "paper"])
 def test_the_belief_beats_the_rule(model, rule_model, recognizer):
-    scores = compare({"belief": model, "rule": rule_model}, recognizer=recognizer, dialogues=20_000)
+    scores = compare({"belief": model, "rule": rule_model}, recognizer=recognizer, dialogues=50_000)
     assert scores["belief"].penalty.high < scores["rule"].penalty.low
 
 

@@ -22,10 +22,14 @@ def hear(model, recognizer, acts, times=4000):
 
 
 def test_the_phone_preset_has_the_figures_of_real_calls(model):
-    lists = hear(model, "phone", [DELL])
+    lists = hear(model, "phone", [DELL], times=15_000)
     tops = [hypotheses[0] for hypotheses in lists if hypotheses]
     right = [top.confidence for top in tops if top.acts == (DELL,)]
-    wrong = [top.confidence for top in tops if top.acts and DELL not in top.acts]
+    wrong = [
+        top.confidence
+        for top in tops
+        if [a.slot for a in top.acts] == ["brand"] and top.acts != (DELL,)
+    ]
     missed = [others for others in lists if not others or DELL not in others[0].acts]
     lower = [any(DELL in entry.acts for entry in hypotheses) for hypotheses in missed]
     assert len(missed) / len(lists) == pytest.approx(0.231 + 0.029, abs=0.02)

@@ -11,12 +11,12 @@ from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.runner import Seed, outcomes
 
 SWEEPS = 2
-CONFIDENCES = (0.45, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+CONFIDENCES = (0.45, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 1.0)
 CHANCES = (0.0, 0.7, 0.8, 0.9, 0.95, 0.98, 1.01)
 LEVELS = {
     "high": CONFIDENCES,
     "unasked": CONFIDENCES,
-    "least": (0.0, 0.2, 0.35),
+    "least": (0.0, 0.25, 0.45, 0.7),
     "assent": (0.0, 0.3, 0.5, 0.7),
 }
 CHOICES = {
@@ -31,7 +31,14 @@ CHOICES = {
 
 
 def learn_rule(lesson: Lesson) -> Policy:
-    return tune(lesson, Policy(RULE, lesson.priors()), LEVELS | CHOICES, lesson.budget)
+    return tune(lesson, Policy(RULE, lesson.priors()), levels(lesson) | CHOICES, lesson.budget)
+
+
+def levels(lesson: Lesson) -> dict[str, Sequence[float]]:
+    """The confidences to try as thresholds, scaled to the highest that this world gives."""
+    top = float(lesson.runner.world.recognizers.channels["right"].max())
+    scale = top if top < 0.9 else 1.0
+    return {name: [scale * value for value in values] for name, values in LEVELS.items()}
 
 
 def tune(

@@ -15,7 +15,7 @@ from askwise.runtime.dialogue.policy import TABLE, Policy, table_shape
 from askwise.runtime.dialogue.state import NONE
 from askwise.runtime.dialogue.table import table_column
 from askwise.trainer.learners.lesson import Lesson
-from askwise.trainer.learners.rule import LEVELS, mean_cost, tune
+from askwise.trainer.learners.rule import levels, mean_cost, tune
 from askwise.trainer.simulation.dialogues import Step, World
 from askwise.trainer.simulation.runner import Array, Seed, play
 
@@ -41,7 +41,7 @@ def learn_table(lesson: Lesson, settings: MonteCarlo = MonteCarlo()) -> Policy:
             " choose fewer with --slots, or use --learner belief"
         )
     figure_4 = Policy(TABLE, lesson.priors(), np.arange(len(world.slots), dtype=np.int32))
-    grid = LEVELS | {"enough": (1.0, 4.0)}
+    grid = levels(lesson) | {"enough": (1.0, 4.0)}
     policy = tune(lesson, figure_4, grid, int(lesson.budget * settings.tuning))
     lesson.curve.clear()
     return improve(lesson, policy, settings)

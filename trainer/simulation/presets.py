@@ -95,11 +95,13 @@ def callers(preset: str) -> list[Caller]:
 def _some_recognizer(rng: np.random.Generator) -> Recognizer:
     """Any error rates, any mix of errors, any confidence scale, with N-best lists or without."""
     between = rng.uniform
-    centre, gap = between(1, 3.5), between(0.3, 3.2)
+    centre, gap = between(1, 3.5), between(0.3, 3)
+    if between() < 0.15:  # scores that say next to nothing
+        centre, gap = between(-0.3, 1.5), between(0.1, 0.5)
     scale = between()  # cramped; or reaching 1 often; or the usual one
-    least, most = (
-        (between(0, 0.4), between(0.55, 1)) if scale < 0.15 else (0, 1 + (scale > 0.85) / 9)
-    )
+    least, most = 0.0, 1.1 if scale > 0.85 else 1.0
+    if scale < 0.2:
+        least, most = between(0, 0.3), between(0.45, 0.9)
     constant = between() < 0.2
     noise = 0.05 if between() < (0.4 if constant else 0.03) else 1  # text and keys are seldom wrong
     substitution = noise * (0.3 * between() ** 2 + 0.01)
@@ -112,7 +114,7 @@ def _some_recognizer(rng: np.random.Generator) -> Recognizer:
     return Recognizer(
         deletion=deletion,
         insertion=noise * 0.15 * between() ** 2,
-        right=(1.0,) if constant else confidences(centre, between(0.7, 1.3), least, most),
+        right=(1.0,) if constant else confidences(centre, between(0.7, 1.6), least, most),
         wrong=(1.0,) if constant else confidences(centre - gap, between(0.8, 1.6), least, most),
         kinds=kinds,
         slots={"@yes": Errors(deletion=deletion * between(0.1, 1))},
