@@ -30,7 +30,7 @@ from askwise.runtime.dialogue.state import (
 # The posteriors from which a value is HIGH or LOW. A policy may still confirm a HIGH one.
 HIGH_FROM, LOW_FROM = 0.8, 0.3
 HIGH_IF_CLEAR, HIGH_IF_FAINT, LOW_IF_SAID = 0.55, 0.85, 0.05  # for what a top hypothesis held
-CLEAR = 0.9  # the confidence from which a value counts as clearly heard
+CLEAR = 0.8999  # the confidence from which a value is clearly heard: 0.9, in single precision
 FAINT = 0.45  # the one below which it counts as faint, unless the call's other scores are as low
 # A value this likely by ear is never passed over, whatever the catalogue says.
 PLAIN, PLAIN_IF_CLEAR = 0.5, 0.03
