@@ -4,6 +4,6 @@ try:
     from askwise.runtime.speech.listener import Listener
     from askwise.runtime.speech.whisper import DEFAULT_MODEL
 except ModuleNotFoundError as error:
-    raise ValueError(f"speech needs {error.name}: pip install 'askwise[speech]'") from error
+    raise ValueError(f"speech needs {error.name}: pip install '.[speech]'") from error
 
 __all__ = ["DEFAULT_MODEL", "Listener"]

@@ -86,4 +86,4 @@ def test_the_line_adds_as_much_noise_as_it_says():
 def test_without_the_extra_the_error_says_how_to_get_it():
     script = "import sys; sys.modules['soxr'] = None; import askwise.runtime.speech"
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "ValueError: speech needs soxr: pip install 'askwise[speech]'" in result.stderr
+    assert "ValueError: speech needs soxr: pip install '.[speech]'" in result.stderr
