@@ -1,6 +1,7 @@
 """What no policy decides: commands, silence, and talk about the rows on offer."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +19,8 @@ HELP_AT, KEYPAD_AT = 2, 3  # failures running; at STALLS the call ends
 COMMANDS = ("bye", "operator", "restart")
 ABOUT_ROWS = frozenset({"select", "request", "more"})
 WISHES = frozenset({"inform", "deny", "dontcare"})
+
+_gist = attrgetter("type", "slot", "constraints")  # what makes two questions the same
 
 
 class State(Struct, array_like=True):
@@ -85,6 +88,8 @@ class Conversation:
             top, acts = resolved, resolved.acts or ()
             hypotheses, types = [top], {act.type for act in acts}
 
+        if types & WISHES:  # a caller who is still searching is not leaving
+            types.discard("bye")
         if command := next((command for command in COMMANDS if command in types), None):
             if top.confidence >= PLAIN:
                 return self._command(command, top, types)
@@ -132,11 +137,7 @@ class Conversation:
         state, last = self.state, self.state.question
         rows = self.search.advance(heard)
         act = self.search.act()
-        if heard and (act.type, act.slot, act.constraints) == (
-            last.type,
-            last.slot,
-            last.constraints,
-        ):
+        if heard and _gist(act) == _gist(last):
             act = replace(self._with_examples(act), attempt=last.attempt + 1)
         else:
             state.idle, state.offered, state.shown = 0, rows, rows
