@@ -2,8 +2,8 @@
 
     python benchmarks/policies.py [TABLE...]
 
-The built-in computers come first. All policies meet the same callers, on seeds that no training
-used, and the rule is tuned afresh for every world.
+With no table it takes the built-in computers. All policies meet the same callers, on seeds that
+no training used, and the rule is tuned afresh for every world.
 """
 
 import sys
@@ -17,6 +17,7 @@ from askwise.trainer.evaluation import Score
 from askwise.trainer.learners.belief import greedy_on
 from askwise.trainer.simulation.presets import confidences
 
+TUNING = 700_000  # dialogues for each rule; three times as many gain it under 1%
 MATCHED = {
     "paper": ("paper", None),
     "phone": ("phone", None),
@@ -72,7 +73,7 @@ def main(table: str | None) -> None:
     default, dialogues = train(stock), 50_000 if len(stock[0]) < 1000 else 20_000
     for name, (recognizer, callers) in (MATCHED | UNSEEN).items():
         world = {"recognizer": recognizer, "callers": callers}
-        models: dict[str, Model] = {"rule": train(stock, learner="rule", **world)}
+        models: dict[str, Model] = {"rule": train(stock, learner="rule", dialogues=TUNING, **world)}
         if name in MATCHED:
             belief = train(stock, **world)
             if table is None:
@@ -98,5 +99,5 @@ def main(table: str | None) -> None:
 
 
 if __name__ == "__main__":
-    for source in (None, *sys.argv[1:]):
+    for source in sys.argv[1:] or [None]:
         main(source)

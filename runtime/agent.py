@@ -18,7 +18,7 @@ from askwise.runtime.keypad import keys
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model
 from askwise.runtime.search import Index, SlotView
-from askwise.runtime.wishes import check
+from askwise.runtime.wishes import checked
 
 _DECODER = msgpack.Decoder(State)
 
@@ -109,10 +109,8 @@ class Agent:
     def _read(self, hypothesis: Hypothesis, prompt: SystemAct) -> Hypothesis:
         """Fill in a hypothesis's acts."""
         if hypothesis.acts is not None:
-            for act in hypothesis.acts:
-                check(act, self._index.columns)
-            return hypothesis
-        if hypothesis.keys is not None:
+            acts = checked(hypothesis.acts, self._index.columns)
+        elif hypothesis.keys is not None:
             acts = tuple(act for key, act in prompt.keys if key == hypothesis.keys.strip())
         elif hypothesis.tags is not None:
             acts = self.language.interpret(hypothesis.tags, prompt)

@@ -16,6 +16,7 @@ from askwise.runtime.wishes import PLAIN, concepts, pick
 MOST_TURNS = 60  # in one call
 MOST_IDLE = 8  # turns running that lead back to the same question
 HELP_AT, KEYPAD_AT = 2, 3  # failures running; at STALLS the call ends
+EXPECTED = 0.6  # the confidence from which "goodbye" is obeyed after an offer
 COMMANDS = ("bye", "operator", "restart")
 ABOUT_ROWS = frozenset({"select", "request", "more"})
 WISHES = frozenset({"inform", "deny", "dontcare"})
@@ -90,8 +91,11 @@ class Conversation:
 
         if types & WISHES:  # a caller who is still searching is not leaving
             types.discard("bye")
+        if types == {"no"} and prompt.type == "answer":  # to "Anything else?"
+            types = {"bye"}
         if command := next((command for command in COMMANDS if command in types), None):
-            if top.confidence >= PLAIN:
+            expected = command == "bye" and self.state.question.type == "present"
+            if top.confidence >= (EXPECTED if expected else PLAIN):
                 return self._command(command, top, types)
             if not types & (WISHES | ABOUT_ROWS):
                 return SystemAct("confirm", INTENT, command)
@@ -163,8 +167,6 @@ class Conversation:
             state.focus = state.focus if picked is None else picked
             state.outcome = note or state.outcome
             return answer
-        if types == {"no"} and answering:
-            return self._obey("bye")
         if types & {"more", "no"}:
             shown = set(state.shown)
             rows = [r for r in self.search.rows(len(shown) + OFFERED) if r not in shown][:OFFERED]

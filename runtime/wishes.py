@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
+from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES
 from askwise.runtime.search import Search
 
@@ -20,7 +20,16 @@ ABOUT = 0.1  # "about 1000" is within this share of it
 PLAIN = 0.8  # from this confidence up, a denial or a command is taken at its word
 
 
-def check(act: CallerAct, columns: Mapping[str, Column]) -> None:
+def checked(acts: Sequence[CallerAct], columns: Mapping[str, Column]) -> tuple[CallerAct, ...]:
+    """A client's acts. One may treat a question about the call as though it were about a slot."""
+    kept = [act for act in acts if act.slot not in (INTENT, COLUMN)]
+    kept += [CallerAct("request", act.value) for act in acts if act.slot == COLUMN and act.value]
+    for act in kept:
+        _check(act, columns)
+    return tuple(kept)
+
+
+def _check(act: CallerAct, columns: Mapping[str, Column]) -> None:
     """Refuse an act that lacks a field or that this catalogue cannot make sense of."""
     for name in (act.slot, *act.slots):
         if name is not None and name not in columns:

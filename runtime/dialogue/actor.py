@@ -137,7 +137,7 @@ def _overview(
         elif slot.askable:
             untold += 1 - slot.any_chance
         low += slot.level == LOW
-        unechoed_low |= slot.level == LOW and slot.fresh
+        unechoed_low |= slot.owed and slot.fresh
         urgent |= doubtful(slot) and slot.fresh and (slot.tied or shaky(call, slot, slot.chance))
     doubts = doubt, greatest_doubt, unechoed_doubt
     return Overview(1.0 * miss, greatest_miss, *doubts, untold, low, unechoed_low, urgent)

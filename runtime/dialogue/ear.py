@@ -42,6 +42,7 @@ from askwise.runtime.dialogue.state import (
 USUAL_VOCABULARY = 8  # in a larger one, chance seldom picks a given value, so hearing it says more
 TIED = 0.8  # the share of the top confidence from which a lower hypothesis rivals it
 SAID_AGAIN = 1.5  # the least evidence that a likely value gains from being said clearly
+AGREED = 3.5  # the same for a clear "yes" to it
 SAID = 0  # the input that says whether the top hypothesis held the candidate
 CERTAIN = 12.0  # the most evidence, so that anything can be overturned
 
@@ -210,8 +211,9 @@ def _weigh(
         inputs = _inputs(call, slot, s, option, odds, gist, heard)
         run(policy.ear, note, inputs)
         change = 4 * note.units[LAYERS, 0]
-        if inputs[SAID] and gist.confidence >= CLEAR and share > 0.3:
-            change = max(change, SAID_AGAIN)
+        agreed = gist.yes and call.action == CONFIRM and s == call.slot and option == slot.value
+        if gist.confidence >= CLEAR and (agreed or (inputs[SAID] and share > 0.3)):
+            change = max(change, AGREED if agreed else SAID_AGAIN)
         change = min(max(slot.evidence[c] + change, -CERTAIN), CERTAIN) - slot.evidence[c]
         slot.evidence[c] += change
         note.slot, note.option = s, option

@@ -17,7 +17,6 @@ from askwise.runtime.dialogue.state import (
     GIVE_UP,
     GREET,
     HIGH,
-    LOW,
     NO_MATCH,
     NONE,
     OFFER,
@@ -110,7 +109,7 @@ def _take(call: Call, slots: Records[Slot], action: int, s: int, echo_low: bool)
     if action == QUERY:
         return
     for slot in slots:
-        slot.echoed = slot.fresh and slot.level >= (LOW if echo_low else HIGH)
+        slot.echoed = slot.fresh and (slot.level == HIGH or (echo_low and slot.owed))
         slot.fresh &= not slot.echoed
     if ASK <= action < NO_MATCH:
         slot = slots[s]

@@ -146,6 +146,19 @@ def test_a_doubtful_command_is_confirmed_first(call, text, obeyed):
     assert call.say("yes")["type"] == obeyed
 
 
+def test_a_doubtful_no_to_anything_else_does_not_end_the_call(call):
+    call.search("a Dell")
+    call.say("the first one")
+    assert call.say("no", 0.3) == {"type": "confirm", "slot": "@intent", "value": "bye"}
+    assert call.hear(Hypothesis((CallerAct("no"), CallerAct("dontcare", "@intent"))))["rows"]
+
+
+def test_a_faint_guess_from_low_in_the_list_is_not_said_back(call):
+    guess = Hypothesis(text="a notebook with 32 gigs of memory", confidence=0.005)
+    act = call.hear(Hypothesis(text="a notebook", confidence=0.64), guess)
+    assert "ram_size" not in act.get("echo", {})
+
+
 @pytest.mark.parametrize(("operator", "ending"), [(None, "bye"), ("tel:+15550100", "transfer")])
 def test_silence_escalates_to_help_then_the_keypad_then_the_end(model, operator, ending):
     call = Call(Agent(dataclasses.replace(model, task=replace(model.task, operator=operator))))

@@ -44,6 +44,7 @@ class Engine:
     confusion: Float
     product: Flag
     insertion: Float  # the sum over its channels
+    clutter: Float  # the chance that a lower hypothesis has one more concept, made up
     sharpness: Float  # how far below the one before a wrong hypothesis scores
     agreement: Float  # the chance that a lower hypothesis has a concept as the top one does
 
@@ -135,9 +136,8 @@ def _repeat(
         if _counterpart(said, concept) == NONE and uniform(dice) < engine.agreement:
             heard[size] = concept
             return size + 1, better
-    luck = uniform(dice)
-    if luck < engine.insertion:
-        _insert(dice, channels, first, luck, heard[size])
+    if uniform(dice) < engine.insertion + engine.clutter:
+        _insert(dice, channels, first, uniform(dice) * engine.insertion, heard[size])
         size += _counterpart(heard[:size], heard[size]) == NONE
     return size, better
 

@@ -106,8 +106,11 @@ def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]
         engines[name] = [getattr(recognizer, name) for recognizer in family]
     engines["recovery"] = 1 - (1 - engines["recovery"]) ** (1 / np.maximum(engines["nbest"] - 1, 1))
     engines["insertion"] = channels["insertion"].sum(axis=1)
-    spread = (0.5 + np.outer([0.618, 0.414], range(len(family)))) % 1  # midway for a single one
+    spread = (
+        0.5 + np.outer([0.618, 0.414, 0.732], range(len(family)))
+    ) % 1  # midway for a single one
     engines["agreement"], engines["sharpness"] = 0.1 + 0.6 * spread[0], 1 + 3 * spread[1]
+    engines["clutter"] = np.maximum(spread[2] - 0.5, 0) * 1.2 * (engines["insertion"] > 0)
     return Recognizers(engines, channels)
 
 
