@@ -44,7 +44,8 @@ class Call:
         self.events.append(event)
 
     def answer(self):
-        return read_line(next(self.lines, "/hangup"))
+        turn = next(self.lines, "/hangup")  # a typed line, or the N-best list itself
+        return read_line(turn) if isinstance(turn, str) else turn
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from askwise.runtime.server import create_app
 from askwise.runtime.server.log import read_calls
 from askwise.voicexml.browser import web
+from askwise.voicexml.results import Heard
 
 ASKWISE = [sys.executable, "-c", "from askwise.cli import main; main()"]
 OPERATOR = "sip:desk@pbx.test"
@@ -120,11 +121,12 @@ def test_random_callers_reach_an_end(dial, app, shop, seed, operator):
 
     def caller():
         for _ in range(100):
-            words = [
-                f"{language.sample(rng)} @{rng.random():.2f}" for _ in range(rng.randint(1, 3))
+            nbest = [
+                Heard(language.sample(rng), confidence=round(rng.random(), 2))
+                for _ in range(rng.randint(1, 3))
             ]
             others = ["", "xyzzy", "yes", "no", "any", "more", f"/press {rng.randint(1, 7)}"]
-            yield " | ".join(words) if rng.random() < 0.5 else rng.choice(others)
+            yield nbest if rng.random() < 0.5 else rng.choice(others)
 
     call = dial(server, script=caller())
     assert call.ending.how in ("exit", "transfer")
