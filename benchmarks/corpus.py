@@ -18,9 +18,9 @@ from msgspec.structs import replace
 from askwise.cli._shared import print_table
 from askwise.trainer import corpus, evaluate, train
 from askwise.trainer.corpus import CorpusModel, Dialogue
+from askwise.trainer.corpus.dirichlet import pick
 from askwise.trainer.corpus.habits import PROMPTS
 from askwise.trainer.corpus.kinds import Callers
-from askwise.trainer.corpus.network import pick
 from askwise.trainer.simulation.caller import hand_set_habits
 from askwise.trainer.simulation.presets import USUAL_CALLER
 

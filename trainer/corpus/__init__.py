@@ -6,9 +6,9 @@ from askwise.trainer.corpus.confidence import brier
 from askwise.trainer.corpus.dialogues import Dialogue, write_dialogues
 from askwise.trainer.corpus.distance import compare
 from askwise.trainer.corpus.generation import simulate
-from askwise.trainer.corpus.kinds import hold_out
 from askwise.trainer.corpus.model import CorpusModel, fit, load_habits
 from askwise.trainer.corpus.sources import read_dialogues
+from askwise.trainer.corpus.turns import hold_out
 
 __all__ = [
     "Calibration",

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from askwise.trainer.corpus.dialogues import Dialogue, Reply, Turn, symbol
-from askwise.trainer.corpus.network import Floats
+from askwise.trainer.corpus.dirichlet import Floats
 from askwise.trainer.corpus.variables import QUESTIONS, leading
 
 RIDGE = 2.0

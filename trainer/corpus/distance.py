@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from askwise.trainer.corpus.dialogues import Dialogue, symbol
-from askwise.trainer.corpus.network import smooth
+from askwise.trainer.corpus.dirichlet import smooth
 from askwise.trainer.corpus.variables import leading
 
 Pairs = list[tuple[str, str]]
@@ -50,6 +50,6 @@ def divergence(first: Pairs, second: Pairs) -> float:
     )
     counts = np.zeros((2, rows.max() + 1, columns.max() + 1))
     np.add.at(counts, (np.repeat([0, 1], [len(first), len(second)]), rows, columns), 1)
-    overall = smooth(counts.sum(1, keepdims=True), np.array(1 / counts.shape[2]), 1).mean(0)
+    overall = smooth(counts.sum(1, keepdims=True), strength=1).mean(0)
     p, q = smooth(counts, smooth(counts, overall, 1).mean(0), SMOOTHING)
     return float(((p - q) * (np.log(p) - np.log(q))).sum() / 2)

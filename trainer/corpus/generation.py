@@ -18,8 +18,8 @@ from askwise.trainer.corpus.dialogues import (
     SystemType,
     Turn,
 )
+from askwise.trainer.corpus.dirichlet import pick
 from askwise.trainer.corpus.model import CorpusModel
-from askwise.trainer.corpus.network import pick
 from askwise.trainer.corpus.system import END
 from askwise.trainer.corpus.variables import QUESTIONS, History
 

@@ -6,8 +6,9 @@
 
 import numpy as np
 
-from askwise.trainer.corpus.kinds import Callers, Turns
-from askwise.trainer.corpus.network import Floats, pick, smooth
+from askwise.trainer.corpus.dirichlet import Floats, pick, smooth
+from askwise.trainer.corpus.kinds import Callers, by_kind
+from askwise.trainer.corpus.turns import Turns
 
 PROMPTS = ("greet", "ask", "confirm", "choose", "relax", "no_match")
 ALIKE = {"greet": "no_match", "ask": "choose", "confirm": "relax"}  # each backs off to the other
@@ -22,7 +23,7 @@ def count_moves(callers: Callers, turns: Turns, rng: np.random.Generator) -> Flo
     The counts add up to the corpus's own turns, so that they say how much is known.
     """
     kinds = len(callers.shares)
-    table = turns.by_kind(kinds)
+    table = by_kind(turns, kinds)
     prompts = {name: place for place, name in enumerate(PROMPTS)}
     questions = np.flatnonzero(table.index("prompt", prompts) >= 0)
     repeats = int(np.clip(kinds * DRAWS // (len(questions) + 1), 1, 100))

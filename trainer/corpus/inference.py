@@ -15,9 +15,9 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from askwise.trainer.corpus.dirichlet import Floats, Ints
 from askwise.trainer.corpus.evidence import ANY, Evidence, Options
 from askwise.trainer.corpus.explanations import UNNAMED, Event, Pattern, explain
-from askwise.trainer.corpus.network import Floats, Ints
 
 T = TypeVar("T")
 Calls: TypeAlias = Sequence[Sequence[Sequence[Evidence]]]  # by call, slot and turn

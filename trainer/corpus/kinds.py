@@ -6,51 +6,18 @@ say so, and pool their turns elsewhere.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from msgspec import Struct
 
 from askwise.trainer.corpus.dialogues import Dialogue
-from askwise.trainer.corpus.network import Floats, Ints, Node, Table, learn_node, smooth
-from askwise.trainer.corpus.variables import CHOICES, CONTEXT, variables
+from askwise.trainer.corpus.dirichlet import Floats, smooth
+from askwise.trainer.corpus.network import Node, learn_node
+from askwise.trainer.corpus.turns import Table, Turns, hold_out
+from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 
 MOST_KINDS = 4
 RESTARTS, PARAMETER_STEPS, STRUCTURE_STEPS = 3, 25, 3
-
-
-@dataclass(frozen=True)
-class Turns:
-    """The variables of a corpus, with its dialogues end to end."""
-
-    table: Table
-    lengths: Ints  # of each dialogue
-    caller: Ints  # of each turn
-
-    @classmethod
-    def of(cls, dialogues: Sequence[Dialogue]) -> "Turns":
-        table = Table.of(row for dialogue in dialogues for row in variables(dialogue))
-        lengths = np.array([len(dialogue.turns) for dialogue in dialogues])
-        return cls(table, lengths, identify(dialogues).repeat(lengths))
-
-    @property
-    def starts(self) -> Ints:
-        return np.append(0, self.lengths.cumsum()[:-1])
-
-    def by_kind(self, kinds: int) -> Table:
-        """Every turn once for each kind."""
-        kind, turn = np.divmod(np.arange(kinds * len(self.table)), len(self.table))
-        return self.table.take(turn).put("kind", [str(k + 1) for k in range(kinds)], kind)
-
-    def posterior(self, shares: Floats, logs: Floats) -> tuple[Floats, float]:
-        """P(kind | caller) for each turn, and the log likelihood, from logs[kind, turn]."""
-        joint = np.log(shares)[:, None] + [np.bincount(self.caller, row) for row in logs]
-        total = np.logaddexp.reduce(joint)
-        return np.exp(joint - total)[:, self.caller], float(total.sum())
-
-    def shares(self, weights: Floats) -> Floats:
-        return smooth(weights[:, self.starts].sum(1), np.array(1 / len(weights)), 1)
 
 
 class Callers(Struct):
@@ -81,12 +48,12 @@ class Callers(Struct):
 
     def log_likelihoods(self, turns: Turns) -> Floats:
         """By choice, kind and turn."""
-        table = turns.by_kind(len(self.shares))
+        table = by_kind(turns, len(self.shares))
         logs = [self.nodes[name].log_likelihood(table, name) for name in CHOICES]
         return np.reshape(logs, (len(CHOICES), len(self.shares), -1))
 
     def posterior(self, turns: Turns) -> tuple[Floats, float]:
-        return turns.posterior(np.array(self.shares), self.log_likelihoods(turns).sum(0))
+        return kind_posterior(turns, np.array(self.shares), self.log_likelihoods(turns).sum(0))
 
     def predict(self, turns: Turns) -> Floats:
         """The log probability of each turn's acts, with the kind judged from earlier turns only."""
@@ -105,18 +72,18 @@ def learn_callers(turns: Turns, kinds: int, rng: np.random.Generator) -> Callers
         starts = (cluster(turns, callers, kinds, rng) for _ in range(RESTARTS))
         weights, _ = max(starts, key=lambda start: start[1])
         for _ in range(STRUCTURE_STEPS):
-            callers = maximise(turns, weights[np.argsort(-turns.shares(weights))])
+            callers = maximise(turns, weights[np.argsort(-kind_shares(turns, weights))])
             weights, _ = callers.posterior(turns)
     return callers
 
 
 def maximise(turns: Turns, weights: Floats) -> Callers:
     """The M step: learn structure and parameters from turns weighted by kind."""
-    table, candidates, nodes = turns.by_kind(len(weights)), [*CONTEXT, "kind"], {}
+    table, candidates, nodes = by_kind(turns, len(weights)), [*CONTEXT, "kind"], {}
     for name in CHOICES:
         nodes[name] = learn_node(table, name, candidates, weights.ravel())
         candidates.append(name)
-    return Callers(turns.shares(weights).tolist(), nodes)
+    return Callers(kind_shares(turns, weights).tolist(), nodes)
 
 
 def cluster(
@@ -135,7 +102,7 @@ def cluster(
             counts = np.array([np.bincount(cells, row, leaves.size) for row in weights], float)
             own = smooth(counts.reshape(kinds, *leaves.shape), leaves, 100)
             logs += np.log(own).reshape(kinds, -1)[:, cells]
-        weights, likelihood = turns.posterior(turns.shares(weights), logs)
+        weights, likelihood = kind_posterior(turns, kind_shares(turns, weights), logs)
     return weights, likelihood
 
 
@@ -154,17 +121,19 @@ def count_kinds(dialogues: Sequence[Dialogue], rng: np.random.Generator) -> int:
     return MOST_KINDS
 
 
-def hold_out(
-    dialogues: Sequence[Dialogue], share: float, seed: int = 0
-) -> tuple[list[Dialogue], list[Dialogue]]:
-    """Split off a share of the callers: (the rest, those held out)."""
-    callers = identify(dialogues)
-    count = callers.max() + 1
-    held = (np.random.default_rng(seed).permutation(count) < round(share * count))[callers]
-    return list(compress(dialogues, ~held)), list(compress(dialogues, held))
+def by_kind(turns: Turns, kinds: int) -> Table:
+    """Every turn once for each kind."""
+    kind, turn = np.divmod(np.arange(kinds * len(turns.table)), len(turns.table))
+    return turns.table.take(turn).put("kind", [str(k + 1) for k in range(kinds)], kind)
 
 
-def identify(dialogues: Sequence[Dialogue]) -> Ints:
-    """Number each dialogue's caller. A dialogue that names none has a caller of its own."""
-    names = [dialogue.caller or f"#{number}" for number, dialogue in enumerate(dialogues)]
-    return np.unique(names, return_inverse=True)[1]
+def kind_posterior(turns: Turns, shares: Floats, logs: Floats) -> tuple[Floats, float]:
+    """P(kind | caller) for each turn, and the log likelihood, from logs[kind, turn]."""
+    joint = np.log(shares)[:, None] + [np.bincount(turns.caller, row) for row in logs]
+    total = np.logaddexp.reduce(joint)
+    return np.exp(joint - total)[:, turns.caller], float(total.sum())
+
+
+def kind_shares(turns: Turns, weights: Floats) -> Floats:
+    """Each kind's share of the dialogues, from weights[kind, turn]."""
+    return smooth(weights[:, turns.starts].sum(1), strength=1)

@@ -10,10 +10,12 @@ from msgspec import Meta, Struct
 
 from askwise.trainer.corpus import files
 from askwise.trainer.corpus.dialogues import Dialogue
+from askwise.trainer.corpus.dirichlet import Floats
 from askwise.trainer.corpus.habits import SHAPE, back_off, count_moves
-from askwise.trainer.corpus.kinds import Callers, Turns, count_kinds, learn_callers
-from askwise.trainer.corpus.network import Floats, Node, learn_bigram
+from askwise.trainer.corpus.kinds import Callers, count_kinds, learn_callers
+from askwise.trainer.corpus.network import Node, learn_bigram
 from askwise.trainer.corpus.system import System, learn_system
+from askwise.trainer.corpus.turns import Turns
 
 FORMAT = "askwise corpus model"
 

@@ -7,57 +7,19 @@ branch's Dirichlet prior is centred on its stem, so a rare context backs off to 
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.intp]
+from askwise.trainer.corpus.dirichlet import Floats, Ints, bayesian_score, estimate, pick, smooth
+from askwise.trainer.corpus.turns import Table
+
 Conditions: TypeAlias = tuple[tuple[str, str, bool], ...]  # tests, and how they came out
 
-STRENGTH = 20.0  # of a prior, in turns
-STRENGTHS = (3.0, 12.0, 50.0, 200.0)  # those that an estimate averages over
 EXPECTED = ("prompt", "state", "corpus")  # likely parents, whose tests need little evidence
 UNSEEN = "unseen"  # stands for every outcome that training never showed
-
-
-@dataclass(frozen=True)
-class Table:
-    """Turns by variable, dictionary-encoded."""
-
-    values: dict[str, list[str]]
-    codes: dict[str, Ints]
-
-    @classmethod
-    def of(cls, rows: Iterable[Mapping[str, str]]) -> "Table":
-        values: dict[str, dict[str, int]] = {}
-        codes: dict[str, list[int]] = {}
-        for row in rows:
-            for name, value in row.items():
-                seen = values.setdefault(name, {})
-                codes.setdefault(name, []).append(seen.setdefault(value, len(seen)))
-        return cls(
-            {name: list(seen) for name, seen in values.items()},
-            {name: np.array(column) for name, column in codes.items()},
-        )
-
-    def __len__(self) -> int:
-        return len(next(iter(self.codes.values())))
-
-    def take(self, rows: Ints) -> "Table":
-        return Table(self.values, {name: column[rows] for name, column in self.codes.items()})
-
-    def put(self, name: str, values: Sequence[str], codes: Ints) -> "Table":
-        return Table(self.values | {name: list(values)}, self.codes | {name: codes})
-
-    def index(self, name: str, places: Mapping[str, int], otherwise: int = -1) -> Ints:
-        """A variable under another coding."""
-        coding = np.array([places.get(value, otherwise) for value in self.values[name]])
-        return coding[self.codes[name]]
 
 
 class Leaf(Struct, tag="leaf"):
@@ -75,9 +37,8 @@ class Leaf(Struct, tag="leaf"):
         return smooth(np.array(self.counts or 0 * chances), chances, 1)[:-1]
 
     @classmethod
-    def of(cls, counts: Floats, prior: Floats) -> "Leaf":
-        rounded = [float(f"{chance:.4g}") for chance in estimate(counts, prior)]
-        return cls(rounded, counts.round(2).tolist())
+    def of(cls, chances: Floats, counts: Floats) -> "Leaf":
+        return cls([float(f"{chance:.4g}") for chance in chances], counts.round(2).tolist())
 
 
 class Test(Struct, tag="test"):
@@ -104,10 +65,8 @@ class Node(Struct):
 
     def __post_init__(self) -> None:
         for _, leaf in self.leaves():
-            chances = leaf.probabilities
-            if {len(chances), len(leaf.counts or chances)} != {len(self.outcomes)} or min(
-                chances
-            ) <= 0:
+            sizes = {len(leaf.probabilities), len(leaf.counts or leaf.probabilities)}
+            if sizes != {len(self.outcomes)} or min(leaf.probabilities) <= 0:
                 raise ValueError("a leaf needs a positive probability for each outcome")
 
     def leaves(self) -> Iterator[tuple[Conditions, Leaf]]:
@@ -167,44 +126,6 @@ def prune(tree: Tree, known: Mapping[str, str]) -> Tree:
     return Test(tree.variable, tree.value, prune(tree.yes, known), prune(tree.no, known))
 
 
-def pick(weights: Floats, rng: np.random.Generator) -> Ints:
-    """Draw an index along the last axis, in proportion to the weights."""
-    totals = weights.cumsum(-1)
-    drawn: Ints = (totals < rng.random((*totals.shape[:-1], 1)) * totals[..., -1:]).sum(-1)
-    return drawn
-
-
-def smooth(counts: Floats, prior: Floats, strength: float = STRENGTH) -> Floats:
-    """The posterior mean of each row of counts, under a Dirichlet prior of this mean."""
-    mean: Floats = (counts + strength * prior) / (counts.sum(-1, keepdims=True) + strength)
-    return mean
-
-
-def estimate(counts: Floats, prior: Floats) -> Floats:
-    """The same for one row, letting the counts say how far the prior is to be trusted.
-
-    Half a turn is spread evenly too, since a caller may say anything at any time.
-    """
-    logs = np.array([evidence(counts[None], prior, strength)[0] for strength in STRENGTHS])
-    means = [smooth(counts + 0.5 / len(counts), prior, strength) for strength in STRENGTHS]
-    mean: Floats = np.average(means, 0, np.exp(logs - logs.max()))
-    return mean
-
-
-def evidence(counts: Floats, prior: Floats, strength: float = STRENGTH) -> Floats:
-    """The Bayesian score: each row's log marginal likelihood under that prior."""
-
-    def rising(start: Floats, steps: Floats) -> Floats:
-        logs, seen = np.zeros(steps.shape), steps > 1e-3
-        start = np.broadcast_to(start, steps.shape)[seen]
-        pairs = zip(start.tolist(), steps[seen].tolist(), strict=True)
-        logs[seen] = [math.lgamma(a + n) - math.lgamma(a) for a, n in pairs]
-        return logs
-
-    score: Floats = rising(strength * prior, counts).sum(-1)
-    return score - rising(np.array(strength), counts.sum(-1))
-
-
 def learn_node(table: Table, name: str, candidates: Sequence[str], weights: Floats) -> Node:
     """Choose a variable's parents among the candidates, and estimate its distribution."""
     outcomes = [*table.values[name], UNSEEN]
@@ -212,22 +133,31 @@ def learn_node(table: Table, name: str, candidates: Sequence[str], weights: Floa
     offsets = np.cumsum([0, *(len(table.values[variable]) for variable in candidates)])[:-1]
     passed = np.stack([table.codes[variable] for variable in candidates], 1) + offsets
     cells = passed * len(outcomes) + table.codes[name][:, None]
-    costs = [0.1 if variable in EXPECTED else math.log(len(tests)) for variable, _ in tests]
+    costs = np.array([0.1 if tested in EXPECTED else math.log(len(tests)) for tested, _ in tests])
 
     def grow(rows: Ints, prior: Floats) -> Tree:
         spread = weights[rows].repeat(len(candidates))
         counts = np.bincount(table.codes[name][rows], weights[rows], len(outcomes)).astype(float)
         yes = np.bincount(cells[rows].ravel(), spread, len(tests) * len(outcomes)).astype(float)
-        yes = yes.reshape(len(tests), -1)
-        here = estimate(counts, prior)
-        gain = evidence(yes, here) + evidence(counts - yes, here) - evidence(counts[None], here)
-        best = int((gain - costs).round(6).argmax())  # a tie goes to the earlier candidate
-        if gain[best] <= costs[best]:
-            return Leaf.of(counts, prior)
+        chances = estimate(counts, prior)
+        gains = split_gains(counts, yes.reshape(len(tests), -1), chances) - costs
+        best = int(gains.round(6).argmax())  # a tie goes to the earlier candidate
+        if gains[best] <= 0:
+            return Leaf.of(chances, counts)
         passes = (passed[rows] == best).any(1)
-        return Test(*tests[best], grow(rows[passes], here), grow(rows[~passes], here))
+        return Test(*tests[best], grow(rows[passes], chances), grow(rows[~passes], chances))
 
     return Node(outcomes, grow(np.flatnonzero(weights > 1e-3), frequencies(table, name)))
+
+
+def split_gains(counts: Floats, passing: Floats, prior: Floats) -> Floats:
+    """How much each test raises the Bayesian score, from the counts of the turns that pass it."""
+    turns = passing.sum(1)
+    splits = (turns > 0) & (turns < counts.sum() - 1e-6)  # most tests pass every turn, or none
+    yes, no = bayesian_score(np.stack([passing[splits], counts - passing[splits]]), prior)
+    gains = np.zeros(len(passing))
+    gains[splits] = yes + no - bayesian_score(counts, prior)
+    return gains
 
 
 def learn_bigram(table: Table, name: str, parent: str) -> Node:
@@ -235,9 +165,9 @@ def learn_bigram(table: Table, name: str, parent: str) -> Node:
     prior = frequencies(table, name)
     counts = np.zeros((len(table.values[parent]), len(prior)))
     np.add.at(counts, (table.codes[parent], table.codes[name]), 1)
-    tree: Tree = Leaf.of(counts.sum(0), prior)
+    tree: Tree = Leaf.of(estimate(counts.sum(0), prior), counts.sum(0))
     for value, row in zip(table.values[parent], counts, strict=True):
-        tree = Test(parent, value, Leaf.of(row, prior), tree)
+        tree = Test(parent, value, Leaf.of(estimate(row, prior), row), tree)
     return Node([*table.values[name], UNSEEN], tree)
 
 

@@ -10,8 +10,9 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec import Struct
 
-from askwise.trainer.corpus.kinds import Turns
-from askwise.trainer.corpus.network import Ints, Node, evidence, learn_node, pick, smooth
+from askwise.trainer.corpus.dirichlet import Ints, bayesian_score, pick, smooth
+from askwise.trainer.corpus.network import Node, learn_node
+from askwise.trainer.corpus.turns import Turns
 
 OBSERVED = ("prompt", "system", "misheard", "topic")  # the variables that make up an intention
 INPUTS = ("acts", "answer", "extra", "strays", "astray", "left", "offers", "corpus")
@@ -87,14 +88,14 @@ def tie(turns: Turns, turn: Ints, leads: Ints) -> Ints:
     np.add.at(exits, (turn, turns.table.codes["acts"], following(turns, turn)), 1)
     first = np.bincount(turn[turns.starts], minlength=len(leads))
     entries = np.column_stack([first, exits[..., :-1].reshape(-1, len(leads)).T])
-    exit_prior = smooth(exits.sum(0), np.array(1 / exits.shape[2]), 1)
-    entry_prior = smooth(entries.sum(0), np.array(1 / entries.shape[1]), 1)
+    exit_prior = smooth(exits.sum(0), strength=1)
+    entry_prior = smooth(entries.sum(0), strength=1)
 
     def score(members: list[int]) -> float:
         if len(set(leads[members])) > 1:
             return -np.inf
-        leaving = evidence(exits[members].sum(0), exit_prior).sum()
-        return float(leaving + evidence(entries[members].sum(0, keepdims=True), entry_prior)[0])
+        leaving = bayesian_score(exits[members].sum(0), exit_prior).sum()
+        return float(leaving + bayesian_score(entries[members].sum(0), entry_prior))
 
     groups: list[list[int]] = []
     state = np.zeros(len(leads), np.intp)

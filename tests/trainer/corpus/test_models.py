@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from askwise.trainer import corpus
 from askwise.trainer.corpus import network
 from askwise.trainer.corpus.dialogues import Dialogue, Goal, Prompt, Reply, Turn
-from askwise.trainer.corpus.kinds import Callers, Turns
+from askwise.trainer.corpus.kinds import Callers
 from askwise.trainer.corpus.network import UNSEEN, Leaf, Node
+from askwise.trainer.corpus.turns import Turns
 
 slots = st.sampled_from([None, "a", "b"])
 prompts = st.builds(Prompt, slot=slots, value=slots)
