@@ -1,11 +1,8 @@
 """Simulated callers put through the agent that a server runs, and what can be told from them."""
 
-import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-from markupsafe import Markup
 
 from askwise.runtime.agent import Agent, Turn
 from askwise.runtime.dialogue.acts import CallerAct
@@ -29,6 +26,12 @@ ACTIONS = {
     "ask": "Ask a question",
     "present": "Make the offer",
 }
+ENDINGS = CLEAN, MISHEARD, WRONG_OFFER, NO_OFFER = (
+    "Success: all heard right",
+    "Success: in spite of mishearing",
+    "Failure: a wrong offer",
+    "Failure: no offer",
+)
 
 
 class Call(NamedTuple):
@@ -41,8 +44,10 @@ class Call(NamedTuple):
     success: bool
 
     @property
-    def mishearings(self) -> int:
-        return sum(acts != turn.heard for acts, turn in zip(self.said, self.turns[1:], strict=True))
+    def ending(self) -> str:
+        if not self.success:
+            return WRONG_OFFER if self.turns[-1].act.rows else NO_OFFER
+        return CLEAN if self.said == [turn.heard for turn in self.turns[1:]] else MISHEARD
 
 
 def rehearse(agent: Agent, world: World, count: int, seed: int) -> list[Call]:
@@ -70,45 +75,8 @@ def _situation(turn: Turn) -> str:
     return SITUATIONS[tests.index(True)]
 
 
-def samples(calls: Sequence[Call]) -> dict[str, Call]:
-    """The call of median length of each kind that there is."""
-    kinds: dict[str, list[Call]] = {
-        "Success: all heard right": [],
-        "Success: in spite of mishearing": [],
-        "Failure: a wrong offer": [],
-        "Failure: no offer": [],
-    }
-    for call in sorted(calls, key=lambda call: len(call.turns)):
-        kind = call.mishearings > 0 if call.success else 2 if call.turns[-1].act.rows else 3
-        list(kinds.values())[kind].append(call)
-    return {title: these[len(these) // 2] for title, these in kinds.items() if these}
-
-
-def transcript(agent: Agent, title: str, call: Call) -> Markup:
-    rng, last = random.Random(0), call.turns[-1]
-
-    def say(acts: Sequence[CallerAct]) -> str:
-        return ", ".join(agent.language.phrase((act,), rng) for act in acts) or "(says nothing)"
-
-    lines = [Markup("<li>{}</li>").format(call.turns[0].say)]
-    for acts, turn in zip(call.said, call.turns[1:], strict=True):
-        style, note = "", f"confidence {turn.hypotheses[0].confidence:.2f}" if turn.heard else ""
-        if turn.heard != acts:
-            heard = turn.heard and f"heard as “{say(turn.heard)}”, {note}"
-            style, note = "bad", heard or "not recognised"
-        template = Markup('<li class="caller">{}<small class="{}">{}</small></li><li>{}</li>')
-        lines.append(template.format(say(acts), style, note, turn.say))
-
-    def spell(values: Mapping[str, str]) -> str:
-        columns = agent.model.catalogue.columns
-        return "; ".join(f"{columns[name].label}: {values[name]}" for name in values) or "anything"
-
-    ending = ["The caller hung up."] * (not last.act.rows and not last.done)
-    if call.last_goal != call.goal:
-        ending.append(f"By the end, wanted {spell(call.last_goal)}.")
-    if last.act.rows and not call.success:
-        offered = {name: last.act.rows[0][name] or "not given" for name in call.last_goal}
-        ending.append(f"The first one offered has {spell(offered)}.")
-    card = Markup('<article><h3 class="{}">{}</h3><p>Wanted {}.</p><ol>{}</ol><p>{}</p></article>')
-    style = "good" if call.success else "bad"
-    return card.format(style, title, spell(call.goal), Markup().join(lines), " ".join(ending))
+def samples(calls: Sequence[Call]) -> list[Call]:
+    """The call of median length with each ending that there is."""
+    shortest_first = sorted(calls, key=lambda call: len(call.turns))
+    groups = ([call for call in shortest_first if call.ending == ending] for ending in ENDINGS)
+    return [group[len(group) // 2] for group in groups if group]

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from askwise.runtime.settings import Caller, Recognizer
 from askwise.trainer.evaluation import WRONG_OFFER, Estimate, Score, usual_dialogues
 from askwise.trainer.report import calls, study
 from askwise.trainer.report.charts import Axis, exact, flows, heat_map, plot
+from askwise.trainer.report.transcript import transcript
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
 
@@ -41,7 +43,8 @@ def write_report(
 ) -> dict[str, Score]:
     """Write a page on some named models, and return their scores as `evaluation.compare` does.
 
-    A model on its own is set beside hand-written baselines, which are tuned on the spot.
+    A model on its own is set beside hand-written baselines, which are tuned on the spot and,
+    unless `dialogues` is given, scored on a quarter as many calls.
     """
     _check(path := Path(path))
     if not models:
@@ -50,19 +53,14 @@ def write_report(
     task = with_world(models[lead].task, recognizer, callers)
     world = {"recognizer": task.recognizer, "caller": task.caller, "cost": task.cost}
     models = {n: dataclasses.replace(m, task=replace(m.task, **world)) for n, m in models.items()}
-    first, dialogues = models[lead], dialogues or usual_dialogues(models[lead])
+    first, count = models[lead], dialogues or usual_dialogues(models[lead])
 
-    entrants = {name: study.enter(model) for name, model in models.items()}
+    workers: dict[str, Any] = {"jobs": jobs, "cluster": cluster}
+    entrants = {name: study.enter(model, count) for name, model in models.items()}
     if len(models) == 1:
-        entrants |= study.baselines(first, entrants[lead], seed, jobs=jobs, cluster=cluster)
-    standings = study.standings(
-        entrants,
-        dialogues,
-        seed,
-        lambda share: progress(0.2 + 0.7 * share),
-        jobs=jobs,
-        cluster=cluster,
-    )
+        fewer = entrants[lead]._replace(dialogues=dialogues or max(count // 4, study.FEWEST))
+        entrants |= study.baselines(first, fewer, seed, **workers)
+    standings = study.standings(entrants, seed, lambda done: progress(0.2 + 0.7 * done), **workers)
     parts = [
         Markup("<style>{}</style>").format(
             Markup(files(__package__).joinpath("style.css").read_text("utf-8"))
@@ -72,10 +70,10 @@ def write_report(
         *_rising_errors(standings, first, entrants[lead].world),
     ]
     for name, model in models.items():
-        parts += _behaviour(name, model, entrants[name], dialogues, seed, len(models) == 1)
+        parts += _behaviour(name, model, entrants[name], seed, len(models) == 1)
     title = f"askwise: {lead if len(models) == 1 else f'{len(models)} models compared'}"
     path.write_text(
-        report.page(title, _setting(list(models.values()), dialogues, seed), *parts),
+        report.page(title, _setting(list(models.values()), count, seed), *parts),
         "utf-8",
         "replace",
     )
@@ -103,8 +101,8 @@ def _setting(models: list[Model], dialogues: int, seed: int) -> str:
         "learned" if task.caller.shares else "built-in" if task.caller == Caller() else "custom"
     )
     return (
-        f"{dialogues:,} simulated calls for each policy (seed {seed}), on a catalogue of"
-        f" {' or '.join(sorted(sizes))}, with {recognizer} and {callers} callers. Policies on one"
+        f"{dialogues:,} simulated calls for each model (seed {seed}), on a catalogue of"
+        f" {' or '.join(sorted(sizes))}, with {recognizer} and {callers} callers. Models on one"
         " catalogue meet the same callers, and none from training."
         " Every ±, band and cross is a 95% interval."
     )
@@ -130,8 +128,8 @@ def _results(scores: Mapping[str, Score], models: Mapping[str, Model]) -> Iterat
         }
         yield report.figures(headline)
         note += (
-            " The baselines were tuned quickly for this page: for a fully tuned one, train with"
-            " --learner rule and evaluate both models together."
+            f" The baselines were tuned quickly for this page, and scored on {rule.dialogues:,}"
+            " calls. For a fully tuned one, train with --learner rule and evaluate both models."
         )
     header = ["Policy", "Learner", WRONG.title, "Turns", "Confirmations", "Penalty", "Cost"]
     rows = [
@@ -189,7 +187,7 @@ def _rising_errors(
 
 
 def _behaviour(
-    name: str, model: Model, entrant: study.Entrant, dialogues: int, seed: int, alone: bool
+    name: str, model: Model, entrant: study.Entrant, seed: int, alone: bool
 ) -> Iterator[Markup]:
     yield Markup('<h2 class="wide">How {} behaves</h2>').format(name)
     curve = [exact(*point) for point in model.training.curve]
@@ -198,7 +196,7 @@ def _behaviour(
     chart = plot({name: curve}, *axes) if curve else Markup('<p class="none">None was kept.</p>')
     yield report.section("Learning curve", note, chart)
 
-    agent, count = Agent(model), min(max(dialogues // 20, 200), dialogues)
+    agent, count = Agent(model), min(max(entrant.dialogues // 20, 200), entrant.dialogues)
     rehearsed = calls.rehearse(agent, entrant.world, min(count, 500), seed)
     note = f"What it did after the greeting, in each situation, over {len(rehearsed):,} calls."
     diagram = flows(calls.strategy(rehearsed), calls.SITUATIONS, list(calls.ACTIONS.values()))
@@ -218,7 +216,7 @@ def _behaviour(
         " is the one of median length of each kind. The callers are simulated, and their words"
         " are generated from what they meant."
     )
-    transcripts = (calls.transcript(agent, *sample) for sample in calls.samples(rehearsed).items())
+    transcripts = (transcript(agent, call) for call in calls.samples(rehearsed))
     fold = Markup('<details {}><summary>Transcripts</summary><div class="calls">{}</div></details>')
     columns = fold.format("open" * alone, Markup().join(transcripts))
     yield report.section("Sample calls", note, columns, wide=True)

@@ -18,7 +18,8 @@ from askwise.trainer.simulation.runner import EVALUATION, play, running
 from askwise.trainer.simulation.world import build_world
 
 RULE, GREEDY = "Baseline: hand-written rule", "Baseline: the rule on the model's belief"
-RULE_TUNING, GREEDY_TUNING = 350_000, 80_000  # dialogues
+RULE_TUNING, GREEDY_TUNING = 175_000, 80_000  # dialogues
+FEWEST = 2_000  # dialogues behind a point, unless fewer are asked for
 SAMPLE_CELLS = 8_192  # of a larger catalogue, for tuning and for the rising error rates
 ERROR_RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
 TURNS = 10  # whose questions are counted; the last stands for all later ones too
@@ -28,6 +29,7 @@ BINS = 20  # of confidence
 class Entrant(NamedTuple):
     """A policy with its world, whole and on a sample of the rows."""
 
+    dialogues: int  # to score it on
     policy: Policy
     world: World
     sample: World
@@ -44,20 +46,20 @@ def sample_rows(model: Model) -> int:
     return min(SAMPLE_CELLS // len(model.catalogue.slots), len(model.catalogue))
 
 
-def enter(model: Model) -> Entrant:
+def enter(model: Model, dialogues: int) -> Entrant:
     world = sample = world_of(model)
     if (rows := sample_rows(model)) < len(model.catalogue):
         sample = build_world(model.catalogue, model.task, rows)._replace(slots=world.slots)
-    return Entrant(model.policy, world, sample)
+    return Entrant(dialogues, model.policy, world, sample)
 
 
 def baselines(model: Model, entrant: Entrant, seed: int, **workers: Any) -> dict[str, Entrant]:
     """Hand-written policies, tuned for the very world in which the model is scored."""
     sample = build_world(model.catalogue, model.task, sample_rows(model))
-    budget = RULE_TUNING if len(sample.slots) <= 12 else RULE_TUNING // 2  # of longer calls
     with running(sample, **workers) as runner:
-        rule = learn_rule(Lesson(runner, seed, budget))
-    rivals = {RULE: Entrant(rule, entrant.world._replace(slots=sample.slots), sample)}
+        rule = learn_rule(Lesson(runner, seed, RULE_TUNING))
+    world = entrant.world._replace(slots=sample.slots)
+    rivals = {RULE: Entrant(entrant.dialogues, rule, world, sample)}
     if model.policy.kind == BELIEF:
         with running(entrant.sample, **workers) as runner:
             greedy = greedy_on(Lesson(runner, seed, GREEDY_TUNING), model.policy)
@@ -67,7 +69,6 @@ def baselines(model: Model, entrant: Entrant, seed: int, **workers: Any) -> dict
 
 def standings(
     entrants: Mapping[str, Entrant],
-    dialogues: int,
     seed: int,
     progress: Callable[[float], None],
     **workers: Any,
@@ -76,8 +77,9 @@ def standings(
         with running(world, **workers) as runner:
             return score(runner, policy, calls, seed)
 
-    results, few = {}, max(dialogues // 25, min(dialogues, 2_000))
-    for name, (policy, world, sample) in entrants.items():
+    most = max(entrant.dialogues for entrant in entrants.values())
+    results, few = {}, max(most // 50, min(most, FEWEST))
+    for name, (dialogues, policy, world, sample) in entrants.items():
         sweep = [run(with_error_rate(sample, rate), policy, few) for rate in ERROR_RATES]
         results[name] = Standing(run(world, policy, dialogues), sweep)
         progress(len(results) / len(entrants))
