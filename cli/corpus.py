@@ -42,6 +42,7 @@ def fit(
     """Learn the system and the kinds of caller, for `train --callers`."""
     from askwise.trainer import corpus
     from askwise.trainer.corpus import files, picture
+    from askwise.trainer.corpus.traits import traits
 
     files.protect(output, *sources)
     if report:
@@ -59,7 +60,7 @@ def fit(
     print_table(
         ["Kind", "Share", "Stands out by"],
         [
-            (kind + 1, f"{share:.0%}", "\n".join(picture.traits(model.callers, kind)[:3]))
+            (kind + 1, f"{share:.0%}", "\n".join(traits(model.callers, kind)[:3]))
             for kind, share in enumerate(model.callers.shares)
         ],
         f"{len(dialogues):,} dialogues, {turns:,} turns, {states} system states",

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.server.records import Act, LoggedCall, LoggedTurn
+
+Replies: TypeAlias = Sequence[tuple[Act, LoggedTurn]]  # prompts, each with its reply
 
 ANY = -1  # "don't care". Other values are indices among a column's options.
 SEARCHING = ("greet", "ask", "confirm", "choose", "relax", "no_match")
@@ -74,7 +76,7 @@ def assent(acts: Sequence[CallerAct]) -> str | None:
     return next((act.type for act in acts if act.type in ("yes", "no")), None)
 
 
-def evidence(turns: Sequence[tuple[Act, LoggedTurn]], slot: Options) -> Iterator[Evidence]:
+def evidence(turns: Replies, slot: Options) -> Iterator[Evidence]:
     name, known = slot.column.name, False
     for act, turn in turns:
         asked = act.slot == name

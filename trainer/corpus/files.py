@@ -42,11 +42,15 @@ def save(path: str | Path, content: msgspec.Struct, name: str) -> None:
 
 
 def protect(output: Path, *inputs: Path | None) -> None:
-    """Refuse, before any work, an output that would replace an input or cannot be written."""
+    """Refuse, before any work, an output that cannot be written or would destroy data."""
     if any(path and path.resolve() == output.resolve() for path in inputs):
         raise ValueError(f"{output} is given twice: writing it would lose what it holds")
     if not output.parent.is_dir():
         raise ValueError(f"cannot write {output}: there is no folder {output.parent}")
+    if output.is_file():
+        with output.open("rb") as file:
+            if file.read(16) == b"SQLite format 3\0":
+                raise ValueError(f"{output} is a model, log or database; it will not be replaced")
 
 
 def write_file(path: str | Path, data: bytes) -> None:
@@ -55,6 +59,7 @@ def write_file(path: str | Path, data: bytes) -> None:
     if path.exists() and not path.is_file():  # such as /dev/stdout
         path.write_bytes(data)
         return
+    path = path.resolve()  # a link stays a link
     draft = path.with_name(f"{path.name}.part")
     try:
         draft.write_bytes(data)

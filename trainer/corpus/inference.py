@@ -24,6 +24,8 @@ Calls: TypeAlias = Sequence[Sequence[Sequence[Evidence]]]  # by call, slot and t
 
 ROUNDS, STEPS = 6, 15  # sums over the catalogue, and steps of EM after each
 STRENGTH, SLOT_STRENGTH = 10, 60  # of the default against all calls; of all slots against one
+DONT_CARE, STRAY = 0.45, 0.04  # the default: of slots; of wishes, that they are not the row's
+BATCH = 256  # calls whose rows are weighed at once
 MOST_ROWS = 4096  # distinct ones that are summed over
 EDGES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7)  # of the bins of confidence, as quantiles
 
@@ -33,10 +35,10 @@ class Chances:
 
     def __init__(self, events: Sequence[Event]) -> None:
         def groups(*fields: str) -> Ints:
-            return link([map(attrgetter(*fields), events)])[2]
+            return memberships([map(attrgetter(*fields), events)])[2]
 
         self.events = events
-        self.own, self.pool = groups("name", "slot"), groups("name")
+        self.in_slot, self.pool = groups("name", "slot"), groups("name")
         self.alike = groups("name", "outcome")
         self.default = self.chances = np.array([event.default for event in events])
         self.counts = np.zeros(len(events))
@@ -46,7 +48,7 @@ class Chances:
             return np.bincount(groups, counts).astype(float)[groups]
 
         pooled = (total(self.alike) + STRENGTH * self.default) / (total(self.pool) + STRENGTH)
-        own = (counts + SLOT_STRENGTH * pooled) / (total(self.own) + SLOT_STRENGTH)
+        own = (counts + SLOT_STRENGTH * pooled) / (total(self.in_slot) + SLOT_STRENGTH)
         self.chances = np.where([event.slot is None for event in self.events], pooled, own)
         self.counts = counts
 
@@ -61,10 +63,10 @@ class Goals:
         rows, counts = np.unique([slot.codes for slot in slots], axis=1, return_counts=True)
         sample = np.random.default_rng(0).permutation(len(counts))[:MOST_ROWS]
         self.rows, self.stock = rows[:, sample], counts[sample].astype(np.float32)
-        self.whole = len(counts) <= MOST_ROWS
-        self.dont_care, self.stray = 0.45, 0.04  # of slots; of wishes, that they are not the row's
+        self.all_rows = len(counts) <= MOST_ROWS
+        self.dont_care, self.stray = DONT_CARE, STRAY
         self.even = self.complete(np.where(self.wish == ANY, 0, 1 / self.sizes[self.slot]))
-        self.own = self.even  # the chance of being the row's value, going by the other slots
+        self.by_row = self.even  # the chance of being the row's value, going by the other slots
 
     def complete(self, chances: Floats) -> Floats:
         """Give the unnamed values what the others leave."""
@@ -75,22 +77,22 @@ class Goals:
         """The posterior of each wish, and an M step on the prior."""
         indifferent = self.dont_care * (self.wish == ANY)
         strayed = (1 - self.dont_care) * self.stray * self.even
-        prior = indifferent + strayed + (1 - self.dont_care) * (1 - self.stray) * self.own
+        prior = indifferent + strayed + (1 - self.dont_care) * (1 - self.stray) * self.by_row
         scaled = likelihood / np.bincount(self.unit, prior * likelihood)[self.unit]
         units, free = int(self.unit[-1]) + 1, float(np.sum(scaled * indifferent))
-        self.dont_care = (free + STRENGTH * 0.45) / (units + STRENGTH)
-        self.stray = float(np.sum(scaled * strayed) + STRENGTH * 0.04) / (units - free + STRENGTH)
+        self.dont_care = (free + STRENGTH * DONT_CARE) / (units + STRENGTH)
+        self.stray = float(np.sum(scaled * strayed) + STRENGTH * STRAY) / (units - free + STRENGTH)
         posterior: Floats = prior * scaled
         return posterior
 
-    def consult(self, likelihood: Floats) -> None:
+    def sum_over_rows(self, likelihood: Floats) -> None:
         """Sum over the rows, so that what was heard of each slot informs the others."""
         loose = self.dont_care * (self.wish == ANY) + (1 - self.dont_care) * self.stray * self.even
         fit = np.bincount(self.unit, loose * likelihood)[self.unit]
         fit += (1 - self.dont_care) * (1 - self.stray) * likelihood
         own = np.zeros(len(fit))
-        for part in np.split(np.arange(len(fit)), np.flatnonzero(np.diff(self.call // 256)) + 1):
-            call, slot, wish = self.call[part] % 256, self.slot[part], self.wish[part]
+        for part in np.split(np.arange(len(fit)), np.flatnonzero(np.diff(self.call // BATCH)) + 1):
+            call, slot, wish = self.call[part] % BATCH, self.slot[part], self.wish[part]
             fits = []
             for s, codes in enumerate(self.rows):  # an empty cell, coded -1, is as good as ANY
                 by_value = np.empty((call[-1] + 1, self.sizes[s] + 1), np.float32)
@@ -99,14 +101,14 @@ class Goals:
                 by_value[call[named], wish[named]] = fit[part[named]]
                 fits.append(by_value.take(codes, axis=1))
             weights = self.stock
-            for by_row in fits:
-                weights = weights * by_row
+            for of_slot in fits:
+                weights = weights * of_slot
                 weights /= weights.sum(1, keepdims=True)
             for s, codes in enumerate(self.rows):
                 others, named = weights / fits[s], (slot == s) & (wish != UNNAMED)
                 inside = others[call[named]] * (codes == wish[named, None])
                 own[part[named]] = inside.sum(1) / others.sum(1)[call[named]]
-        self.own = self.complete(own)
+        self.by_row = self.complete(own)
 
 
 @dataclass(frozen=True)
@@ -115,20 +117,21 @@ class Inference:
 
     chances: Chances
     goals: Goals
-    edges: dict[int, Floats]  # of the bins of confidence, by the number of concepts
+    scores: dict[int, list[float]]  # the top hypotheses' confidences, by the number of concepts
+    edges: dict[int, Floats]  # of their bins
 
 
 def infer(calls: Calls, slots: Sequence[Options]) -> Inference:
     """Run EM. A wish meets a pattern at each turn; a pattern has explanations; those, events."""
-    edges, shares = {}, {}
-    for concepts, scores in confidences(calls).items():
+    confidences, edges, shares = confidences_by_concepts(calls), {}, {}
+    for concepts, scores in confidences.items():
         edges[concepts] = np.unique(np.quantile(scores, EDGES, method="lower"))
         counts = np.bincount(edges[concepts].searchsorted(scores))
         shares[concepts] = ((counts + 1e-3) / counts.sum()).tolist()
     wishes = dict(possible_wishes(calls, slots, edges))
-    patterns, wish_at, pattern_at = link(wishes.values())
+    patterns, wish_at, pattern_at = memberships(wishes.values())
     explained = [(n, way) for n, pattern in enumerate(patterns) for way in explain(pattern, shares)]
-    events, explanation_at, event_at = link(way.events for _, way in explained)
+    events, explanation_at, event_at = memberships(way.events for _, way in explained)
     owner = np.array([number for number, _ in explained])
     log_weights = np.log([way.weight for _, way in explained])
 
@@ -141,11 +144,11 @@ def infer(calls: Calls, slots: Sequence[Options]) -> Inference:
         best = np.maximum.reduceat(logs, np.flatnonzero(goals.wish == UNNAMED))
         likelihood = np.exp(np.maximum(logs - best[goals.unit], -30))  # each wish
         if step % STEPS == 0:
-            goals.consult(likelihood)
+            goals.sum_over_rows(likelihood)
         uses = np.bincount(pattern_at, goals.update(likelihood)[wish_at])
         share = likely * (uses / total)[owner]
         chances.maximise(np.bincount(event_at, share[explanation_at]).astype(float))
-    return Inference(chances, goals, edges)
+    return Inference(chances, goals, confidences, edges)
 
 
 def possible_wishes(
@@ -166,7 +169,7 @@ def possible_wishes(
                 yield (c, s, wish), map(partial(Pattern, name, size, wish), binned)
 
 
-def link(groups: Iterable[Iterable[T]]) -> tuple[list[T], Ints, Ints]:
+def memberships(groups: Iterable[Iterable[T]]) -> tuple[list[T], Ints, Ints]:
     """The distinct members of some groups, and for each membership its group and its member."""
     members: dict[T, int] = {}
     places = [[members.setdefault(member, len(members)) for member in group] for group in groups]
@@ -174,7 +177,7 @@ def link(groups: Iterable[Iterable[T]]) -> tuple[list[T], Ints, Ints]:
     return list(members), groups_at, np.fromiter(chain.from_iterable(places), np.intp)
 
 
-def confidences(calls: Calls) -> dict[int, list[float]]:
+def confidences_by_concepts(calls: Calls) -> dict[int, list[float]]:
     """Those of top hypotheses, by how many concepts they hold."""
     scores = defaultdict(list)
     for turn in (turn for call in calls for turns in call for turn in turns if turn.concepts):

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from askwise.trainer.corpus.dialogues import Dialogue
 from askwise.trainer.corpus.dirichlet import Floats, smooth
-from askwise.trainer.corpus.network import Node, learn_node
+from askwise.trainer.corpus.network import Node, learn_node, prune
 from askwise.trainer.corpus.turns import Table, Turns, hold_out
 from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 
@@ -37,7 +37,8 @@ class Callers(Struct):
 
     def network(self, kind: int) -> dict[str, Node]:
         """One kind's own network; the commonest kind is 0."""
-        return {name: node.given({"kind": str(kind + 1)}) for name, node in self.nodes.items()}
+        known = {"kind": str(kind + 1)}
+        return {name: Node(n.outcomes, prune(n.tree, known)) for name, n in self.nodes.items()}
 
     def draw(self, context: dict[str, str], rng: np.random.Generator) -> dict[str, str]:
         """A caller's choices in a context, which includes the `kind`."""

@@ -83,10 +83,6 @@ class Node(Struct):
     def parents(self) -> set[str]:
         return {variable for path, _ in self.leaves() for variable, _, _ in path}
 
-    def given(self, known: Mapping[str, str]) -> "Node":
-        """The same distribution with some parents fixed."""
-        return Node(self.outcomes, prune(self.tree, known))
-
     def draw(self, context: Mapping[str, str], rng: np.random.Generator) -> str:
         leaf = prune(self.tree, context)
         assert isinstance(leaf, Leaf)
@@ -119,6 +115,7 @@ class Node(Struct):
 
 
 def prune(tree: Tree, known: Mapping[str, str]) -> Tree:
+    """The same distribution with some parents fixed."""
     while isinstance(tree, Test) and tree.variable in known:
         tree = tree.yes if known[tree.variable] == tree.value else tree.no
     if isinstance(tree, Leaf):
