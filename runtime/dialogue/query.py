@@ -20,6 +20,8 @@ from askwise.runtime.dialogue.state import (
     constrains,
 )
 
+ROUNDING = 1e-5  # chances this close are equal, so that the order of a sum decides no offer
+
 
 @entry
 def match(sets: Bits, slots: Records[Slot], without: int, matching: Bits) -> int:
@@ -89,7 +91,7 @@ def survey(domain: Domain, dialogue: Dialogue) -> None:
 def _shortlist(matching: Bits, weights: Floats, matches: int, outlook: Outlook) -> int:
     """List the matching rows, or an even sample of them by weight, with weights that sum to 1."""
     total = sum_where(matching, weights)
-    listed, gathered = 0, 0.5
+    listed, gathered = 0, 0.5 + 100 * ROUNDING
     row = following(matching, 0)
     while row != NONE and listed < SHORTLIST:
         share = weights[row] / total
@@ -132,7 +134,7 @@ def _cover(outlook: Outlook, listed: int) -> None:
             suits, gain = outlook.suits[j], np.float32(0)
             for i in range(listed):
                 gain += weights[i] * max(suits[i] - served[i], np.float32(0))
-            if gain > most and suits[j] >= 0:
+            if gain > most + ROUNDING and suits[j] >= 0:
                 best, most = j, gain
         outlook.offer[place] = NONE if best == NONE else outlook.rows[best]
         if best != NONE:

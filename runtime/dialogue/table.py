@@ -64,6 +64,7 @@ def _decode(call: Call, slots: Records[Slot], column: int) -> tuple[int, int]:
     if column >= 3:
         action, s = SLOT_ACTIONS[column % 3], column // 3 - 1
         pointless = action == CONFIRM and slots[s].level < LOW
+        pointless |= action == ASK and doubtful(slots[s])  # as if nothing had been heard
         return action if allows(call, slots[s], action) and not pointless else NONE, s
     if column == 0:
         return GREET if call.turns == 0 else NONE, NONE
