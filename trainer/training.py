@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from askwise.runtime.language import Language
 from askwise.runtime.model import Model, Training
 from askwise.runtime.task import Task, load
 from askwise.trainer import corpus
-from askwise.trainer.evaluation import compare
+from askwise.trainer.evaluation import Score, compare, usual_dialogues
 from askwise.trainer.learners.belief import learn_belief
 from askwise.trainer.learners.lesson import Learner, Lesson
 from askwise.trainer.learners.rule import learn_rule
@@ -61,8 +61,9 @@ def train(
     """Learn a policy for a table, a task file, or by default the built-in computers.
 
     `recognizer` and `callers` take the place of the task's. With `from_calls`, both are learned
-    from those call logs, and `tell` is given what was learned and the gain to expect. A seed gives
-    the same model for any number of `jobs`, and on a `cluster`: the address of a Dask scheduler.
+    from those call logs and used if that gives a better model, and `tell` is given what was learned
+    and what to expect. A seed gives the same model for any number of `jobs`, and on a `cluster`:
+    the address of a Dask scheduler.
     """
     if isinstance(learner, str) and learner not in COURSES:
         raise ValueError(f"there is no learner {learner!r}; there are {', '.join(COURSES)}")
@@ -91,13 +92,27 @@ def train(
         return fit(task, progress)
     trusted = replace(lessons.recognizer, trust=lessons.trust)
     learned = with_world(task, trusted, replace(lessons.caller, trust=lessons.trust))
-    models = {
-        "new": fit(learned, lambda share: progress(share / 2)),
-        "old": fit(task, lambda share: progress((1 + share) / 2)),
-    }
-    new, old = compare(models, jobs=jobs, cluster=cluster).values()
-    tell(
-        f"Expect {1 - new.success.mean:.1%} wrong first offers after {new.turns.mean:.2f} turns."
-        f" Without the calls it would be {1 - old.success.mean:.1%} after {old.turns.mean:.2f}."
-    )
-    return models["new"]
+    new = fit(learned, lambda share: progress(share / 2))
+    old = fit(task, lambda share: progress((1 + share) / 2))
+    return _better(new, old, lessons, tell, jobs=jobs, cluster=cluster)
+
+
+def _better(
+    new: Model, old: Model, lessons: corpus.Lessons, tell: Callable[[str], None], **workers: Any
+) -> Model:
+    """The retrained model, if it gains more in the calls' world than it risks in the task's own."""
+    models, options = {"old": old, "new": new}, {"dialogues": usual_dialogues(old) // 2, **workers}
+    learned = compare(models, recognizer=lessons.recognizer, callers=lessons.caller, **options)
+    usual = compare(models, **options)
+    before, after = learned["old"], learned["new"]
+    gain = before.cost.mean - after.cost.high  # beyond the noise of simulation
+    risk = max(usual["new"].cost.mean - usual["old"].cost.mean, 0)
+
+    def outlook(of: Score) -> str:
+        return f"{1 - of.success.mean:.1%} wrong first offers after {of.turns.mean:.2f} turns"
+
+    if lessons.trust * gain > (1 - lessons.trust) * risk:
+        tell(f"Expect {outlook(after)}. Without the calls it would be {outlook(before)}.")
+        return new
+    tell(f"Retraining brings no sure gain, so the calls are not used. Expect {outlook(before)}.")
+    return old

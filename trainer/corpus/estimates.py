@@ -31,9 +31,8 @@ class Estimates:
 
     def chance(self, name: str, outcome: Hashable = True, slot: str | None = None) -> float:
         count = self.counts[name][outcome] + STRENGTH * DEFAULTS[name][outcome]
-        return round(
-            self.chances.get((name, outcome, slot), count / (self.trials(name) + STRENGTH)), 4
-        )
+        pooled = count / (self.trials(name) + STRENGTH)
+        return round(self.chances.get((name, outcome, slot), pooled), 4)
 
     def errors(self, name: str, slot: str | None, insertion: float) -> Errors:
         return Errors(

@@ -4,9 +4,11 @@ import pytest
 
 from askwise.runtime import Agent
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
+from askwise.runtime.dialogue.policy import RULE, Policy, Thresholds
 from askwise.runtime.server import CallLog, Exchange
 from askwise.runtime.settings import Caller, Errors, Recognizer
 from askwise.runtime.task import load
+from askwise.trainer import train
 from askwise.trainer.corpus import learn_from_calls
 from askwise.trainer.evaluation import world_of
 from askwise.trainer.simulation.presets import confidences
@@ -70,6 +72,17 @@ def test_errors_that_nobody_challenges_are_not_taken_as_right(model, tmp_path):
 def test_a_few_calls_change_nothing(model, tmp_path):
     lessons = learn_from_calls(take_calls(model, tmp_path / "calls.db", 20), model.catalogue)
     assert lessons[:4] == (Recognizer(), Caller(), 0, 20)
+
+
+@pytest.mark.parametrize("helps", [True, False])
+def test_a_retrained_model_is_kept_only_if_it_is_better(model, tmp_path, helps):
+    careful, reckless = Policy(RULE), Policy(RULE, Thresholds(high=0, unasked=0, risk=1))
+    retrained, usual = (careful, reckless) if helps else (reckless, careful)
+    policies, told = iter([retrained, usual]), []
+    paths = take_calls(model, tmp_path / "calls.db", 100)
+    kept = train(learner=lambda _: next(policies), from_calls=paths, tell=told.append)
+    assert kept.policy is careful
+    assert (kept.task != model.task) == helps == ("no sure gain" not in told[-1])
 
 
 def test_bands_of_numbers_and_another_tables_log(make_model, tmp_path):

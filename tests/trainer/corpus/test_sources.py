@@ -92,3 +92,15 @@ def test_the_commands_work_on_one_dialogue_saved_by_windows(tmp_path):
     assert "given twice" in run("corpus", "fit", calls, "-o", calls).stderr
     with pytest.raises(ValueError, match="not written by `askwise calibrate`"):
         corpus.load_recognizer(model)
+
+
+def test_an_output_destroys_no_call_log_and_no_link(tmp_path):
+    calls, log, link = tmp_path / "calls.jsonl", tmp_path / "calls.db", tmp_path / "link.jsonl"
+    calls.write_text(LINE)
+    CallLog(log).close()
+    before = log.read_bytes()
+    assert "will not be replaced" in run("corpus", "convert", calls, "-o", log).stderr
+    assert log.read_bytes() == before
+    link.symlink_to(tmp_path / "out.jsonl")
+    assert run("corpus", "convert", calls, "-o", link).exit_code == 0
+    assert link.is_symlink() and len(corpus.read_dialogues(tmp_path / "out.jsonl")) == 1
