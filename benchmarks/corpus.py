@@ -1,15 +1,16 @@
 """How well the models learned from corpora predict, simulate and carry over.
 
-python benchmarks/corpus.py FOLDER [TABLE...]
+python benchmarks/corpus.py FOLDER [TABLE...] [--dialogues N] [--jobs N]
 
 FOLDER holds dstc2-train, dstc3-seed and sgd-sample, unpacked. The tables are `prediction`,
 `realism`, `reuse` and `policies`; by default, all of them.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -140,23 +141,31 @@ def comparable(model: CorpusModel, dialogues: Sequence[Dialogue]) -> float:
     return model.score(dialogues).perplexity * len(set(unseen)) ** (len(unseen) / len(symbols))
 
 
-def policies(folder: Path) -> None:
+def policies(folder: Path, **sizes: int | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         learned = Path(scratch, "callers.json")
         corpus.fit(corpus.read_dialogues(folder / "dstc2-train")).save(learned)
         worlds = {"hand-set": USUAL_CALLER, "learned": learned}
+        train(dialogues=1)  # so that no timing includes loading the compiled code
         rows = []
         for name, callers in worlds.items():
             started = time.process_time()
-            model = train(recognizer="phone", callers=callers)
+            model = train(recognizer="phone", callers=callers, **sizes)
             speed = model.training.dialogues / (time.process_time() - started)
-            scores = [evaluate(model, callers=each) for each in worlds.values()]
+            scores = [evaluate(model, callers=each, **sizes) for each in worlds.values()]
             rows.append((name, *(f"{score.penalty:.2f}" for score in scores), f"{speed:,.0f}"))
     header = "Trained on", "Tested on hand-set", "Tested on learned", "Dialogues a core-second"
     print_table(header, rows, "20 x share of wrong first offers + turns")
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (prediction, realism, reuse, policies)}
-    for name in sys.argv[2:] or tables:
-        tables[name](Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("tables", nargs="*")
+    parser.add_argument("--dialogues", type=int, help="to train and to score each policy on")
+    parser.add_argument("--jobs", type=int)
+    options = parser.parse_args()
+    tables = {table.__name__: table for table in (prediction, realism, reuse)}
+    tables["policies"] = partial(policies, dialogues=options.dialogues, jobs=options.jobs)
+    for name in options.tables or tables:
+        tables[name](options.folder)

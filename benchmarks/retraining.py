@@ -1,10 +1,10 @@
 """Serve, log, retrain: what unlabelled calls through the real server are worth.
 
-python benchmarks/retraining.py [DEFAULT_MODEL]
+python benchmarks/retraining.py [--calls 20 2000] [--logged 100000] [--dialogues N] [--jobs N]
 """
 
+import argparse
 import resource
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,6 +15,7 @@ from msgspec import json
 
 from askwise.cli._shared import print_table
 from askwise.runtime import Model
+from askwise.runtime.server import read_calls
 from askwise.runtime.settings import Caller, Errors, Recognizer
 from askwise.trainer import evaluate, train
 from askwise.trainer.corpus import learn_from_calls
@@ -57,29 +58,28 @@ def phone(caller: Rehearsal, calls: int) -> Line:
             turn = json.decode((yield turn["next"].encode(), body))
 
 
-def take_calls(model: Model, calls: int, folder: Path) -> Path:
+def take_calls(model: Model, calls: int, folder: Path, port: int) -> Path:
     log = folder / f"{calls}.db"
     model.save(folder / "default.askwise")
     caller = Rehearsal(model.catalogue, world_of(model, RECOGNIZER, CALLERS), seed=calls)
-    command = *ASKWISE, "serve", "default.askwise", "--port", 0, "--log", log
+    command = *ASKWISE, "serve", "default.askwise", "--port", port, "--log", log
     with Server(*command, folder=folder) as server:
         drive([phone(caller, calls)], [server.port])
     return log
 
 
-def main(folder: Path) -> None:
-    default = Model.load(sys.argv[1]) if sys.argv[1:] else train()
-    logs = {calls: take_calls(default, calls, folder) for calls in (20, 2000)}
+def quality(default: Model, logs: dict[int, Path], **sizes: int | None) -> None:
+    world = {"recognizer": RECOGNIZER, "callers": CALLERS}
     models = {
-        "Rule, tuned on the truth": train(learner="rule", recognizer=RECOGNIZER, callers=CALLERS),
+        "Rule, tuned on the truth": train(learner="rule", **world, **sizes),
         "Default": default,
-        **{f"After {calls:,} calls": train(from_calls=[log]) for calls, log in logs.items()},
-        "Told the truth": train(recognizer=RECOGNIZER, callers=CALLERS),
+        **{
+            f"After {calls:,} calls": train(from_calls=[log], tell=print, **sizes)
+            for calls, log in logs.items()
+        },
+        "Told the truth": train(**world, **sizes),
     }
-    scores = {
-        name: evaluate(model, recognizer=RECOGNIZER, callers=CALLERS)
-        for name, model in models.items()
-    }
+    scores = {name: evaluate(model, **world, **sizes) for name, model in models.items()}
     rule, *_, truth = (score.penalty.mean for score in scores.values())
     print_table(
         ("Policy", "Wrong offers", "Turns", "20 x wrong + turns", "To the rule", "To the truth"),
@@ -90,13 +90,28 @@ def main(folder: Path) -> None:
         ],
     )  # fmt: skip
 
-    multiply(logs[2000], round(100_000 * scores["Default"].turns.mean))
+
+def scale(model: Model, log: Path, calls: int) -> None:
+    """Time learning from the log, copied until it holds this many calls."""
+    turns = [len(call.turns) - 1 for call in read_calls(log)]
+    multiply(log, sum(turns) * (calls // len(turns) - 1))
     started = time.perf_counter()
-    lessons = learn_from_calls([logs[2000]], default.catalogue)
+    lessons = learn_from_calls([log], model.catalogue)
+    seconds = time.perf_counter() - started
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(*lessons.lines, f"{time.perf_counter() - started:.0f} s, {megabytes:.0f} MB", sep="\n")
+    print(f"{lessons.lines[0]} Learning took {seconds:.0f} s, and at most {megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--calls", type=int, nargs="+", default=[20, 2000], help="to retrain on")
+    parser.add_argument("--logged", type=int, default=100_000, help="calls to time learning from")
+    parser.add_argument("--dialogues", type=int, help="to train and to score each policy on")
+    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--port", type=int, default=0)
+    options = parser.parse_args()
+    default = train(dialogues=options.dialogues, jobs=options.jobs)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        logs = {n: take_calls(default, n, Path(scratch), options.port) for n in options.calls}
+        quality(default, logs, dialogues=options.dialogues, jobs=options.jobs)
+        scale(default, logs[max(logs)], options.logged)
