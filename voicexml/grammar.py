@@ -29,6 +29,8 @@ def phrase_loop(phrases: Iterable[Phrase], language: str = "en-US") -> bytes:
         },
         nsmap={None: SRGS},  # type: ignore[dict-item]
     )
+    # Without this, Nuance refuses the whole grammar for one word that it cannot pronounce.
+    _add(grammar, "meta", name="swirec_enable_robust_compile", content="1")
     # Some browsers keep only a rule's last child, so each body is one item.
     body = _add(_add(grammar, "rule", id="utterance", scope="public"), "item")
     _add(body, "tag").text = 'out="";'
@@ -51,5 +53,5 @@ def phrase_loop(phrases: Iterable[Phrase], language: str = "en-US") -> bytes:
     return etree.tostring(grammar, encoding="UTF-8", xml_declaration=True)
 
 
-def _add(parent: etree._Element, name: str, **attributes: str) -> etree._Element:
+def _add(parent: etree._Element, name: str, /, **attributes: str) -> etree._Element:
     return etree.SubElement(parent, f"{{{SRGS}}}{name}", attributes)

@@ -84,7 +84,10 @@ def blueprint(exchange: Exchange) -> Blueprint:
             stranger = refusal.status == 401 and "ticket" not in values
             logger.warning("A voice call was ended: %s", refusal)
             document = voice.failure(subdialog, transfer=refusal.status != 401)
-            return _respond(document, 401 if stranger else 200)
+            response = _respond(document, 401 if stranger else 200)
+            if stranger:
+                response.headers["WWW-Authenticate"] = "Bearer"
+            return response
         except Exception:
             logger.exception("A voice call was ended by a fault")
             return _respond(voice.failure(subdialog))
@@ -125,8 +128,13 @@ def blueprint(exchange: Exchange) -> Blueprint:
         """Open to all, since platforms fetch it bare; only a call reveals its name."""
         if name != voice.grammar_name:
             abort(404, "this server's model has no such grammar")
-        headers = {"Cache-Control": "max-age=31536000, immutable"}
-        return Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
+        headers = {"Cache-Control": "max-age=31536000, immutable", "ETag": f'"{name}"'}
+        response = Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
+        if request.if_none_match.contains_weak(
+            name
+        ):  # a platform whose `grammarmaxage` has run out
+            response.status_code = 304
+        return response
 
     return routes
 

@@ -185,8 +185,16 @@ def test_turns_are_never_cached_and_the_grammar_always_is(app, shop):
     first = client.post("/voice")
     grammar = "/" + re.search(r'<grammar src="([^"]+)"', first.text)[1]
     assert first.cache_control.no_store
-    assert client.get(grammar).cache_control.immutable
+    fetched = client.get(grammar)
+    assert fetched.cache_control.immutable
+    again = client.get(grammar, headers={"If-None-Match": fetched.headers["ETag"]})
+    assert (again.status_code, again.data) == (304, b"")
     assert shop.test_client().get(grammar).status_code == 404
+
+
+def test_nuance_is_told_to_skip_words_that_it_cannot_pronounce(agent, validate):
+    meta = validate(agent.language.grammar()).find("{*}meta")
+    assert dict(meta.attrib) == {"name": "swirec_enable_robust_compile", "content": "1"}
 
 
 def test_head_starts_no_call(model, tmp_path):
@@ -199,7 +207,7 @@ def test_head_starts_no_call(model, tmp_path):
 def test_a_token_is_needed_to_start_and_is_not_passed_on(dial, model, validate):
     app = serve(model, token="sesame")
     refused = app.test_client().get("/voice")
-    assert refused.status_code == 401
+    assert (refused.status_code, refused.headers["WWW-Authenticate"]) == (401, "Bearer")
     for response in (refused, app.test_client().get("/voice?ticket=forged")):
         assert validate(response.data).find(".//{*}field") is None
     call = dial(app, "dell", "goodbye", url="http://ivr.test/voice?token=sesame")
