@@ -42,6 +42,8 @@ def page(form):
             "event=&nbest=1%09voice%09one+thousand+two+hundred+thirty+four+dollars%09N",
         ),
         ("/press 2", "event=&nbest=1%09dtmf%092%092"),
+        ("/press 2#", "event=&nbest=1%09dtmf%092%092"),
+        ("/press #", "event=nomatch&nbest="),
         ("/press 3", "event=nomatch&nbest="),
         ("acer", "event=nomatch&nbest="),
         ("", "event=noinput&nbest="),
@@ -90,6 +92,7 @@ def test_a_transfer_speaks_first(dial, subdialog):
     [
         ('<record name="r"/>', "<record>"),
         ('<block><audio src="a.wav"/></block>', "<audio>"),
+        ('<subdialog name="s" src="#second"/>', "URL with # in <subdialog>"),
         ('<field name="f" type="boolean"/>', "attribute type of <field>"),
         ('<block><assign name="undeclared" expr="1"/></block>', "error.semantic"),
         ("<block><script>JSON.stringify(1)</script></block>", "JSON"),
@@ -106,3 +109,41 @@ def test_the_browser_has_a_platforms_defaults(dial):
         <prompt><value expr="f + application.lastresult$.length"/></prompt></filled></field>"""
     call = dial(site(voice=page(field), g=""), "dell @0.4", "hp @0.9 | dell @0.8")
     assert (call.events, call.prompts) == (["nomatch"], ["Which?", "Which?", "H1"])
+
+
+def test_a_field_speaks_all_its_text_and_takes_its_own_slot_of_a_result(dial):
+    field = """<field name="make">
+        <grammar root="r" version="1.0" xml:lang="en-US" tag-format="semantics/1.0">
+          <rule id="r">dell<tag>out.make = "D"; out.size = 1</tag></rule>
+        </grammar>Which?
+        <filled><value expr="[make, make$.confidence, make$.interpretation.size]"/></filled>
+      </field>"""
+    assert dial(site(voice=page(field)), "dell @0.9").prompts == ["Which?", "D,0.9,1"]
+
+
+def test_a_submit_with_no_namelist_sends_the_named_fields(dial):
+    form = """<var name="v" expr="1"/><field name="f"><grammar src="g"/></field>
+      <block name="b"><submit next="next"/></block>"""
+    call = dial(site(voice=page(form), g="", next=documents.ending("Bye.")), "dell")
+    assert call.requests[-1] == ("http://ivr.test/next?f=D", None)
+
+
+def test_no_prompt_follows_a_catch_even_in_the_next_field(dial):
+    form = """<field name="f">First?<catch event=""><assign name="f" expr="1"/></catch></field>
+      <field name="g">Second?</field>"""
+    assert dial(site(voice=page(form)), "", "").prompts == ["First?", "Second?"]
+    assert dial(site(voice=page(form)), "").prompts == ["First?"]
+
+
+def test_a_calling_page_cannot_catch_what_a_subdialog_leaves_uncaught(dial):
+    host = page('<subdialog name="s" src="sub"/><catch><submit next="end"/></catch>')
+    sub = page('<block><submit next="gone" namelist=""/></block>')
+    with pytest.raises(ValueError, match="gone is not found"):
+        dial(site(voice=host, sub=sub, end=page("")))
+
+
+def test_after_a_hang_up_a_page_may_disconnect_and_call_a_subdialog(dial):
+    form = """<field name="f"/><subdialog name="s" src="tidy"/>
+      <catch event="connection.disconnect"><assign name="f" expr="1"/><disconnect/></catch>"""
+    call = dial(site(voice=page(form), tidy=page("<block><return/></block>")))
+    assert (call.ending.how, call.requests[-1][0]) == ("hangup", "http://ivr.test/tidy")

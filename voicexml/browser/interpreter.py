@@ -81,6 +81,8 @@ class Browser:
             try:
                 self._run_page(page)
                 return Ending("exit")
+            except Event as event:  # the call ends: no calling page may catch it
+                raise ValueError(str(event)) from event
             except _Goto as goto:
                 page = goto.page
             except Ending as ending:
@@ -100,24 +102,26 @@ class Browser:
             self._step()
             try:
                 if prompting and name_of(item) != "block":
-                    self._execute(page, item, only=("prompt", "value"))
+                    self._execute(page, item)
                 prompting = True
                 self._collect(page, item, waiting[0])
             except Event as event:
-                caught = self._catch(page, item, event)
-                prompting = not caught or not page.evaluate(f"{waiting[0]} === undefined")
+                prompting = not self._catch(page, item, event)
 
     def _collect(self, page: Page, item: Element, name: str) -> None:
         if name_of(item) == "block":
             page.set(name, True)
             return self._execute(page, item)
-        if self._gone:
+        if self._gone and name_of(item) != "subdialog":
             raise self._gone
         if name_of(item) == "transfer":
             self._gone = Ending("transfer", to=item.get("dest"))
             raise Event("connection.disconnect.transfer")
         if name_of(item) == "field":
-            page.set(name, self._listen(page, item))
+            best = self._listen(page, item)
+            meaning = best["interpretation"]
+            page.set(name, meaning.get(name, meaning) if isinstance(meaning, dict) else meaning)
+            page.set(f"{name}$", best)
         else:
             self._step()
             ending = self._visit(self._load(urljoin(page.url, item.get("src"))))
@@ -130,7 +134,7 @@ class Browser:
             self._execute(page, filled)
         return None
 
-    def _listen(self, page: Page, item: Element) -> Any:
+    def _listen(self, page: Page, item: Element) -> dict[str, Any]:
         grammars = [self._grammar(page, element) for element in children(item, "grammar")]
         typed, self._steps = self._caller.answer(), 0
         if typed is None:
@@ -139,7 +143,7 @@ class Browser:
         results = recognize(typed, grammars, properties(item))
         array, top = json.dumps(results), json.dumps(results[0])
         page.run(f"application.lastresult$ = Object.assign({array}, {top})")
-        return results[0]["interpretation"]
+        return results[0]
 
     def _grammar(self, page: Page, element: Element) -> Grammar:
         if "src" not in element.attrib:
@@ -155,7 +159,7 @@ class Browser:
         self._caller.notice(str(event))
         self._error = event if event.is_a("error") else self._error
         for handler in (found for scope in scopes(item) for found in children(scope, "catch")):
-            if any(map(event.is_a, handler.get("event", ".").split())):
+            if any(map(event.is_a, (handler.get("event") or ".").split())):
                 page.set("_event", event.name)
                 page.set("_message", event.message)
                 try:
@@ -172,9 +176,8 @@ class Browser:
         if self._steps > MAX_STEPS:
             raise ValueError(f"the documents went {MAX_STEPS} steps without listening")
 
-    def _execute(self, page: Page, parent: Element, only: tuple[str, ...] = ()) -> None:
-        elements = [child for child in parent if not only or name_of(child) in only]
-        self._run(page, parent.text, elements)
+    def _execute(self, page: Page, parent: Element) -> None:
+        self._run(page, parent.text, parent)
 
     def _run(self, page: Page, text: str | None, elements: Iterable[Element]) -> None:
         """Executable content, in which bare text is spoken."""
@@ -209,6 +212,9 @@ class Browser:
                     self._run(page, None, body[middle:])
             case "submit":
                 url = urljoin(page.url, element.get("next"))
+                if "namelist" not in element.attrib:
+                    inputs = children(scopes(element)[-2], "field", "subdialog", "transfer")
+                    variables = [key for item in inputs if (key := item.get("name"))]
                 form = urlencode({key: page.evaluate(f"String({key})") for key in variables})
                 if element.get("method", "get").lower() == "post":
                     raise _Goto(self._load(url, form.encode()))
@@ -217,8 +223,8 @@ class Browser:
                 returned = {key: page.evaluate(key) for key in variables}
                 event = page.evaluate(element.get("eventexpr", "null"))
                 raise Ending("return", returned=returned, event=event)
-            case "disconnect":
-                self._gone = self._gone or Ending("exit")
+            case "disconnect" if not self._gone:
+                self._gone = Ending("exit")
                 raise Event("connection.disconnect.hangup")
             case "exit":
                 raise Ending("exit")

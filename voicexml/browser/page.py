@@ -101,6 +101,8 @@ def _check(element: Element) -> None:
     if name == "transfer" and element.get("bridge") == "true":
         raise ValueError("this browser does not cover a bridged <transfer>")
     for child in element:
+        if "#" in child.get("src", child.get("next", "")):
+            raise ValueError(f"this browser does not cover a URL with # in <{name_of(child)}>")
         if name_of(child) not in elements.split():
             raise ValueError(f"this browser does not cover <{name_of(child)}> in <{name}>")
         if name_of(child) != "grammar":

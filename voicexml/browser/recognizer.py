@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import product, takewhile
 from typing import Any
 
 from num2words import num2words
@@ -27,7 +27,8 @@ def recognize(
     for heard, mode in sorted(audible, key=lambda entry: -entry[0].confidence):
         if heard.confidence < float(properties.get("confidencelevel", 0.5)):
             break
-        words = split_words(heard.keys or heard.text or "")
+        keys = takewhile(lambda key: key != properties.get("termchar", "#"), heard.keys or "")
+        words = split_words("".join(keys) or heard.text or "")
         readings = [" ".join(words), " ".join(map(_aloud, words))]
         for utterance, grammar in product(readings, grammars):
             if grammar.mode == mode and (meaning := grammar.match(utterance)) is not None:
