@@ -7,8 +7,10 @@ same however many workers there are.
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -99,11 +101,16 @@ def running(world: World, jobs: int | None = None, cluster: str | None = None) -
             threads.shutdown(wait=False, cancel_futures=True)
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise ValueError("a cluster needs the extra `cluster`: pip install '.[cluster]'") from error
     with Client(cluster, timeout=10, set_as_default=False) as client:
         client.wait_for_workers(1, timeout=60)
         # A task, not a scattered value, so that the scheduler can make it again if a worker dies.
         shared = client.submit(pickle.loads, pickle.dumps(world))
-        yield Runner(world, client.get_executor(pure=False, retries=3), shared)
+        # Not `get_executor`: its futures wait for ever if the scheduler dies during a fetch.
+        executor = SimpleNamespace(submit=partial(client.submit, pure=False, retries=3))
+        try:
+            yield Runner(world, executor, shared)
+        except (CancelledError, ImportError, KilledWorker) as error:
+            raise ValueError(f"the cluster at {cluster} failed: {error}") from error
