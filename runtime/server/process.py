@@ -74,10 +74,10 @@ def run(
         )
 
         def watch() -> None:
-            waiting = workers
+            loaded = 0
             with suppress(EOFError):
                 while (failure := reports.recv()) is None:
-                    if (waiting := waiting - 1) == 0:
+                    if (loaded := loaded + 1) == server.workers:  # on Windows, granian runs one
                         ready(_url_once_open(address, port))
                 failures.append(failure)
                 server.signal_handler_interrupt()
