@@ -14,7 +14,7 @@ from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 STYLE = Markup("""<style>
 svg { display: block; width: 46rem; font-size: 13px } path { fill: none }
 rect { fill: var(--page); stroke: var(--faint) } text { fill: var(--ink); text-anchor: middle }
-summary { cursor: pointer }
+summary { cursor: pointer } td:first-child { overflow-wrap: normal }
 </style>""")
 NOTE = (
     "In each network, an arrow runs from a variable to a choice that depends on it. The more turns"
