@@ -70,7 +70,7 @@ def builtin_model() -> Path:
     if not path.exists():
         from askwise.trainer import train
 
-        click.echo("Training the built-in model. This happens once.", err=True)
+        click.echo("Training the built-in model, which takes about a minute, once.", err=True)
         with progress_bar("Training") as progress:
             train(progress=progress).save(path)
     return path

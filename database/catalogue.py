@@ -5,14 +5,23 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from askwise.database.units import UNITS, convert, parse_digits, split_quantity, symbol
+from askwise.database.units import (
+    CLOCK,
+    UNITS,
+    convert,
+    parse_digits,
+    parse_time,
+    spell_time,
+    split_quantity,
+    symbol,
+)
 
 Row: TypeAlias = dict[str, str]
 Kind: TypeAlias = Literal["category", "flag", "number", "list", "text"]
@@ -46,6 +55,11 @@ class Constraint(Struct, frozen=True, array_like=True, omit_defaults=True):
     high: float = math.inf
     strict_low: bool = False
     strict_high: bool = False
+    every: bool = False  # a list has to hold all of `values`, and not just one
+
+    @property
+    def joint(self) -> str:
+        return "and" if self.every else "or"
 
     @property
     def bounded(self) -> bool:
@@ -97,6 +111,8 @@ class Column:
         """The number that `text` spells ("0.5 TB", "$1,000", "8"), in this column's unit."""
         if self.kind == "number" and (index := self._exact.get(text)) is not None:
             return None if math.isnan(exact := float(self.numbers[index])) else exact
+        if self.unit == CLOCK:
+            return parse_time(text.strip())
         quantity = split_quantity(text.strip())
         if quantity is None or (number := parse_digits(quantity[0])) is None:
             return None
@@ -113,6 +129,8 @@ class Column:
         """A number as this column writes it: its own value if it has one, else in that style."""
         if (index := self._by_number.get(number)) is not None:
             return self.values[index]
+        if self.unit == CLOCK:
+            return spell_time(number)
         nearest = self.values[max(int(self.numbers.searchsorted(number)) - 1, 0)]
         written = (split_quantity(nearest) or ("", ""))[1]
         scaled = convert(number, self.unit, symbol(written, self.unit) or self.unit)
@@ -135,7 +153,8 @@ class Column:
         if high < math.inf:
             parts.append(f"{'under' if constraint.strict_high else 'at most'} {self.spell(high)}")
         if constraint.values:
-            parts.append("not " * constraint.negated + " or ".join(constraint.values))
+            values = f" {constraint.joint} ".join(constraint.values)
+            parts.append("not " * constraint.negated + values)
         return " and ".join(parts) or "any"
 
     def allows(self, constraint: Constraint) -> NDArray[np.bool_]:
@@ -161,6 +180,9 @@ class Column:
         """
         if not constraint.values and not constraint.bounded:
             return np.ones(len(self.codes), np.bool_)
+        if constraint.every:
+            each = [self.meets(Constraint(self.name, (value,))) for value in constraint.values]
+            return reduce(np.logical_and, each)
         allowed, codes = self.allows(constraint), self.codes
         if self.members is not None:
             (texts, codes), (text, value) = self.written, self.members.T

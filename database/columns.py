@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from askwise.database.catalogue import NO, YES, Column, Kind, fold
 from askwise.database.labels import label_of, words_of
-from askwise.database.quantities import BLANK, MISSING, read_quantities
+from askwise.database.quantities import BLANK, MISSING, read_quantities, read_times
 from askwise.database.table import ITEM, Cells
 from askwise.database.units import symbol
 
@@ -75,7 +75,8 @@ def _number(name: str, cells: Cells, decimal: str | None, given: str, old: str) 
     """A word among a few numbers ("rotary") is a value. Among many ("POA") it is only told."""
     label, headed = label_of(name, number=True)
     stated = (symbol(given, headed) or given) if given else headed and (old or headed)
-    found = read_quantities(name, _without(MISSING, cells), decimal, stated, old)
+    cells = _without(MISSING, cells)
+    found = read_times(label, cells) or read_quantities(name, cells, decimal, stated, old)
     if found is None:
         return None
     cells, numbers, unit = found

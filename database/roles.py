@@ -31,13 +31,14 @@ _BOOKKEEPING = (
 
 
 def assign_roles(
-    columns: Sequence[Column], slots: Collection[str] | None, noun: str
+    columns: Sequence[Column], slots: Collection[str] | None, noun: str, naming: str | None
 ) -> list[Column]:
-    """The columns with their roles. `slots` names the ones to ask about, if the user has chosen."""
+    """The columns with their roles. `slots` and `naming` are the user's choices, if any."""
     if slots is not None and not 0 < len(slots) <= MAX_SLOTS:
         raise ValueError(f"{len(slots)} slots were named; a task has from 1 to {MAX_SLOTS}")
     free = [column for column in columns if column.name not in (slots or ())]
-    name = _name_column(free, noun, alone=len(columns) == 1)
+    name = next((column for column in free if column.name == naming), None)
+    name = name or _name_column(free, noun, alone=len(columns) == 1)
     told = {c.name for c in free if c.kind == "text" or not c.values or _is_serial(c)}
     if slots is None:
         slots = _choose_slots([c for c in columns if c is not name and c.name not in told])
@@ -54,7 +55,7 @@ def assign_roles(
             kind = "category" if column.kind == "text" else column.kind
             assigned.append(replace(column, role="ask", kind=kind))
         elif column is name:
-            assigned.append(replace(column, role="name", kind="text"))
+            assigned.append(replace(column, role="name", kind="text", numbers=np.empty(0)))
         else:
             assigned.append(replace(column, role="answer" if column.name in told else "filter"))
     return assigned
@@ -93,6 +94,8 @@ def _name_column(columns: Sequence[Column], noun: str, alone: bool) -> Column | 
             ranked.append((0 if share > 0.5 or " " not in column.label else 2, column))
         elif _says(f"{_NAMES[1]}|{re.escape(noun)}", column) and share > 0.4:
             ranked.append((1, column))
+        elif _says("(street )?address", column) and share > 0.5:
+            ranked.append((4, column))
         elif (
             share > 0.8
             and _words(column) <= 6

@@ -15,13 +15,14 @@ def build_catalogue(
     slots: Collection[str] | None,
     labels: Mapping[str, str],
     units: Mapping[str, str],
+    naming: str | None = None,
 ) -> Catalogue:
     """Understand each column and give it a role. `labels` and `units` overrule the header's."""
     columns = [
         understand(name, cells, source.decimal, units.get(name, ""))
         for name, cells in source.table.items()
     ]
-    columns = assign_roles(columns, slots, noun)
+    columns = assign_roles(columns, slots, noun, naming)
     return Catalogue({c.name: replace(c, label=labels.get(c.name, c.label)) for c in columns}, noun)
 
 
@@ -37,6 +38,7 @@ def restock_catalogue(old: Catalogue, source: Source) -> Catalogue:
             raise ValueError(f"column {name!r} is empty, and the model asks about it")
         if like.kind == "number" != column.kind and like.role != "answer" and column.values:
             odd = next((v for v in column.values if like.number(v) is None), column.values[0])
-            raise ValueError(f"column {name!r} held numbers, and now it holds {odd!r}")
+            held = f"numbers in {like.unit}" if like.unit else "numbers"
+            raise ValueError(f"column {name!r} held {held}, and now it holds {odd!r}")
         columns[name] = replace(column, role=like.role, label=like.label)
     return Catalogue(columns, old.noun)

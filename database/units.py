@@ -12,6 +12,7 @@ class Unit(NamedTuple):
     spellings: tuple[str, ...] = ()  # other ways to write or say it
 
 
+CLOCK = "o'clock"
 UNITS = {
     "KB": Unit("data", 1e3, "kilobyte", "kilobytes"),
     "MB": Unit("data", 1e6, "megabyte", "megabytes", ("meg", "megs")),
@@ -53,6 +54,9 @@ UNITS = {
     "week": Unit("time", 10_080, "week", "weeks"),
     "month": Unit("calendar", 1, "month", "months"),
     "year": Unit("calendar", 12, "year", "years", ("yr", "yrs")),
+    CLOCK: Unit("clock", 1, "o'clock", "o'clock"),  # hours since midnight
+    "am": Unit("clock", 1, "AM", "AM", ("a m", "in the morning")),
+    "pm": Unit("clock", 1, "PM", "PM", ("p m", "in the afternoon", "in the evening", "at night")),
     "km/h": Unit("speed", 1, "kilometer per hour", "kilometers per hour", ("kph",)),
     "mph": Unit("speed", 1.609344, "mile per hour", "miles per hour"),
     "mpg": Unit("economy", 1, "mile per gallon", "miles per gallon"),
@@ -78,6 +82,7 @@ _SYMBOLS = {
     _key(spelling): symbol
     for symbol, unit in UNITS.items()
     for spelling in (symbol, unit.singular, unit.plural, *unit.spellings)
+    if unit.dimension != "clock"
 } | {'"': "in", "”": "in", "″": "in", "us$": "$"}
 
 _QUANTITY = re.compile(
@@ -86,6 +91,7 @@ _QUANTITY = re.compile(
     r"(?:[.,]-)?[ -]?(?P<after>[^\d,;|:]{0,24}|m2)"
 )
 _POINT = re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?|(?= ?[ap])) ?(?:([ap])\.?m\.?)?", re.I)
 _PLAIN = str.maketrans({"\u2212": "-", "+": None, " ": None, "'": None, "\u2019": None})
 
 
@@ -109,6 +115,18 @@ def split_quantity(text: str) -> tuple[str, str] | None:
 def parse_digits(digits: str) -> float | None:
     """The number that digits spell with a decimal point, and perhaps commas between thousands."""
     return float(digits.replace(",", "")) if _POINT.fullmatch(digits) else None
+
+
+def parse_time(text: str) -> float | None:
+    """A time of day, such as "18:30" or "6.30 pm", in hours since midnight."""
+    if not (match := _TIME.fullmatch(text)) or int(match[1]) > (12 if match[3] else 24):
+        return None
+    hour = int(match[1]) % 12 + 12 * (match[3] in "pP") if match[3] else int(match[1])
+    return hour + int(match[2] or 0) / 60
+
+
+def spell_time(hours: float) -> str:
+    return "{:02}:{:02}".format(*divmod(round(hours * 60), 60))
 
 
 def convert(number: float, source: str, target: str) -> float | None:

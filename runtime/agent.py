@@ -134,7 +134,7 @@ class Agent:
         state.search, state.prompt = call.search.memory(), None if act is state.question else act
         act = self._complete(act, state)
         only = state.offered[0] if len(state.offered) == 1 else None
-        chosen = only if state.focus is None else state.focus
+        chosen = only if state.chosen is None else state.chosen
         return Turn(
             act,
             self.language.say(act),

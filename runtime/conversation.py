@@ -36,7 +36,8 @@ class State(Struct, array_like=True):
     outcome: str = "searching"
     offered: list[int] = []
     shown: list[int] = []  # every row offered for these constraints
-    focus: int | None = None  # the row that the caller picked
+    focus: int | None = None  # the row being talked about
+    chosen: int | None = None  # the row that the caller picked, and has not gone back on
     pending: Hypothesis | None = None  # held back while the caller says which column they meant
 
 
@@ -54,7 +55,7 @@ class Conversation:
 
     def open(self, note: Note | None = None) -> SystemAct:
         """Begin a search."""
-        self.search, self.state.focus = Search(self.index), None
+        self.search = Search(self.index)
         return replace(self._advance([]), note=note)
 
     def respond(self, hypotheses: Sequence[Hypothesis]) -> SystemAct:
@@ -145,10 +146,16 @@ class Conversation:
             act = replace(self._with_examples(act), attempt=last.attempt + 1)
         else:
             state.idle, state.offered, state.shown = 0, rows, rows
-            state.focus = None if rows else state.focus
+            self._reopen()
             state.outcome = "offered" if rows else state.outcome
         state.question = act
         return act
+
+    def _reopen(self) -> None:
+        """The caller is looking again, so whatever they picked no longer stands."""
+        state = self.state
+        state.focus = state.chosen = None
+        state.outcome = "offered" if state.outcome == "selected" else state.outcome
 
     def _browse(self, acts: Sequence[CallerAct], types: set[str]) -> SystemAct | None:
         """Talk about the rows on offer."""
@@ -157,6 +164,10 @@ class Conversation:
         picked = next((pick(state.offered, act) for act in acts if act.type == "select"), None)
         if types == {"yes"} and len(state.offered) == 1 and not answering:
             picked = state.offered[0]
+        if CallerAct("select") in acts:
+            if state.focus is None and state.offered[1:]:
+                return replace(state.question, attempt=1)
+            picked = state.offered[0] if state.focus is None else state.focus
         if picked is None and "select" in types:
             return None
         if picked is not None or "request" in types:
@@ -165,14 +176,16 @@ class Conversation:
             if answer != self.prompt or picked not in (None, state.focus):
                 state.idle = 0
             state.focus = state.focus if picked is None else picked
-            state.outcome = note or state.outcome
+            if note:
+                state.outcome, state.chosen = note, picked
             return answer
         if types & {"more", "no"}:
+            self._reopen()
             shown = set(state.shown)
             rows = [r for r in self.search.rows(len(shown) + OFFERED) if r not in shown][:OFFERED]
             if not rows:
                 return replace(state.question, note="no_more")
-            state.offered, state.shown, state.focus, state.idle = rows, state.shown + rows, None, 0
+            state.offered, state.shown, state.idle = rows, state.shown + rows, 0
             return state.question
         return SystemAct("help", question=state.question) if "yes" in types else None
 
@@ -191,7 +204,11 @@ class Conversation:
     def _command(self, command: str, top: Hypothesis, types: set[str]) -> SystemAct | None:
         """Obey a command together with what else was said: "the second one, thanks, goodbye"."""
         acts = [act for act in top.acts or () if act.type not in COMMANDS]
-        if command == "bye" and "select" in types and self.state.question.type == "present":
+        if (
+            command == "bye"
+            and types & {"select", "more"}
+            and self.state.question.type == "present"
+        ):
             self._browse(acts, types)
         act = self._obey(command)
         if command == "restart" and types & WISHES:

@@ -87,9 +87,7 @@ class Search:
 
     def _mount(self, core: bytearray) -> None:
         self.core = core
-        self.call: Any = np.frombuffer(
-            core, CALL, 1
-        )  # an array's fields read faster than a record's
+        self.call: Any = np.frombuffer(core, CALL, 1)  # its fields read faster than a record's
         self.slots: Any = np.frombuffer(core, SLOT, offset=CALL.itemsize)
 
     def memory(self) -> Memory:
@@ -123,7 +121,7 @@ class Search:
         s = self.slot(column, exclusions)
         blank = self.index.blank(column, s < len(self.index.keys))
         self.slots[s] = np.frombuffer(blank, SLOT)[0]
-        self.call["result"] = state.STALE
+        self.call["result"], self.call["pinned"] = state.STALE, False
 
     def advance(self, concepts: Sequence[tuple[int, int, int, int, float]]) -> list[int]:
         """Let the core hear some concepts and act. Returns the rows that it offers, if it does."""

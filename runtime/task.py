@@ -38,6 +38,7 @@ class Task(Settings, frozen=True):
     sheets: tuple[str, ...] = ()  # the sheets or tables to read, where the file has several
     decimal: Literal[".", ","] | None = None  # the decimal mark, where the numbers leave doubt
     noun: str | None = None  # what one row is
+    name: str | None = None  # the column that a row is called by
     slots: tuple[str, ...] | None = None  # the columns to ask about
     hidden: tuple[str, ...] = ()  # columns that stay out of the model
     operator: str | None = None  # where to transfer a call: a `tel:` or `sip:` URI
@@ -108,13 +109,17 @@ def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Cat
     )
     if both := hidden.keys() & set(slots or ()):
         raise ValueError(f"{path}: slots: {min(both)!r} is hidden, so it cannot be asked about")
+    naming = next(iter(named("name", {task.name: None})), None) if task.name else None
+    if naming in (*hidden, *(slots or ())):
+        raise ValueError(f"{path}: name: {naming!r} cannot also be hidden or asked about")
     shown = {name: cells for name, cells in source.table.items() if name not in hidden}
     labels = {name: column.label for name, column in columns.items() if column.label}
     units = {name: column.unit for name, column in columns.items() if column.unit}
     title = " ".join([Path(task.table or "").stem, *source.sheets * (len(source.sheets) == 1)])
     with blame(task.table):
         noun = task.noun or noun_of(title, list(shown))
-        catalogue = build_catalogue(source._replace(table=shown), noun, slots, labels, units)
+        source = source._replace(table=shown)
+        catalogue = build_catalogue(source, noun, slots, labels, units, naming)
     with blame(path):
         columns = {n: _check(c, catalogue.columns[n]) for n, c in columns.items() if n in shown}
     return catalogue, replace(

@@ -18,6 +18,7 @@ from askwise.runtime.task import Task, blame, read_source, read_task, understand
 _COMMENTS = {
     "table": "The stock, relative to this file.",
     "noun": "What one row is.",
+    "name": "The column that a row is called by.",
     "slots": "The columns to ask about. Callers can bring up any other category or number.",
     "hidden": "Columns to leave out of the model. Callers can hear all the others:",
     "operator": "Where to transfer a caller who asks for a person.",
@@ -51,6 +52,7 @@ def write_task(
         language = Language(catalogue, task)
     settings = msgspec.to_builtins(task) | {
         "noun": catalogue.noun,
+        "name": next((c.name for c in catalogue.columns.values() if c.role == "name"), None),
         "slots": [column.name for column in catalogue.slots],
         "hidden": written.hidden,
     }
@@ -67,7 +69,7 @@ def _lines(
 ) -> Iterator[str]:
     yield "# An askwise task. Check it with `askwise inspect`, and pass it to `askwise train`."
     yield '# A line with "#" before it is an example: remove the "#" to use it.'
-    for key in ("table", "sheets", "decimal", "noun", "slots", "hidden", "operator"):
+    for key in ("table", "sheets", "decimal", "noun", "name", "slots", "hidden", "operator"):
         if key in _COMMENTS:
             yield f"\n# {_COMMENTS[key]}"
         if key == "hidden":

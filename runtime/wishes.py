@@ -7,6 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
+from askwise.database.units import CLOCK
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES
 from askwise.runtime.search import Search
@@ -17,6 +18,7 @@ HYPOTHESES = 5  # that the core weighs; no simulated list is longer
 ALTERNATIVES = 64  # in "Dell or HP or ...", in the rows that "a ThinkPad" names, and in exclusions
 LISTED = 9  # the longest list to select from
 ABOUT = 0.1  # "about 1000" is within this share of it
+SOON = 0.5  # and "about six o'clock" within so many hours
 PLAIN = 0.8  # from this confidence up, a denial or a command is taken at its word
 
 
@@ -87,7 +89,8 @@ def _read(
             wanted.setdefault(name, Constraint(name))
         elif act.type == "inform":
             wish = _constraint(columns[name], act)
-            earlier = wanted.get(name) or (search.held(name) if wish.bounded else None)
+            adds = wish.bounded or wish.every
+            earlier = wanted.get(name) or (search.held(name) if adds else None)
             wanted[name] = _combine(earlier, wish) if earlier else wish
         elif act.type == "deny":
             denied.setdefault(name, []).append(_constraint(columns[name], act))
@@ -108,13 +111,16 @@ def _constraint(column: Column, act: CallerAct) -> Constraint:
     value, number = column.find(text), column.number(text) if column.kind == "number" else None
     if number is None or math.isnan(number):
         indifferent = value is None and text.lower() in ("any", "dontcare")
-        return Constraint(column.name, () if indifferent else (value or text,))
+        every = act.also and column.kind == "list" and not indifferent
+        return Constraint(column.name, () if indifferent else (value or text,), every=every)
     if act.op == "at_least":
         return Constraint(column.name, low=number, strict_low=act.strict)
     if act.op == "at_most":
         return Constraint(column.name, high=number, strict_high=act.strict)
     # On a continuous column a round number is a rough wish, and any other an exact one.
     rough = column.continuous and (value is None or float(f"{number:.2g}") == number >= 100)
+    if column.unit == CLOCK and (act.op == "about" or (column.continuous and value is None)):
+        return Constraint(column.name, low=max(number - SOON, 0), high=number + SOON)
     if act.op == "about" or rough:
         low, high = (float(f"{number + side * ABOUT * abs(number):.3g}") for side in (-1, 1))
         return Constraint(column.name, low=low, high=high)
@@ -123,11 +129,11 @@ def _constraint(column: Column, act: CallerAct) -> Constraint:
 
 def _combine(old: Constraint, new: Constraint) -> Constraint:
     """Values add up to alternatives, and a floor and a ceiling to a range. Else the later wins."""
-    if old.values and new.values:
+    if old.values and new.values and (old.every == new.every or not old.values[1:]):
         return replace(new, values=tuple(dict.fromkeys(old.values + new.values))[-ALTERNATIVES:])
-    if new.high == math.inf and -math.inf < new.low < old.high < math.inf:
+    if new.high == math.inf and old.low == -math.inf < new.low < old.high < math.inf:
         return replace(new, high=old.high, strict_high=old.strict_high)
-    if new.low == -math.inf and -math.inf < old.low < new.high < math.inf:
+    if new.low == -math.inf and -math.inf < old.low < new.high < old.high == math.inf:
         return replace(new, low=old.low, strict_low=old.strict_low)
     return new
 
@@ -146,7 +152,7 @@ def _exclude(
             return []
         search.clear(name)
         if rest := tuple(value for value in held.values if value not in values):
-            return [(INFORM, search.slot(name), search.option(Constraint(name, rest)))]
+            return [(INFORM, search.slot(name), search.option(replace(held, values=rest)))]
     elif held and held.values:
         return []
     elif question.type == "ask" and question.slot == name:

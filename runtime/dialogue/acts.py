@@ -38,8 +38,9 @@ class CallerAct(Struct, frozen=True, omit_defaults=True):
     value: str | None = None  # the column's own value; any other number as the column spells it
     op: Literal["at_least", "at_most", "about"] | None = None
     strict: bool = False  # "more than" or "under": the bound itself is left out
-    index: int | None = None  # `select`: from 1, or -1 for the last
+    index: int | None = None  # `select`: from 1; -1 for the last; none for the row just told of
     slots: tuple[str, ...] = ()  # with no `slot`: the columns that `value` fits equally well
+    also: bool = False  # an item of a list that is wanted as well as the others, not in their place
 
 
 class Hypothesis(Struct, frozen=True, omit_defaults=True):

@@ -7,7 +7,7 @@ import hashlib
 import inspect
 import os
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints, overload
 
@@ -70,9 +70,11 @@ def entry(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+    jit = partial(numba.njit, function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
     try:
-        options = {"cache": True, "nogil": True, "no_cfunc_wrapper": True}
-        return cast(F, numba.njit(**_OPTIONS, **options)(function))
+        return cast(F, jit(cache=True))
+    except RuntimeError:  # no folder can be written, as in a read-only container
+        return cast(F, jit())
     finally:
         numba.config.CACHE_DIR = usual
 

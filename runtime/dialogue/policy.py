@@ -92,7 +92,7 @@ def doubtful(slot: Slot) -> bool:
 def allows(call: Call, slot: Slot, action: int) -> bool:
     """Whether an action on a slot makes sense now. These limits bring every call to an end."""
     if action == ASK:
-        return slot.askable and slot.level != HIGH and slot.asks < TRIES
+        return slot.askable and slot.level != HIGH and slot.asks < TRIES and not call.pinned
     if action == CONFIRM:
         return slot.value > ANY and slot.checks < (1 if slot.level == HIGH else TRIES)
     if action == CHOOSE:

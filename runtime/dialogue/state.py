@@ -79,6 +79,7 @@ class Call:
     action: Byte
     result: Byte
     greeted: Flag
+    pinned: Flag  # something that is never asked, such as a name, has left few enough rows to offer
     stalls: Byte  # turns running at which nothing was heard
     slot: Int  # the one that the action is about
     turns: Int
@@ -173,4 +174,4 @@ def settle(call: Call, slot: Slot, value: int, level: int, chance: float) -> Non
         slot.fresh, slot.checks, slot.relaxes = value > ANY, 0, 0
     slot.value, slot.level, slot.chance, slot.owed = value, level, chance, level == LOW
     if before != (value if constrains(slot) else ANY):
-        call.result = STALE
+        call.result, call.pinned = STALE, False

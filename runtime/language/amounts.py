@@ -154,6 +154,7 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
     scale = scales[names[0]]
     column, plain = scale.column, symbol.grade == "plain"
     up = (symbol.number > 0) != (negated and plain)
+    utmost = symbol.grade == "superlative" and not reading.fallback
     op: Op = "at_least" if up else "at_most"
 
     cells = [row.get(column.name, "") for row in prompt.rows]
@@ -169,7 +170,7 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
             reading.acts.append(CallerAct("select", index=places[extreme]))
         else:
             reading.acts.append(CallerAct("inform", column.name, column.spell(extreme), op, True))
-    elif column.name in reading.asked or (named and not negated):
+    elif column.name in reading.asked or (not negated and (named or utmost)):
         value = column.spell(scale.quartiles[up])
         said = reading.acts if named else reading.fallback
         said.append(CallerAct("inform", column.name, value, op))

@@ -13,6 +13,9 @@ _SMALL_WORDS = frozenset({"filler", "wish", "the", "polite", "to", "and", "or"})
 _BOUNDING = frozenset({"at_least", "at_most", "over", "under", "or", "to"})
 _DESCRIBING = frozenset({"value", "degree", "number", "question", "the", "other", "unknown"})
 _VALUING = frozenset({"number", "value", "no_or_not", "except"})
+_ABOUT_A_COLUMN = frozenset({"any", "drop", "about", "indifferent", "question", "value"})
+# What these are as a rule, and what after an answer about a row.
+_VERDICTS = {"take": ("yes", "take"), "refuse": ("no", "more"), "rethink": ("correction", "more")}
 _BEFORE_NUMBER = {"and_over": ("over", "or_more"), "and_under": ("under", "or_less")}
 
 
@@ -33,6 +36,9 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
     kept: list[Symbol] = []
     clause_end, clean, strays = -1, True, 0
     for at, symbol in enumerate(symbols):
+        if symbol.kind in _VERDICTS:
+            verdict = _VERDICTS[symbol.kind][prompt.type == "answer"]
+            symbol = symbols[at] = Symbol(verdict, symbol.doubt)
         if symbol.doubt or (symbol.values and symbol.kind != "value"):
             if at > clause_end:
                 clause_end, clean = _clause(symbols, at)
@@ -47,6 +53,8 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
             continue
         if kind == "no_or_not":
             symbol = Symbol(_read_no(kept[-1] if kept else END, symbols[at + 1], prompt))
+        elif kind == "needless":
+            symbol = Symbol("drop" if symbols[at + 1].kind == "column" else "not")
         elif kind == "how_much" and symbols[at + 1].kind == "unknown":
             continue  # it asks after something that the table does not have
         elif kind in _BEFORE_NUMBER:  # "16 and over", but "a Dell and over 16"
@@ -84,6 +92,8 @@ def _is_value(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
         return (named and not hidden and after.kind != "indifferent") or (
             wanted and after.kind in _CLOSERS
         )
+    if symbol.kind == "column" and not columns.isdisjoint(symbol.columns):  # "furnished"
+        return before.kind not in _ABOUT_A_COLUMN and after.kind != "indifferent"
     if symbol.kind == "value":
         return named or clean or (wanted and after.kind != "unknown")
     if after.kind == "column" and not wanted:  # "a fair price"
@@ -158,4 +168,4 @@ def _read_no(before: Symbol, after: Symbol, prompt: SystemAct) -> str:
     if prompt.type != "relax" and (value in offered or any(value in each.values for each in said)):
         return "not"
     replies = before.kind in ("end", "no", "pause", "sorry")
-    return "no" if replies and (said or prompt.echo or wants_yes_or_no(prompt)) else "not"
+    return "no" if replies and (said or wants_yes_or_no(prompt)) else "not"

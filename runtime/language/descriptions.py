@@ -1,5 +1,6 @@
 """Values, constraints and rows as the system says them."""
 
+import calendar
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -7,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from askwise.database.catalogue import NO, Catalogue, Column, Constraint, Row, fold
-from askwise.database.units import split_quantity, symbol
+from askwise.database.units import CLOCK, split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.spelling import (
     article,
@@ -23,6 +24,8 @@ BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked
 MOST_LISTED = 4  # alternatives in one constraint
 PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on")
 
+_PLACES = {"country": "from", "country of origin": "from", "city": "in", "town": "in"}
+_DAYS = {day[:end]: day for day in calendar.day_name for end in (3, 4, 5)}
 _CACHED = 20_000
 _VERB = re.compile(r"^(has|have|with|includes) | (available|included)$", re.IGNORECASE)
 
@@ -70,6 +73,8 @@ class Describer:
         if column.kind == "number":
             place: Place = "aside" if name == self.price else "feature"
             units = [unit_of(other) for other in self._columns.values()]
+            if unit == CLOCK:
+                return Frame("feature", f"{article(label)} of ")
             if is_amount(column):
                 return Frame(place, after=f" of {label}")
             if unit and (units.count(unit) == 1 or name == self.price):
@@ -85,6 +90,8 @@ class Describer:
             return Frame("head")
         if name == self._area:
             return Frame("aside", "in the ", f" {label}")
+        if label.lower() in _PLACES:
+            return Frame("aside", f"{_PLACES[label.lower()]} ")
         if label.rpartition(" ")[2] in PREPOSITIONS or column.kind == "flag":
             return Frame("aside", f"{label} ")
         return Frame("feature", after=f" {label}")
@@ -94,6 +101,9 @@ class Describer:
         column = self._columns[name]
         if column.kind == "flag":
             return "no" if fold(text) in NO else "yes"
+        if column.unit == CLOCK and (hours := column.number(text)) is not None:
+            hour, minute = divmod(round(hours * 60), 60)
+            return f"{hour % 12 or 12}{f':{minute:02}' * bool(minute)} {'AP'[12 <= hour < 24]}M"
         if column.kind == "number" and (quantity := split_quantity(text)):
             digits, unit = quantity
             if not unit and (number := column.number(text)) is not None:
@@ -101,6 +111,8 @@ class Describer:
             return measure(digits, symbol(unit, column.unit) or unit or unit_of(column))
         if re.fullmatch(r"0\d+|\+?[\d ()-]{8,}", text) and "-" not in text[4:5]:
             return " ".join(filter(str.isdigit, text))  # a code or a phone number, not an amount
+        if "day" in column.label.lower():
+            return re.sub(r"\w+", lambda word: _DAYS.get(word[0].title(), word[0]), text)
         return with_units(text)
 
     def feature(self, name: str, wanted: bool = True) -> str:
@@ -122,6 +134,10 @@ class Describer:
             return f"about {self.value(name, middle)}"  # a tenth either way
         if least and most:
             return least if low == high else _share([least, most], "to")
+        if self._columns[name].unit == CLOCK and least:
+            return f"after {least}" if constraint.strict_low else f"{least} or later"
+        if self._columns[name].unit == CLOCK and most:
+            return f"before {most}" if constraint.strict_high else f"{most} or earlier"
         if least:
             return f"{'over' if constraint.strict_low else 'at least'} {least}"
         if most:
@@ -130,7 +146,7 @@ class Describer:
         if len(values) > MOST_LISTED:
             shared = [word for word in values[0].split() if all(word in each for each in values)]
             values = [" ".join(shared)] if shared else [*values[:2], f"{len(values) - 2} others"]
-        return "not " * constraint.negated + (_share(values, "or") or "any")
+        return "not " * constraint.negated + (_share(values, constraint.joint) or "any")
 
     def choices(self, constraints: Sequence[Constraint], named: bool = False) -> str:
         """Alternatives within one column."""
@@ -149,7 +165,7 @@ class Describer:
                     f"{self.feature(name)} or {'not' if is_adjective(column.label) else 'without'}"
                 )
             if before and not after and place == "aside":
-                return f"{before}anything"
+                return f"{before}{'anywhere' if column.label.lower() in _PLACES else 'anything'}"
             counted = column.kind == "number" and is_plural(column.label)
             return f"any {'amount of ' * is_amount(column)}{'number of ' * counted}{column.label}"
         if column.kind == "flag":
@@ -159,7 +175,7 @@ class Describer:
         text = self.bare(constraint).removeprefix("not " * negated)
         if column.kind == "number" and values and column.number(values[0]) is None:
             before = after = ""  # a word among numbers, such as "studio"
-        elif text.lower().endswith(after.lower()):
+        elif text.lower().endswith(after.lower().strip()):
             after = ""
         elif text == "1":
             after = after.removesuffix("s")
@@ -223,7 +239,9 @@ class Describer:
             title = f"the {title}"
         details = tuple(Constraint(column, (cell,)) for column, cell in cells if cell)
         told = self._wishes(details, title, self._noun)
-        return f"{told}, at {self.wish(Constraint(self.price, (price,)))}" if price else told
+        if not price or self._columns[self.price].number(price) is None:
+            return f"{told}, price {price}" if price else told
+        return f"{told}, at {self.wish(Constraint(self.price, (price,)))}"
 
 
 def _share(values: list[str], joint: str) -> str:

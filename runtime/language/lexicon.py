@@ -9,14 +9,24 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Catalogue
 from askwise.database.units import CURRENCIES
 from askwise.runtime.language.english import FILLER, UNKNOWN, Doubt, Symbol, english
-from askwise.runtime.language.names import column_phrases, unit_phrases
+from askwise.runtime.language.names import column_phrases, dated_phrases, unit_phrases
 from askwise.runtime.language.values import Values
 from askwise.runtime.language.words import PAUSE, is_number, split
 from askwise.runtime.task import Task
 
-_SLIGHT = ("unknown", "filler", "about", "describe", "help", "more")  # the slightest first
+_SLIGHT = (
+    "unknown",
+    "filler",
+    "about",
+    "describe",
+    "help",
+    "more",
+    "in_stock",
+)  # the slightest first
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
+_PER = ("a", "an", "per", "each", "/")
+_PERIODS = ("hour", "day", "night", "week", "month", "year", "person", "head")
 _CACHED, _SHORT = 4096, 100  # how many sentences are remembered, and of how many characters
 
 
@@ -27,7 +37,8 @@ class Lexicon:
         self.phrases: dict[str, Symbol] = {}  # as written, for the grammar
         self._symbols = {PAUSE: Symbol("pause")}
         self._prefixes: set[str] = set()
-        for phrase, symbol in chain(english().symbols(), column_phrases(catalogue, task)):
+        sources = dated_phrases(catalogue), english().symbols(), column_phrases(catalogue, task)
+        for phrase, symbol in chain(*sources):
             self._add(phrase, symbol)
         for key, symbol in list(self._symbols.items()):
             if key.count(" ") == 1 and len(key) > 6 and key[1] != " ":  # "atleast", "startover"
@@ -143,6 +154,8 @@ class Lexicon:
                 clipped = "." in digits and words[at] in ("gig", "gigs")
                 units, at = found + ("GHz",) * clipped, at + length
                 break
+        if words[at] in _PER and words[at + 1] in _PERIODS:  # only money comes so with no unit
+            units, at = units or CURRENCIES, at + 2
         doubt = Doubt(not units and float(digits) == 1)  # as in "a small one"
         return Symbol("number", doubt, number=float(digits), units=units), at
 

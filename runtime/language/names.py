@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from askwise.database.catalogue import Catalogue, Column
-from askwise.database.units import CURRENCIES, UNITS, symbol
+from askwise.database.units import CLOCK, CURRENCIES, UNITS, symbol
 from askwise.runtime.language.english import Doubt, Symbol, Topic, english, expand
 from askwise.runtime.language.spelling import inflections, readings
 from askwise.runtime.language.words import split
@@ -20,6 +20,8 @@ def topic_columns(catalogue: Catalogue, topic: str) -> list[Column]:
     """The columns about a topic. "Price" hides "minimum price", unless it is only told."""
     about, columns = english().topics[topic], catalogue.columns.values()
     found = [column for column in columns if about.covers(column)]
+    if topic == "time":
+        return [column for column in columns if column.unit == CLOCK]
     if topic == "price" and not found:
         return [column for column in columns if column.unit in CURRENCIES]
     for word in expand(about.words):
@@ -67,6 +69,14 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
     yield from named(parts, Doubt.SOME)
 
 
+def dated_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
+    """A number that comes "after" or "before" is a time or a year, if the table has any."""
+    dated = topic_columns(catalogue, "time") + topic_columns(catalogue, "year")
+    if names := tuple(column.name for column in dated if column.kind == "number"):
+        for word, kind in {"after": "over", "since": "at_least", "before": "under"}.items():
+            yield word, Symbol(kind, columns=names)
+
+
 class _Names(defaultdict[str, dict[str, None]]):
     """For each phrase, the columns that it names, in order."""
 
@@ -93,7 +103,7 @@ def _parts(column: Column) -> Iterator[str]:
     for size in (1, 2, 3):
         yield from (" ".join(words[at : at + size]) for at in range(len(words)))
     yield from (joint.join(reversed(words)) for joint in (" ", " of the "))
-    if column.unit in UNITS and column.unit not in CURRENCIES:
+    if column.unit in UNITS and column.unit not in (*CURRENCIES, CLOCK):
         unit = UNITS[column.unit]
         yield from (unit.plural, *unit.spellings, *[column.unit] * (len(column.unit) > 1))
 
@@ -130,7 +140,9 @@ def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, 
 
 def unit_of(column: Column) -> str:
     """The column's unit, or the one that its name is: "horsepower", "carat"."""
-    return column.unit or (len(column.label) > 2 and symbol(column.label)) or ""
+    unit = len(column.label) > 2 and symbol(column.label)
+    dated = column.label.lower() in ("year", "month", "week", "day", "hour")  # which, not how many
+    return column.unit or (not dated and unit) or ""
 
 
 def is_amount(column: Column) -> bool:

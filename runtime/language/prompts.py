@@ -1,12 +1,13 @@
 """A system act as a few short sentences."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.units import UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
 from askwise.runtime.language.descriptions import BRIEF, FULL, PREPOSITIONS, Describer
-from askwise.runtime.language.names import is_amount
+from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.spelling import article, is_adjective, is_plural, listed, plural
 from askwise.runtime.language.wordings import wordings
 from askwise.runtime.task import Task
@@ -93,11 +94,14 @@ class Speaker:
         if column.kind == "flag":
             wording = "ask_quality" if is_adjective(label) else "ask_flag"
             return self._say(wording, feature=self._describe.feature(column.name), label=label)
+        if column.kind == "category" and column.find(label):  # "Furnished" heads "furnished"
+            examples = self._describe.choices(_examples(column))
+            return self._say("ask_choice", examples=examples, label=label)
         if column.kind != "number":
             return self._say("ask_place" if label in PREPOSITIONS else "ask", label=label)
         if column.name == self._describe.price:
             return self._say("ask_price", label=label)
-        if len(label) > 3 and (unit := symbol(label)):
+        if len(label) > 3 and (unit := symbol(label)) and unit == unit_of(column):
             return self._say("ask_count", label=UNITS[unit].plural)
         counted = "ask_count" if is_plural(label) else "ask_number"
         return self._say("ask_amount" if is_amount(column) else counted, label=label)
@@ -134,21 +138,32 @@ class Speaker:
             text = self._say("choose", choices=choices, label=self._label(options[0]))
         return self._again(text, act, "choose_again")
 
-    def _instead(self, available: Sequence[Constraint]) -> str:
-        if not available or self._columns[available[0].column].role == "name":
+    def _sought(self, constraints: tuple[Constraint, ...]) -> str:
+        """Wishes as something to find: "a Dell", "anything in the north"."""
+        wishes = self._describe.wishes(constraints) or "that"
+        bare = wishes.split()[0] in (*PREPOSITIONS, "with", "without")
+        return "anything " * bare + wishes
+
+    def _instead(self, act: SystemAct) -> str:
+        """What is in stock. Of amounts, those nearest to what was wanted."""
+        column = self._columns[act.slot] if act.slot and act.available else None
+        if column is None or column.role == "name" or column.kind == "flag":
             return ""
-        choices = self._describe.choices(available[:EXAMPLES], named=True)
+        start, wanted = 0, next((c for c in act.constraints if c.column == column.name), None)
+        if wanted and column.kind == "number":
+            below = sum(_amount(column, each) < _amount(column, wanted) for each in act.available)
+            start = max(min(below - 1, len(act.available) - EXAMPLES), 0)
+        choices = self._describe.choices(act.available[start : start + EXAMPLES], named=True)
         return self._say("instead", available=choices)
 
     def _relax(self, act: SystemAct) -> str:
-        wish, label = self._describe.wishes(act.constraints[:1]), self._label(act.constraints[0])
-        text = self._say("relax", wish=wish, label=label, instead=self._instead(act.available))
+        wish, label = self._sought(act.constraints[:1]), self._label(act.constraints[0])
+        text = self._say("relax", wish=wish, label=label, instead=self._instead(act))
         return self._yes_or_no(text, act)
 
     def _no_match(self, act: SystemAct) -> str:
         held = tuple(each for each in act.constraints if each.values or each.bounded)
-        wishes = self._describe.wishes(held) or "that"
-        text = self._say("no_match", wishes=wishes, instead=self._instead(act.available))
+        text = self._say("no_match", wishes=self._sought(held), instead=self._instead(act))
         return self._again(text, act, "no_match_again")
 
     def _rows(self, act: SystemAct, most: int) -> str:
@@ -160,6 +175,8 @@ class Speaker:
 
     def _present(self, act: SystemAct) -> str:
         rows, matches = self._rows(act, BRIEF), f"{act.matches:,}"
+        if len(act.rows) == 1 and act.note == "no_more":
+            return self._say("present_last")
         if len(act.rows) == 1:
             text = self._say("present_one", row=rows, matches=matches)
             return self._again(text, act, "present_one_again")
@@ -192,10 +209,16 @@ class Speaker:
             feature = describe.feature(name, value == "yes" or not quality)
             wording = "answer_quality" if quality else f"answer_{value}"
             return self._say(wording, feature=feature, label=label)
-        elif column.kind == "number" and not cells[1:] and (is_plural(label) or symbol(label)):
+        elif (
+            column.kind == "number"
+            and not cells[1:]
+            and (is_plural(label) or symbol(label) == unit_of(column))
+        ):
             value, wording = describe.wish(Constraint(name, (cells[0],))), "answer_count"
-        if value and label in PREPOSITIONS:
+        if value and label.rpartition(" ")[2] in PREPOSITIONS:
             wording = "answer_place"
+        elif value.lower().endswith(label.lower()):  # "unfurnished"
+            wording, label = "answer_place", ""
         elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself
             wording = "answer_text"
         return self._say(wording, label=label, value=value.removesuffix("."))
@@ -205,3 +228,10 @@ def _examples(column: Column) -> tuple[Constraint, ...]:
     if column.continuous:
         return tuple(column.options()[0][:EXAMPLES])
     return tuple(Constraint(column.name, (value,)) for value in column.values[:EXAMPLES])
+
+
+def _amount(column: Column, wish: Constraint) -> float:
+    """Where a wish lies along a column of numbers."""
+    if wish.values:
+        return column.number(wish.values[0]) or 0.0
+    return wish.low if math.isfinite(wish.low) else wish.high

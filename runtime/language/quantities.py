@@ -8,7 +8,15 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
-from askwise.database.units import CURRENCIES, UNITS, convert, parse_digits, split_quantity, symbol
+from askwise.database.units import (
+    CLOCK,
+    CURRENCIES,
+    UNITS,
+    convert,
+    parse_digits,
+    split_quantity,
+    symbol,
+)
 from askwise.runtime.language.english import Symbol, english, expand
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.words import SCALES
@@ -30,6 +38,8 @@ class Scale:
         self.unit = unit_of(column)
         least, most = float(column.numbers[0]), float(np.nanmax(column.numbers))
         self._range = min(least / 2, least * 2), max(most / 2, most * 2)
+        if not self.unit and not price and least > 1800 and most < 2100:  # years
+            self._range = least - 50, most + 50
         self._exact = set() if column.continuous else set(column.numbers.tolist())
         # With no unit, "512" means "512 GB" even where the column counts in terabytes.
         self._bare: dict[float, float] = {
@@ -63,7 +73,9 @@ class Scale:
                 if converted in self._exact or not is_amount(self.column):
                     return converted
                 return self.column.number(f"{number:f} {unit}")  # "0.5 TB" may be "512 GB"
-        return None if self.unit else number
+        # Money of another kind cannot be converted. The echo tells the caller what was taken.
+        money = self.unit in CURRENCIES and not set(units).isdisjoint(CURRENCIES)
+        return None if self.unit and not money else number
 
     def fit(self, number: float) -> Fit:
         if number in self._exact:
@@ -81,11 +93,25 @@ class Scale:
         return list(map(float, np.nanquantile(numbers, (0.25, 0.75), method="nearest")))
 
 
+class Clock(Scale):
+    """One column of times of day."""
+
+    def _read(self, number: float, units: Sequence[str]) -> float | None:
+        """A "six thirty" comes as 630, or as 6.3, and is in the evening if the rows are."""
+        hour, minute = divmod(round(number if number >= 100 else number * 100), 100)
+        if not 0 <= hour <= 24 or minute > 59 or not set(units) <= {CLOCK, "am", "pm"}:
+            return None
+        early = hour < min(self.column.numbers[0] - 1, 12)
+        if "am" in units or "pm" in units or early:
+            hour = hour % 12 + 12 * ("am" not in units)
+        return hour + minute / 60
+
+
 class Quantities:
     def __init__(self, catalogue: Catalogue) -> None:
         self.prices = tuple(column.name for column in topic_columns(catalogue, "price"))
         self.scales = {
-            name: Scale(column, name in self.prices)
+            name: (Clock if column.unit == CLOCK else Scale)(column, name in self.prices)
             for name, column in catalogue.columns.items()
             if column.kind == "number" and column.role != "answer" and column.values
         }
@@ -101,6 +127,7 @@ class Quantities:
                     for each in topic_columns(catalogue, key)
                     if each.name in self._unitless
                 ]
+        self._money = [name for name in self.prices if name in self.scales]
         self.place = lru_cache(_CACHED)(self._place)
 
     def takes(self, name: str, said: Symbol) -> bool:
@@ -115,10 +142,15 @@ class Quantities:
     ) -> list[str]:
         """The columns that a number may belong to: one if it is clear, and none if it is stray."""
         sure = named or [name for unit in said.units for name in self._by_unit[unit]]
+        dimensions = {UNITS[unit].dimension for unit in said.units if unit in UNITS}
+        if said.units == CURRENCIES or (not sure and not set(said.units).isdisjoint(CURRENCIES)):
+            sure = named or self._money[:1]
         if len(sure) == 1:
             return list(sure)
-        fits = {}
-        for name in sure or (self._unitless if said.units else self.scales):
+        fits, others = {}, self._unitless if said.units else list(self.scales)
+        if dimensions & {"time", "calendar", "clock"}:  # as in "I've had mine for 2 years"
+            others = [name for name in others if name in asked]
+        for name in sure or others:
             scale = self.scales[name]
             if (number := scale.read(said.number, said.units)) is not None:
                 fits[name] = scale.fit(number)

@@ -24,6 +24,7 @@ _MORE = Symbol("degree", number=1, grade="comparative")
 
 def _value(reading: Reading, symbol: Symbol) -> None:
     found: dict[str, list[str]] = {}
+    joint = reading.peek(-2)
     for name, value in symbol.values:
         found.setdefault(name, []).append(value)
     named = reading.claim(found.__contains__)
@@ -33,7 +34,18 @@ def _value(reading: Reading, symbol: Symbol) -> None:
     reading.bound = None
     if reading.mode != "change" or reading.peek() != "to":  # "change Dell to HP"
         reading.mention(names, found[names[0]])
+        if reading.columns[names[0]].kind == "list" and len(found[names[0]]) == 1:
+            _add_item(reading, joint)
         reading.close_list(names[0])
+
+
+def _add_item(reading: Reading, joint: str) -> None:
+    """A garden and a lift are both wanted. In "a garden, a lift or a gym" one will do."""
+    *earlier, last = reading.acts[-2:] or [CallerAct("no")]
+    follows = any((act.type, act.slot) == ("inform", last.slot) for act in earlier)
+    choice = "or" in (joint, reading.peek(reading.distance(("pause", "value"))))
+    if last.type == "inform" and (follows or (joint == "and" and not earlier)) and not choice:
+        reading.acts[-1] = replace(last, also=True)
 
 
 def _number(reading: Reading, symbol: Symbol) -> None:
@@ -45,7 +57,9 @@ def _column(reading: Reading, symbol: Symbol) -> None:
     symbol = reading.whole_name(symbol)
     names, mode, after = reading.likeliest(symbol.columns), reading.mode, reading.peek()
     column = reading.columns[names[0]]
-    if mode in ("any", "indifferent", "drop") and after not in AMOUNTS - {"number"}:
+    if mode == "any" and reading.peek(-3) == "in_stock" and reading.prompt.rows:
+        reading.add("request", names)  # "are there any seats?"
+    elif mode in ("any", "indifferent", "drop") and after not in AMOUNTS - {"number"}:
         reading.add("dontcare", names)
         listing = after in ("or", "and") and reading.peek(1) in ("column", "the")
         reading.mode = mode if listing or after == "but" else ""
@@ -173,6 +187,11 @@ def _ordinal(reading: Reading, symbol: Symbol) -> None:
         reading.mode = "is_it"
 
 
+def _take(reading: Reading, symbol: Symbol) -> None:
+    """A `select` with no index picks the row that is being talked about."""
+    reading.acts.append(CallerAct("no" if reading.mode == "not" else "select"))
+
+
 def _request(reading: Reading, symbol: Symbol) -> None:
     """As in "how heavy is it", unless a column follows: "how big is the screen"."""
     ahead = reading.distance(("the", "is_it", "ordinal"))
@@ -267,6 +286,7 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_yes_or_no, ["yes", "no"]),
         (_command, ["more", "repeat", "help", "restart", "operator", "bye"]),
         (_ordinal, ["ordinal"]),
+        (_take, ["take"]),
         (_request, ["request", "how_much"]),
         (_question, ["question", "describe", "is_it"]),
         (_govern, ["not", "except", "past"]),

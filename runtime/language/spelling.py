@@ -13,12 +13,14 @@ from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
 _SIGNS = {"&": "and", "+": "plus", "%": "percent", "#": "sharp", "@": "at"}
 _NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _MEASURE = re.compile(r'(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{2,3}\b|")')
+_ORDINAL = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)\b")
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
 _MARK = re.compile(r"[^\w\s'.]|_|\.(?!\d)|(?<![A-Za-z])'|'(?![A-Za-z])")
 _ADJECTIVE = re.compile(
     r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
     r"|new|used|small|large|big|cheap|vegan|vegetarian|smart"
+    r"|online|offline|remote|indoor|outdoor|hybrid|halal|kosher|spicy|open|raw|frozen|unisex"
 )
 _ABBREVIATIONS = {
     "st": ("saint", "street"),
@@ -70,11 +72,16 @@ def readings(text: str) -> list[str]:
     found += [_JOINT.sub(" ", signed), re.sub(r"(?<=\d) to (?=\d)", " ", signed)]
     if not any(map(str.isalnum, signed)) or re.search(r"[<>\[\]{}\\|^~*=]", plain):
         found.append(_MARK.sub(lambda mark: f" {_mark_name(mark[0])} ", plain))
+    found.insert(0, _ORDINAL.sub(_ordinal_in_words, found[0]))
     words = signed.split()
     for at, word in enumerate(words):
         for long in _ABBREVIATIONS.get(word.lower(), ()):
             found.append(" ".join([*words[:at], long, *words[at + 1 :]]))
     return list(dict.fromkeys(filter(None, (" ".join(each.split()) for each in found))))
+
+
+def _ordinal_in_words(match: re.Match[str]) -> str:
+    return re.sub("[-,]", " ", num2words(int(match[1]), ordinal=True))
 
 
 def _with_dashes(text: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
+from askwise.runtime.language.names import topic_columns
 from askwise.runtime.language.spelling import aloud, inflections, is_adjective, is_plural, readings
 from askwise.runtime.language.words import PAUSE, split
 from askwise.runtime.task import Task
@@ -37,6 +38,9 @@ class Values:
             for topic in english().topics.values()
             for plain, *grades in map(str.split, expand(f"{topic.more}, {topic.less}"))
         }
+        groups = [[*expand(line)] for line in english().words["alike"].splitlines()]
+        self._alike = {word: group for group in groups for word in group}
+        self._ordinals = set(expand(",".join(english().ordinals.values())))
         columns = [column for column in catalogue.columns.values() if _worded(column)]
         self._synonyms: dict[str, dict[str | None, tuple[str, ...]]] = defaultdict(dict)
         for name in task.columns.keys() & catalogue.columns.keys():
@@ -44,6 +48,8 @@ class Values:
                 self._synonyms[name][catalogue.columns[name].find(value)] = ways
         self._add(form for column in columns for form in self._whole(column))
         self._add(form for column in columns for form in self._inflected(column))
+        prices = [column for column in topic_columns(catalogue, "price") if column.role != "answer"]
+        self._add(("free", column.name, zero) for column in prices if (zero := column.find("0")))
         kinds = [column for column in columns if column.role != "name"]
         self._add((form for column in kinds for form in self._shortened(column)), partial=True)
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
@@ -80,13 +86,15 @@ class Values:
                 yield way, column.name, value
 
     def _inflected(self, column: Column) -> Iterator[Form]:
-        """Plurals, "moderately" for "moderate", and "cheaper" for "cheap"."""
+        """Plurals, "moderately" for "moderate", "cheaper" for "cheap" and "Italian" for "Italy"."""
         for value, ways in self.forms[column.name].items():
             proper = [way for way in self._synonyms[column.name].get(value, ()) if way.istitle()]
             nouns = [way for way in ways if not (way in proper and is_plural(way))]  # "Windows"
             forms = [form for way in nouns for form in inflections(way) if self._is_free(form)]
             if column.role != "name":
                 forms += self._grades.get(value.lower(), ())
+                forms += self._alike.get(value.lower(), ())
+                forms += [f"the {way}" for way in ways if way in self._ordinals]
                 forms += [f"{value}ly"] if is_adjective(value) and " " not in value else []
             self.derived += forms
             yield from ((form, column.name, value) for form in forms)

@@ -18,6 +18,7 @@ WORDINGS = {
     "ask_flag": "Would you like one {feature}?",
     "ask_place": "What should it be {label}?",
     "ask_quality": "Should it be {label}?",
+    "ask_choice": "Would you like {examples}?",
     "ask_again": "{question} You can say {examples}. Or say any.",
     "ask_last": "Please choose the {label}, such as {examples}. If you don't mind which, say any.",
     "yes_or_no": "Please say yes or no.",
@@ -41,6 +42,7 @@ WORDINGS = {
     "present_some": "{found} {rows} Pick one, or say more.",
     "present_again": "You can say the first one, ask about any of them, or change your search.",
     "present_one_again": "You can say yes, ask about it, or change your search.",
+    "present_last": "You can take it after all, change your search, or say goodbye.",
     "describe": "That's {row}.",
     "selected": "You've chosen {row}.",
     "answer": "The {label} is {value}.",
@@ -73,8 +75,8 @@ WORDINGS = {
 }
 # Placeholders that a wording may use, although the default does not.
 _UNUSED = {
-    "label": "ask_price ask_flag ask_again confirm choose relax answer_text answer_yes answer_no "
-    "answer_count answer_quality answer_missing",
+    "label": "ask_price ask_flag ask_choice ask_again confirm choose relax answer_text answer_yes "
+    "answer_no answer_count answer_quality answer_missing",
     "question": "ask_last",
     "matches": "present_one",
 }

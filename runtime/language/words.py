@@ -63,6 +63,8 @@ CARDINALS = {word: number for number, word in enumerate(_UNDER_TWENTY.split())} 
 SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES = SCALES | {"k": 10**3, "grand": 10**3}
 _FRACTIONS = {"half": 0.5, "quarter": 0.25}
+_MINUTES = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): 45}
+_HOURS = {way: n for word, n in CARDINALS.items() if 0 < n <= 12 for way in (word, str(n))}
 _DECIMALS = CARDINALS | {"oh": 0}
 _STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"}
 _LEADS = _STARTS | {"oh", "double"}
@@ -115,6 +117,9 @@ def _with_numerals(words: list[str]) -> list[str]:
             pass
         elif word in ("oh", "double") and _DECIMALS.get(words[at + 1], 10) < 10:
             word = "0" if word == "oh" else str(_DECIMALS[words[at + 1]])
+        elif (minutes := _MINUTES.get((word, words[at + 1]))) and words[at + 2] in _HOURS:
+            hour = _HOURS[words[at + 2]] - (words[at + 1] == "to")
+            word, at = f"{hour or 12}{minutes}", at + 2
         elif word in _STARTS or is_number(word):
             number, end = _read(words, at)
             if end > at and (end > at + 1 or word in _STARTS):

@@ -159,8 +159,9 @@ class CallLog:
                     with spare, db:  # the log commits first, so a crash here loses nothing
                         db.execute("begin immediate")
                         spare.execute("begin immediate")
-                        take = f"delete from {table} where rowid in ({batch}) returning *"
-                        db.executemany(INSERT[table], spare.execute(take))
+                        rows = f"from {table} where rowid in ({batch})"
+                        db.executemany(INSERT[table], spare.execute(f"select * {rows}"))
+                        spare.execute(f"delete {rows}")
 
     def _checkpoint(self, path: Path) -> None:
         """Copy the write-ahead log while turns go on.
@@ -168,8 +169,8 @@ class CallLog:
         Under steady load that never catches up, so now and then turns pause for its last pages.
         """
         with closing(store.connect(path, 0)) as db:
-            if db.execute("pragma wal_checkpoint(passive)").fetchone()[1] > WAL_PAGES:
-                db.execute("pragma wal_checkpoint(passive)")
+            if store.copy_ahead(path, db) > WAL_PAGES:
+                store.copy_ahead(path, db)
                 with self._lock:
                     db.execute("pragma wal_checkpoint(restart)")
 

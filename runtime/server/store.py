@@ -70,9 +70,7 @@ def create(path: Path) -> None:
         raise ValueError(f"{path} is not a regular file, so it cannot be a call log")
     with closing(connect(path, 1)) as db:
         if _blank(db):
-            db.execute(
-                "pragma page_size = 2048"
-            )  # a commit writes whole pages, and a turn is small
+            db.execute("pragma page_size = 2048")  # a commit writes whole pages; a turn is small
             with db:
                 db.execute("begin immediate")
                 if _blank(db):  # still: several workers start at once
@@ -80,6 +78,17 @@ def create(path: Path) -> None:
                     _lay_out(Database(db))
         _check(path, db)
         db.execute("pragma journal_mode = wal")
+
+
+def copy_ahead(path: Path, db: sqlite3.Connection) -> int:
+    """Copy the write-ahead log into the file while others write. Returns its pages.
+
+    Before SQLite 3.51.3, a writer that starts that log afresh just as the copy begins can lose
+    rows. While a reader is open, the log either cannot start afresh or is not copied.
+    """
+    with closing(connect(path)) as reader:
+        reader.executescript("begin; select 1 from sqlite_master")
+        return int(db.execute("pragma wal_checkpoint(passive)").fetchone()[1])
 
 
 def _blank(db: sqlite3.Connection) -> bool:

@@ -106,18 +106,21 @@ def blueprint(exchange: Exchange) -> Blueprint:
             logger.warning("The voice browser reported %.100r", event)
         restarted = "restarted" in values
         try:
-            return voice.document(reply(ticket, values.get("nbest", "")), subdialog, restarted)
+            answered = reply(ticket, values.get("nbest", ""), event)
+            return voice.document(answered, subdialog, restarted)
         except Refused:
             if restarted:  # replicas with different secrets would restart the call for ever
                 raise
         return voice.document(exchange.start("interrupted", api.shown_token()), subdialog, True)
 
-    def reply(ticket: str, nbest: str) -> Reply:
+    def reply(ticket: str, nbest: str, event: str) -> Reply:
         """Answer what was heard. A result that cannot be used counts as not understood."""
         hypotheses = [
             Hypothesis(None, heard.tags, heard.keys, heard.text, heard.confidence)
             for heard in read_nbest(nbest)
         ]
+        if not hypotheses and event in ("nomatch", "maxspeechtimeout"):  # speech, and no silence
+            hypotheses = [Hypothesis((), text=f"({event})", confidence=0)]
         try:
             return exchange.reply(ticket, hypotheses)
         except Refused:
@@ -130,9 +133,7 @@ def blueprint(exchange: Exchange) -> Blueprint:
             abort(404, "this server's model has no such grammar")
         headers = {"Cache-Control": "max-age=31536000, immutable", "ETag": f'"{name}"'}
         response = Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
-        if request.if_none_match.contains_weak(
-            name
-        ):  # a platform whose `grammarmaxage` has run out
+        if request.if_none_match.contains_weak(name):  # once `grammarmaxage` has run out
             response.status_code = 304
         return response
 

@@ -15,12 +15,22 @@ Golf,C++,007,A,Good,None,yes,red; green,4 kg,3,€70
 Hotel,C#,VS1,A+,Fair,Leather,no,blue,4 kg,4,€80
 '''
 
+FLATS = """\
+address,bedrooms,rent,floor,furnished,parking,features,owner's country,viewing time,viewing day,year
+1 Mill Lane,1,£700,1st,Furnished,None,garden; lift,Italy,10:00,Mon,1990
+2 Mill Lane,2,£950,2nd,Unfurnished,Garage,lift,France,14:00,Sat,2005
+3 Park Row,3,£1400,Ground,Part furnished,Permit,gym; garden,Italy,18:30,Sat,2015
+4 Park Row,2,£1650,2nd,Furnished,None,lift; gym; garden,Spain,19:00,Tue,2020
+"""
+
 
 @pytest.fixture(scope="session")
 def tables(tmp_path_factory):
-    """The built-in task, and a table of awkward values: each as (catalogue, task, language)."""
+    """The built-in task, awkward values and some flats: each as (catalogue, task, language)."""
     path = tmp_path_factory.mktemp("language") / "things.csv"
     path.write_text(SHOP + SHOP.partition("\n")[2].replace("\n", "1\nOld ")[:-4], encoding="utf-8")
     slots = ["maker", "code", "grade", "finish", "cover", "wifi", "tags", "weight", "rooms"]
     loaded = {"computers": load(), "shop": load(path, slots)}
+    (path := path.with_name("flats.csv")).write_text(FLATS, encoding="utf-8")
+    loaded["flats"] = load(path)
     return {name: (*each, Language(*each)) for name, each in loaded.items()}

@@ -16,13 +16,14 @@ def written(acts):
     forms = []
     for act in acts:
         slot, value = act.slot or "|".join(act.slots), (act.value or "").replace(" ", "")
+        slot = slot.rpartition(" ")[2]
         forms.append(
             {
-                "inform": f"{slot}{OPS[act.op, act.strict]}{value}",
+                "inform": f"{slot}{'+' * act.also}{OPS[act.op, act.strict]}{value}",
                 "deny": f"{slot}!={value}",
                 "request": f"{slot}?",
                 "dontcare": f"{slot}*",
-                "select": f"#{act.index}",
+                "select": f"#{act.index or ''}",
             }.get(act.type, act.type)
         )
     return " ".join(forms) or "-"

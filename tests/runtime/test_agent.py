@@ -222,3 +222,48 @@ def test_any_call_ends_and_offers_keep_to_the_high_values(each_agent, script):
                 elif level == "HIGH" and value.startswith("not "):
                     assert row[name] not in value[4:].split(" or ")
     assert call.turn.done
+
+
+@pytest.mark.parametrize(
+    ("then", "stands"),
+    [
+        ("how much is the third one", True),
+        ("I'll take it", True),
+        ("actually no, I don't want it", False),
+        ("cancel that", False),
+        ("start over", False),
+        ("make it an HP", False),
+    ],
+)
+def test_a_choice_stands_until_the_caller_goes_back_on_it(agent, then, stands):
+    call = Call(agent)
+    rows = call.search("a Dell")["rows"]
+    call.say("the second one")
+    call.say(then)
+    call.say("goodbye")
+    assert (call.turn.outcome == "selected", call.turn.chosen == rows[1]) == (stands, stands)
+
+
+def test_no_before_a_value_excludes_it_unless_it_puts_an_echo_right(call):
+    call.say("a notebook")
+    call.say("no Dell")
+    assert call.slots["brand"][0] == "not Dell"
+
+
+def test_a_row_asked_for_by_name_is_offered_without_questions(agent):
+    names = [agent.model.catalogue.row(row)["name"] for row in range(0, 350, 25)]
+    assert [Call(agent).say(name)["rows"][0]["name"] for name in names] == names
+
+
+def test_lists_and_times_are_searched_as_they_are_said(make_model):
+    rows = ["A1,pool; bar,09:30", "B2,pool,18:00", "C3,bar,19:15", "D4,bar; pool,21:00"]
+    table = "\n".join(["code,extras,start time", *rows])
+    agent = Agent(make_model(table, name="code", slots=("extras", "start time")))
+
+    def found(text):
+        return sorted(row["code"] for row in Call(agent).search(text)["rows"])
+
+    assert found("a pool and a bar") == ["A1", "D4"]
+    assert found("a pool or a bar, after 6 pm") == ["C3", "D4"]
+    assert found("around seven o'clock") == ["C3"]
+    assert found("B two") == ["B2"]

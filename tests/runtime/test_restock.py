@@ -59,9 +59,9 @@ def test_hidden_and_new_columns_stay_out_of_the_file(run, tmp_path):
         (NEW.replace("Brand", "Maker"), "lacks the model's column 'brand'"),
         (
             NEW.replace("1 TB", "big").replace("2 TB", "huge"),
-            "held numbers, and now it holds 'big'",
+            "held numbers in GB, and now it holds 'big'",
         ),
-        (NEW.replace("$", "€"), "held numbers, and now it holds '€"),
+        (NEW.replace("$", "€"), "held numbers in $, and now it holds '€"),
         (NEW.replace("Cube", "").replace("Giant", ""), "'brand' is empty"),
         (NEW.splitlines()[0], "no rows"),
     ],

@@ -24,7 +24,7 @@ def cluster(tmp_path):
     try:
         with distributed.Client(scheduler_file=str(file), set_as_default=False) as client:
             client.wait_for_workers(2, timeout=60)
-        yield json.loads(file.read_text())["address"], processes[1:]
+        yield json.loads(file.read_text())["address"], processes
     finally:
         for process in processes:
             process.kill()
@@ -32,7 +32,7 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster):
-    address, workers = cluster
+    address, (_, *workers) = cluster
     local = train(dialogues=15_000, seed=3)
 
     def kill_halfway(share):
@@ -44,3 +44,9 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(cluster):
     assert workers[0].poll() is not None
     assert remote.fingerprint == local.fingerprint
     assert evaluate(remote, dialogues=2_000, cluster=address) == evaluate(local, dialogues=2_000)
+
+
+def test_the_loss_of_the_scheduler_is_reported(cluster):
+    address, (scheduler, *_) = cluster
+    with pytest.raises((ValueError, OSError), match=r"cluster|closed"):
+        train(dialogues=15_000, cluster=address, progress=lambda share: scheduler.kill())
