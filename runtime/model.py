@@ -31,6 +31,7 @@ class Training(msgspec.Struct, frozen=True):
     dialogues: int
     curve: list[tuple[int, float]]  # dialogues so far, and the mean cost of a call at that point
     errors: dict[str, float]  # for each slot, how often its values were misheard or lost
+    dont_care: dict[str, float]  # and how often callers had no wish for it
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
+from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -56,7 +57,7 @@ class Index:
         self.keys = [(column.name, False) for column in model.catalogue.slots]
         self.codes = np.stack([self.answers(name)[1] for name, _ in self.keys])
         self.everything = pack(np.ones(len(model.catalogue), bool)).tobytes()
-        self.errors = model.training.errors
+        self.rates = model.training.errors, model.training.dont_care
         self.blank = lru_cache(None)(self._blank)
         self.bits = lru_cache(min(4096, 50_000_000 // len(self.everything)))(self._bits)
         self.opening = np.asarray(state.new_call()).tobytes() + b"".join(
@@ -65,8 +66,8 @@ class Index:
 
     def _blank(self, name: str, askable: bool) -> bytes:
         values = self.answers(name)[0] if askable else self.columns[name].values
-        error = self.errors.get(name, sum(self.errors.values()) / len(self.errors))
-        return np.asarray(state.new_slot(max(len(values), 2), error, askable)).tobytes()
+        error, dont_care = (rates.get(name, fmean(rates.values())) for rates in self.rates)
+        return np.asarray(state.new_slot(max(len(values), 2), error, dont_care, askable)).tobytes()
 
     def _bits(self, constraint: Constraint) -> bytes:
         return pack(self.columns[constraint.column].meets(constraint)).tobytes()

@@ -33,6 +33,7 @@ class Caller(Settings, frozen=True):
     """The simulated caller. What is left unset varies from call to call, or is the preset's."""
 
     dont_care: Share | None = None  # of slots, on which the caller has no wish
+    slots: dict[str, Share] = {}  # the same for particular slots
     altered: Share | None = None  # of goals: one value is changed, so many are out of stock
     opening: Share | None = None  # chance of each of up to three values in reply to the greeting
     volunteer: Share | None = None  # the same, at any other turn

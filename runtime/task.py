@@ -107,6 +107,7 @@ def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Cat
         named("columns", task.columns),
         named("recognizer.slots", task.recognizer.slots),
     )
+    indifference = named("caller.slots", task.caller.slots)
     if both := hidden.keys() & set(slots or ()):
         raise ValueError(f"{path}: slots: {min(both)!r} is hidden, so it cannot be asked about")
     naming = next(iter(named("name", {task.name: None})), None) if task.name else None
@@ -128,6 +129,7 @@ def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Cat
         slots=slots,
         hidden=(),
         columns=columns,
+        caller=replace(task.caller, slots={n: c for n, c in indifference.items() if n in shown}),
         recognizer=replace(task.recognizer, slots={n: e for n, e in errors.items() if n in shown}),
     )
 

@@ -96,11 +96,10 @@ def usual_dialogues(model: Model) -> int:
 def world_of(
     model: Model, recognizer: RecognizerSource = None, callers: CallerSource = None
 ) -> World:
-    """A world in which the policy still goes by the error rates that it was trained with."""
+    """A world in which the policy still goes by the rates that it was trained with."""
     world = build_world(model.catalogue, with_world(model.task, recognizer, callers))
-    np.asarray(world.slots)["error"] = [
-        model.training.errors[c.name] for c in model.catalogue.slots
-    ]
+    for field, rates in (("error", model.training.errors), ("dont_care", model.training.dont_care)):
+        np.asarray(world.slots)[field] = [rates[column.name] for column in model.catalogue.slots]
     return world
 
 

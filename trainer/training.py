@@ -79,9 +79,9 @@ def train(
         with running(world, jobs, cluster) as runner:
             lesson = Lesson(runner, seed, dialogues or course.budget(world), progress)
             policy = course.learn(lesson)
-        names, rates = [c.name for c in catalogue.slots], np.asarray(world.slots)["error"].tolist()
-        errors = dict(zip(names, rates, strict=True))
-        return Model(catalogue, task, policy, Training(seed, lesson.spent, lesson.curve, errors))
+        names, met = [column.name for column in catalogue.slots], np.asarray(world.slots)
+        rates = [dict(zip(names, met[key].tolist(), strict=True)) for key in ("error", "dont_care")]
+        return Model(catalogue, task, policy, Training(seed, lesson.spent, lesson.curve, *rates))
 
     if not from_calls:
         return fit(task, progress)

@@ -70,7 +70,7 @@ def believe(limits: Thresholds, domain: Domain, dialogue: Dialogue) -> None:
 def _terms(limits: Thresholds, domain: Domain, slot: Slot, c: int) -> tuple[float, float, float]:
     """A candidate's prior, and its likelihood for a row outside it and the more for one inside."""
     stock, wanted = popularity(domain, slot, c)
-    mass = (1 - limits.dont_care) * wanted * math.exp(slot.evidence[c])
+    mass = (1 - slot.dont_care) * wanted * math.exp(slot.evidence[c])
     if stock == 0:
         return wanted, mass, 0.0
     return wanted, mass * limits.stray, mass * (1 - limits.stray) / stock
@@ -79,9 +79,9 @@ def _terms(limits: Thresholds, domain: Domain, slot: Slot, c: int) -> tuple[floa
 @compiled
 def _fit(limits: Thresholds, domain: Domain, slot: Slot, fit: Floats) -> np.float32:
     """The likelihood of the slot's evidence for each row. Returns the least that it can be."""
-    cares = 1 - limits.dont_care
+    cares = 1 - slot.dont_care
     unmentioned = cares * (1 - limits.stray)  # the row's own value, never heard
-    floor = limits.dont_care * math.exp(slot.evidence[ANY]) + cares * limits.stray
+    floor = slot.dont_care * math.exp(slot.evidence[ANY]) + cares * limits.stray
     for c in range(1, CANDIDATES):
         if slot.candidates[c] != NONE:
             wanted, outside, _ = _terms(limits, domain, slot, c)
@@ -99,8 +99,8 @@ def _fit(limits: Thresholds, domain: Domain, slot: Slot, fit: Floats) -> np.floa
 def _marginal(
     limits: Thresholds, domain: Domain, call: Call, slot: Slot, weights: Floats, fit: Floats
 ) -> None:
-    indifferent = limits.dont_care * math.exp(slot.evidence[ANY])
-    by_ear = indifferent + 1 - limits.dont_care  # the total likelihood, without the other slots
+    indifferent = slot.dont_care * math.exp(slot.evidence[ANY])
+    by_ear = indifferent + 1 - slot.dont_care  # the total likelihood, without the other slots
     total = np.float32(1 / by_ear)
     if slot.candidates[1] != NONE:
         total = np.float32(0)
@@ -121,8 +121,8 @@ def _marginal(
                 value, chance, rival, rival_chance = option, posterior, value, chance
             elif standing and posterior > rival_chance:
                 rival, rival_chance = option, posterior
-            mass = (1 - limits.dont_care) * wanted * math.exp(slot.evidence[c])
-            by_ear += mass - (1 - limits.dont_care) * min(wanted, 1 / CANDIDATES)
+            mass = (1 - slot.dont_care) * wanted * math.exp(slot.evidence[c])
+            by_ear += mass - (1 - slot.dont_care) * min(wanted, 1 / CANDIDATES)
             if option == slot.said:
                 by_said, said_chance = mass, posterior
 

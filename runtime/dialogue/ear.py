@@ -192,7 +192,7 @@ def _weigh(
     notes: Records[Note],
 ) -> int:
     """Run the ear on each of one slot's candidates. Returns how many there are."""
-    dont_care = policy.thresholds.dont_care
+    dont_care = slot.dont_care
     listed, rest, before = 0, 1.0, 0.0
     while listed < CANDIDATES and slot.candidates[listed] != NONE:
         wanted = popularity(domain, slot, listed)[1] if listed != ANY else 0.0

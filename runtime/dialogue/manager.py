@@ -92,7 +92,7 @@ def _consult(
         believe(policy.thresholds, domain, dialogue)
     else:
         for slot in dialogue.slots:
-            slot.any_chance = 1.0 if slot.level == HIGH else policy.thresholds.dont_care
+            slot.any_chance = 1.0 if slot.level == HIGH else slot.dont_care
     survey(domain, dialogue)
     if policy.kind == BELIEF:
         dialogue.outlook.notes += len(dialogue.slots) + 1

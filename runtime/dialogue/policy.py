@@ -42,7 +42,6 @@ class Thresholds(NamedTuple):
     assent: float = 0.0  # the same for "yes" and "don't care"
     close: float = 0.7  # a rival with this share of the value's chance is offered as a choice
     # What callers are taken to be like.
-    dont_care: float = 0.4  # the chance that a caller has no wish for a slot
     stray: float = 0.05  # the chance that a wish does not come from the row they have in mind
     # The rule.
     risk: float = 0.07  # it asks on while an offer is likelier than this to miss

@@ -51,6 +51,7 @@ class Slot:
 
     vocabulary: Int  # how many values it has
     error: Float  # how often they were misheard or lost in training
+    dont_care: Float  # how often callers had no wish for it in training
     askable: Flag  # if not, the slot exists because the caller brought it up
     level: Byte
     owed: Flag  # the value is LOW, and has to be put to the caller before any offer
@@ -139,10 +140,11 @@ def new_call() -> Records[Call]:
     return calls
 
 
-def new_slot(vocabulary: int, error: float, askable: bool) -> Records[Slot]:
+def new_slot(vocabulary: int, error: float, dont_care: float, askable: bool) -> Records[Slot]:
     slots: Records[Slot] = records(Slot, 1)
     slot = slots[0]
-    slot.vocabulary, slot.error, slot.askable = vocabulary, error, askable
+    slot.vocabulary, slot.askable = vocabulary, askable
+    slot.error, slot.dont_care = error, dont_care
     slot.value = slot.rival = slot.refused = slot.said = slot.candidates[1:] = NONE
     return slots
 

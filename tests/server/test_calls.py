@@ -160,3 +160,16 @@ def test_a_file_that_is_no_log_gets_one_line_and_is_left_alone(connect, shop_pat
         connect(log="pipe")
     assert "No such file" in calls("missing.db").stderr
     assert not Path("missing.db").exists()
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("formats/*.sqlite")), ids=str)
+def test_a_log_of_each_released_format_is_read_whole_and_written_to(path, connect):
+    connect(log=shutil.copy(path, "old.db")).call("red")
+    chose, left, new = read_calls("old.db")
+    assert [(h.text, h.confidence) for h in chose.turns[1].hypotheses] == [
+        ("red", 0.3),
+        ("black", 0.1),
+    ]
+    assert (chose.whole, chose.outcome) == (True, "selected")
+    assert chose.turns[-1].chosen["colour"] == "red"
+    assert (left.hung_up, len(new.turns)) == (True, 2)

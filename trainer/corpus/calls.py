@@ -53,7 +53,8 @@ def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lesso
     calls = [[list(evidence(turns, slot)) for slot in slots] for turns in searches]
     found = Estimates(infer(calls, slots))
     recognizer = fit_recognizer(found, slots, replies)
-    caller = fit_caller(found, len(slots), len(replies) - len(kept), patience(kept))
+    names = [column.name for column in catalogue.slots]
+    caller = fit_caller(found, names, len(replies) - len(kept), patience(kept))
     trust = 1 - FEWEST_CALLS / len(kept)
     return Lessons(recognizer, caller, trust, len(kept), [heading, *describe(recognizer, caller)])
 
@@ -108,5 +109,8 @@ def describe(recognizer: Recognizer, caller: Caller) -> Iterator[str]:
         f"Callers have no wish for {caller.dont_care:.0%} of slots, and correct "
         f"{caller.correct:.0%} of the wrong values that they hear."
     )
+    most, *_, least = sorted([*caller.slots] * 2, key=caller.slots.__getitem__)
+    if caller.slots[least] - caller.slots[most] > 0.2:
+        yield f"They care most about {most} and least about {least}."
     if caller.patience:
         yield f"They hang up if there is no offer after about {caller.patience} turns."

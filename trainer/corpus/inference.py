@@ -64,7 +64,7 @@ class Goals:
         sample = np.random.default_rng(0).permutation(len(counts))[:MOST_ROWS]
         self.rows, self.stock = rows[:, sample], counts[sample].astype(np.float32)
         self.all_rows = len(counts) <= MOST_ROWS
-        self.dont_care, self.stray = DONT_CARE, STRAY
+        self.dont_care, self.stray = np.full(len(slots), DONT_CARE), STRAY
         self.even = self.complete(np.where(self.wish == ANY, 0, 1 / self.sizes[self.slot]))
         self.by_row = self.even  # the chance of being the row's value, going by the other slots
 
@@ -75,21 +75,25 @@ class Goals:
 
     def update(self, likelihood: Floats) -> Floats:
         """The posterior of each wish, and an M step on the prior."""
-        indifferent = self.dont_care * (self.wish == ANY)
-        strayed = (1 - self.dont_care) * self.stray * self.even
-        prior = indifferent + strayed + (1 - self.dont_care) * (1 - self.stray) * self.by_row
+        cares = 1 - self.dont_care[self.slot]
+        indifferent = (1 - cares) * (self.wish == ANY)
+        strayed = cares * self.stray * self.even
+        prior = indifferent + strayed + cares * (1 - self.stray) * self.by_row
         scaled = likelihood / np.bincount(self.unit, prior * likelihood)[self.unit]
-        units, free = int(self.unit[-1]) + 1, float(np.sum(scaled * indifferent))
-        self.dont_care = (free + STRENGTH * DONT_CARE) / (units + STRENGTH)
-        self.stray = float(np.sum(scaled * strayed) + STRENGTH * STRAY) / (units - free + STRENGTH)
+        calls, free = self.call[-1] + 1, np.bincount(self.slot, scaled * indifferent)
+        pooled = (free.sum() + STRENGTH * DONT_CARE) / (calls * len(free) + STRENGTH)
+        self.dont_care = (free + STRENGTH * pooled) / (calls + STRENGTH)
+        wishes = np.sum(calls - free)
+        self.stray = float((np.sum(scaled * strayed) + STRENGTH * STRAY) / (wishes + STRENGTH))
         posterior: Floats = prior * scaled
         return posterior
 
     def sum_over_rows(self, likelihood: Floats) -> None:
         """Sum over the rows, so that what was heard of each slot informs the others."""
-        loose = self.dont_care * (self.wish == ANY) + (1 - self.dont_care) * self.stray * self.even
+        cares = 1 - self.dont_care[self.slot]
+        loose = (1 - cares) * (self.wish == ANY) + cares * self.stray * self.even
         fit = np.bincount(self.unit, loose * likelihood)[self.unit]
-        fit += (1 - self.dont_care) * (1 - self.stray) * likelihood
+        fit += cares * (1 - self.stray) * likelihood
         own = np.zeros(len(fit))
         for part in np.split(np.arange(len(fit)), np.flatnonzero(np.diff(self.call // BATCH)) + 1):
             call, slot, wish = self.call[part] % BATCH, self.slot[part], self.wish[part]

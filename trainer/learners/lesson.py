@@ -35,12 +35,10 @@ class Lesson:
 
     def priors(self) -> Thresholds:
         """Default thresholds, with what this world's callers are like on average."""
-        tempers, slots = np.asarray(self.runner.world.callers.tempers), len(self.runner.world.slots)
-        dont_care = float(tempers["dont_care"].mean()) * (1 - 1 / slots)
-        stray = float(tempers["altered"].mean()) / (slots * (1 - dont_care))
-        return Thresholds(
-            dont_care=min(max(dont_care, 0.05), 0.9), stray=min(max(stray, 0.02), 0.5)
-        )
+        world = self.runner.world
+        wishes = (1 - np.asarray(world.slots)["dont_care"]).sum()
+        stray = float(np.asarray(world.callers.tempers)["altered"].mean() / wishes)
+        return Thresholds(stray=min(max(stray, 0.02), 0.5))
 
 
 Learner: TypeAlias = Callable[[Lesson], Policy]

@@ -53,7 +53,6 @@ HANGS_UP = -1
 class Temper:
     """One kind of caller. The fields are those of `settings.Caller`."""
 
-    dont_care: Float
     altered: Float
     relax: Float
     change: Float
@@ -81,6 +80,8 @@ class Callers(NamedTuple):
     """All the callers of a world."""
 
     tempers: Records[Temper]
+    dont_care: Floats  # [temper, slot]
+    keenest: Floats  # [temper, slot]: the chance of being the one sure wish, cumulative
     habits: Floats  # [table, prompt, misheard, left, last move or 0, move], cumulative
     first: Ints  # the option of each slot's first value, then one past the last option
 
@@ -100,12 +101,13 @@ def hand_set_habits(caller: Caller) -> NDArray[np.float64]:
 
 
 @entry
-def imagine(dice: Dice, temper: Temper, first: Ints, codes: Ints, wishes: Records[Wish]) -> None:
+def imagine(dice: Dice, callers: Callers, mind: Mind, codes: Ints, wishes: Records[Wish]) -> None:
     """Draw a goal: some of a row's values, one of which may then be altered."""
     row = below(dice, codes.shape[1])
-    keen = below(dice, len(wishes))  # a caller with no wish at all would not call
+    temper, first = callers.tempers[mind.temper], callers.first
+    keen = draw(dice, callers.keenest[mind.temper])  # a caller with no wish at all would not call
     for s in range(len(wishes)):
-        cares = (uniform(dice) >= temper.dont_care) | (s == keen)
+        cares = (uniform(dice) >= callers.dont_care[mind.temper, s]) | (s == keen)
         wishes[s].option = _option(first, codes, s, row) if cares else ANY
         wishes[s].told, wishes[s].flexible = False, uniform(dice) < temper.relax
     if uniform(dice) < temper.altered:

@@ -116,7 +116,7 @@ def simulate(
         dice.seed = seeds[d]
         mind.temper, mind.last_move = below(dice, len(callers.tempers)), 0
         temper, e = callers.tempers[mind.temper], below(dice, len(engines))
-        imagine(dice, temper, callers.first, domain.codes, wishes)
+        imagine(dice, callers, mind, domain.codes, wishes)
         _begin(world.call[0], world.slots, call, slots)
         result, size = results[d], 0
         result.success, result.checks, result.cost = False, 0, 0.0

@@ -43,7 +43,7 @@ class Rehearsal:
         dice.seed, self._turns = self._rng.integers(1, 2**64, dtype=np.uint64), 0
         mind.temper, mind.last_move = int(self._rng.integers(len(callers.tempers))), 0
         self._engine = int(self._rng.integers(len(engines)))
-        imagine(dice, callers.tempers[mind.temper], callers.first, self._world.domain.codes, wishes)
+        imagine(dice, callers, mind, self._world.domain.codes, wishes)
 
     @property
     def goal(self) -> dict[str, str]:

@@ -40,10 +40,13 @@ def build_world(catalogue: Catalogue, task: Task, rows: int = MOST_ROWS) -> Worl
     vocabularies = np.diff(first).tolist()
     recognizers = _recognizers(task.recognizer, catalogue.slots, vocabularies)
     errors = (recognizers.channels["substitution"] + recognizers.channels["deletion"]).mean(axis=0)
-    slots: Any = [new_slot(max(n, 2), errors[s], True) for s, n in enumerate(vocabularies)]
+    callers = _callers(overlay(presets.callers(preset), task.caller), catalogue.slots, first)
+    free = callers.dont_care * (1 - np.diff(callers.keenest, prepend=0))
+    rates = zip(vocabularies, errors[:-2], free.mean(axis=0).clip(0.05, 0.97), strict=True)
+    slots: Any = [new_slot(max(n, 2), error, dont_care, True) for n, error, dont_care in rates]
     return World(
         Domain(np.stack(sets), np.stack(codes)),
-        _callers(overlay(presets.callers(preset), task.caller), first),
+        callers,
         recognizers,
         Weights(**{name: float(weight) for name, weight in asdict(task.cost).items()}),
         new_call(),
@@ -65,7 +68,7 @@ def _rows_by_code(codes: Any, options: int) -> Any:
     return sets
 
 
-def _callers(family: list[Caller], first: list[int]) -> Callers:
+def _callers(family: list[Caller], columns: list[Column], first: list[int]) -> Callers:
     shares = family[0].shares
     if shares:
         habits = np.frombuffer(family[0].habits, "<f4")
@@ -77,10 +80,14 @@ def _callers(family: list[Caller], first: list[int]) -> Callers:
         habits = np.stack([hand_set_habits(caller) for caller in family])
         tables = np.arange(len(family))
     tempers = records(Temper, len(family))
-    for name in ("dont_care", "altered", "relax", "change", "patience"):
+    for name in ("altered", "relax", "change", "patience"):
         tempers[name] = [getattr(caller, name) for caller in family]
     tempers["habits"] = tables
-    return Callers(tempers, habits.cumsum(axis=-1, dtype=np.float32), np.array(first, np.int32))
+    chances = [[one.slots.get(c.name, one.dont_care) for c in columns] for one in family]
+    dont_care = np.array(chances, np.float32)
+    keenest = (1.001 - dont_care).cumsum(axis=1)
+    moves = habits.cumsum(axis=-1, dtype=np.float32)
+    return Callers(tempers, dont_care, keenest / keenest[:, -1:], moves, np.array(first, np.int32))
 
 
 def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]) -> Recognizers:
@@ -106,9 +113,8 @@ def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]
         engines[name] = [getattr(recognizer, name) for recognizer in family]
     engines["recovery"] = 1 - (1 - engines["recovery"]) ** (1 / np.maximum(engines["nbest"] - 1, 1))
     engines["insertion"] = channels["insertion"].sum(axis=1)
-    spread = (
-        0.5 + np.outer([0.618, 0.414, 0.732], range(len(family)))
-    ) % 1  # midway for a single one
+    # Evenly spread over a family, and midway for a single recogniser.
+    spread = (0.5 + np.outer([0.618, 0.414, 0.732], range(len(family)))) % 1
     engines["agreement"], engines["sharpness"] = 0.1 + 0.6 * spread[0], 1 + 3 * spread[1]
     engines["clutter"] = np.maximum(spread[2] - 0.5, 0) * 1.2 * (engines["insertion"] > 0)
     return Recognizers(engines, channels)

@@ -108,3 +108,14 @@ def test_callers_who_hang_up_at_once_teach_nothing(agent, tmp_path, acts):
     log.close()
     lessons = learn_from_calls([tmp_path / "calls.db"], agent.model.catalogue)
     assert lessons.trust == 0
+
+
+def test_slots_that_nobody_cares_about_are_no_sign_of_errors_and_are_not_asked(model, tmp_path):
+    first = {"ram_size": 1, "hdd_size": 1, "processor_type": 1, "processor_speed": 1, "brand": 0.1}
+    clear = Recognizer(0, 0, 0, (0.6, 1.0), (0.6, 1.0), preset="perfect")
+    paths = take_calls(model, tmp_path / "calls.db", 300, clear, Caller(slots=first, change=0))
+    lessons = learn_from_calls(paths, model.catalogue)
+    assert lessons.recognizer.substitution < 0.05
+    assert {name: lessons.caller.slots[name] for name in first} == pytest.approx(first, abs=0.15)
+    agent = Agent(train(from_calls=paths, dialogues=20_000))
+    assert agent.reply(agent.start().state, []).act.slot == "brand"
