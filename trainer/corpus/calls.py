@@ -53,8 +53,9 @@ def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lesso
     calls = [[list(evidence(turns, slot)) for slot in slots] for turns in searches]
     found = Estimates(infer(calls, slots))
     recognizer = fit_recognizer(found, slots, replies)
-    names = [column.name for column in catalogue.slots]
-    caller = fit_caller(found, names, len(replies) - len(kept), patience(kept))
+    asked = Counter(act.slot for act, _ in replies if act.type == "ask")
+    asks = {column.name: asked[column.name] for column in catalogue.slots}
+    caller = fit_caller(found, asks, len(replies) - len(kept), patience(kept))
     trust = 1 - FEWEST_CALLS / len(kept)
     return Lessons(recognizer, caller, trust, len(kept), [heading, *describe(recognizer, caller)])
 

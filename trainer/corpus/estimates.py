@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -94,16 +94,18 @@ def confusion(found: Estimates, slots: Sequence[Options]) -> float | None:
     return round(math.sqrt(np.clip((same - by_chance) / (pairs - by_chance), 0, 1)), 4)
 
 
-def fit_caller(found: Estimates, names: Sequence[str], later: int, patience: int | None) -> Caller:
+def fit_caller(found: Estimates, asks: Mapping[str, int], later: int, patience: int | None) -> Caller:
     """Put EM's chances, which are for each slot, in the terms of the simulated caller.
 
-    That caller has at least one wish, and says up to three in a turn. `later` is the number of
-    turns after the openings.
+    That caller has at least one wish, and says up to three in a turn. `asks` counts the questions
+    about each slot, and `later` the turns after the openings.
     """
     goals = found.inference.goals
-    slots, wishes = len(names), np.sum(1 - goals.dont_care)
+    slots, wishes = len(asks), np.sum(1 - goals.dont_care)
     each = (goals.dont_care / np.maximum(1 - (1 - goals.dont_care) / wishes, 0.5)).clip(max=1)
-    dont_care = float(each.mean())
+    dont_care, asked = float(each.mean()), np.array([*asks.values()])
+    # Callers may care about what they do not bring up, so only asking sets a slot apart.
+    each = (asked * each + STRENGTH * dont_care) / (asked + STRENGTH)
     rng = np.random.default_rng(0)
     held, luck = 1 + rng.binomial(slots - 1, 1 - dont_care, 10_000), rng.random((3, 10_000))
     grid = np.linspace(0, 1, 21)
@@ -111,7 +113,7 @@ def fit_caller(found: Estimates, names: Sequence[str], later: int, patience: int
     untold = max(found.trials("volunteer") / max(later, 1), 1e-3)  # wishes, at a turn
     return Caller(
         dont_care=round(dont_care, 4),
-        slots=dict(zip(names, each.round(4).tolist(), strict=True)),
+        slots=dict(zip(asks, each.round(4).tolist(), strict=True)),
         altered=round(min(goals.stray * float(wishes), 1), 4) if goals.all_rows else None,
         opening=round(float(np.interp(found.chance("opening") * wishes, said, grid)), 4),
         volunteer=round(min(found.chance("volunteer") * untold / -math.expm1(-untold), 1), 4),
