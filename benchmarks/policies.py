@@ -17,11 +17,11 @@ from askwise.trainer.evaluation import Score
 from askwise.trainer.learners.belief import greedy_on
 from askwise.trainer.simulation.presets import confidences
 
-TUNING = 700_000  # dialogues for each rule; three times as many gain it under 1%
 MATCHED = {
     "paper": ("paper", None),
     "phone": ("phone", None),
     "phone, all in stock": ("phone", Caller(altered=0)),
+    "perfect": ("perfect", None),  # the floor: what goes wrong when nothing is misheard
 }
 # Each has a setting beyond the range of the `wide` preset.
 UNSEEN = {
@@ -73,7 +73,7 @@ def main(table: str | None) -> None:
     default, dialogues = train(stock), 50_000 if len(stock[0]) < 1000 else 20_000
     for name, (recognizer, callers) in (MATCHED | UNSEEN).items():
         world = {"recognizer": recognizer, "callers": callers}
-        models: dict[str, Model] = {"rule": train(stock, learner="rule", dialogues=TUNING, **world)}
+        models: dict[str, Model] = {"rule": train(stock, learner="rule", **world)}
         if name in MATCHED:
             belief = train(stock, **world)
             if table is None:

@@ -1,8 +1,6 @@
 """A table as a dialogue sees it: columns, constraints on them, and the rows that meet those."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -12,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from askwise.database.matching import NO, YES, fold
 from askwise.database.units import (
     CLOCK,
     UNITS,
@@ -28,17 +27,6 @@ Kind: TypeAlias = Literal["category", "flag", "number", "list", "text"]
 Role: TypeAlias = Literal["ask", "filter", "name", "answer"]
 
 BANDS = 5  # the most answers to a question about a continuous column
-YES = frozenset({"yes", "y", "true", "t", "1", "✓", "✔", "x"})
-NO = frozenset({"no", "n", "false", "f", "0", "✗", "✘"})
-_SPACE = re.compile(r"\s+(?!\d)|(?<!\d)\s+")
-_DIGITS_APART = re.compile(r"\d\s+\d")
-
-
-def fold(text: str) -> str:
-    """What the spellings of one value share: no case, last stop, or spaces but between digits."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    text = text.removesuffix(".") or text
-    return _SPACE.sub("", text) if _DIGITS_APART.search(text) else "".join(text.split())
 
 
 class Constraint(Struct, frozen=True, array_like=True, omit_defaults=True):

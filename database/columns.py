@@ -11,8 +11,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.catalogue import NO, YES, Column, Kind, fold
+from askwise.database.catalogue import Column, Kind
 from askwise.database.labels import label_of, words_of
+from askwise.database.matching import NO, YES, fold
 from askwise.database.quantities import BLANK, MISSING, read_quantities, read_times
 from askwise.database.table import ITEM, Cells
 from askwise.database.units import symbol

@@ -1,11 +1,8 @@
-"""Names: sayable ones for `Price_euros` or `MPG.city`, and the right one for a mistyped one."""
+"""Sayable names: for a header such as `Price_euros` or `MPG.city`, and for a table's rows."""
 
 import re
-from collections.abc import Collection, Sequence
-from difflib import get_close_matches
-from typing import NoReturn
+from collections.abc import Sequence
 
-from askwise.database.catalogue import fold
 from askwise.database.units import CURRENCIES, symbol
 
 _WORDS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]")
@@ -97,18 +94,3 @@ def noun_of(title: str, header: Sequence[str]) -> str:
     first, *rest = label_of(header[0])[0].lower().split() if header else [""]
     keyed = rest in (["id"], ["name"]) and not re.fullmatch(f"{_KINDS}|first|last|full|row", first)
     return first if keyed or (first in words and not rest) else "item"
-
-
-def resolve(name: str, names: Collection[str], what: str) -> str:
-    """The one of `names` that `name` is, whatever its case or spacing."""
-    if name in names:
-        return name
-    return {fold(known): known for known in names}.get(fold(name)) or unknown(name, names, what)
-
-
-def unknown(name: str, names: Collection[str], what: str) -> NoReturn:
-    """Refuse a name, and suggest the nearest valid one."""
-    by_key = {fold(known): known for known in names}
-    nearest = get_close_matches(fold(name), by_key, n=1, cutoff=0)
-    hint = f"; did you mean {by_key[nearest[0]]!r}?" if nearest else ""
-    raise ValueError(f"there is no {what} {name!r}{hint}")

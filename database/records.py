@@ -11,8 +11,8 @@ from typing import Any
 
 import msgspec
 
-from askwise.database.catalogue import fold
 from askwise.database.layout import read_grid
+from askwise.database.matching import fold
 from askwise.database.table import MAX_ROWS, NoTable, Table, check_size, tabulate, text_of
 
 

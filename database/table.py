@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.catalogue import fold
 from askwise.database.labels import singular
+from askwise.database.matching import fold
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500

@@ -87,6 +87,7 @@ class Agent:
             fields |= {"rows": act.rows, "matches": act.matches}
         elif act.type == "answer":
             fields |= {"row": act.rows[0], "fields": act.fields or list(act.rows[0])}
+            fields |= {"rows": act.rows} if act.rows[1:] else {}
         elif act.slot is not None:
             fields["slot"] = act.slot
             stated = [c.column if act.slot == COLUMN else self._text(c) for c in act.constraints]

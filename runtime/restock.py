@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from askwise.database.catalogue import fold
+from askwise.database.matching import fold
 from askwise.database.stock import restock_catalogue
 from askwise.runtime.model import Model
 from askwise.runtime.task import blame, read_source, read_task

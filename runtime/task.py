@@ -11,10 +11,11 @@ import msgspec
 from msgspec import field
 from msgspec.structs import fields, replace
 
-from askwise.database.catalogue import Catalogue, Column, fold
+from askwise.database.catalogue import Catalogue, Column
 from askwise.database.computers import TASK, read_computers
 from askwise.database.formats import Source, decode, read_file
-from askwise.database.labels import noun_of, resolve, unknown
+from askwise.database.labels import noun_of
+from askwise.database.matching import fold, resolve, unknown
 from askwise.database.stock import build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 

@@ -127,6 +127,7 @@ def _marginal(
                 by_said, said_chance = mass, posterior
 
     plain = by_said > (PLAIN_IF_CLEAR if slot.confidence >= CLEAR else PLAIN) * by_ear
+    plain |= slot.agreed and slot.said > ANY
     if plain and value != slot.said:
         value, chance, rival, rival_chance = slot.said, said_chance, value, chance
     slot.rival, slot.rival_chance = rival, rival_chance
@@ -151,6 +152,6 @@ def _level(call: Call, slot: Slot, option: int, chance: float) -> int:
     if option != slot.said:
         return HIGH if chance >= HIGH_FROM else LOW if chance >= LOW_FROM else UNKNOWN
     high = chance >= (HIGH_IF_CLEAR if slot.confidence >= CLEAR else HIGH_FROM)
-    if high and not shaky(call, slot, chance):
+    if (slot.agreed and option > ANY) or (high and not shaky(call, slot, chance)):
         return HIGH
     return LOW if chance >= LOW_IF_SAID else UNKNOWN

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.runtime.dialogue.belief import CLEAR, popularity
+from askwise.runtime.dialogue.belief import CLEAR, FAINT, popularity
 from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
 from askwise.runtime.dialogue.network import LAYERS, Note, run
 from askwise.runtime.dialogue.policy import TRIES, Policy
@@ -84,13 +84,14 @@ def listen(
     elif call.action == CONFIRM and (gist.yes or gist.no):
         checked = slots[call.slot]
         checked.said, checked.confidence = checked.value if gist.yes else NONE, gist.confidence
+        checked.agreed = gist.yes and gist.confidence >= FAINT * call.most_confidence
 
     used = 0
     for s in range(len(slots)):
         slot = slots[s]
         touched = s == call.slot or slot.echoed
         if slot.echoed and gist.no:  # it may be this value that the caller objects to
-            slot.confidence, slot.fresh = 0.0, gist.concepts == 1
+            slot.confidence, slot.fresh, slot.agreed = 0.0, gist.concepts == 1, False
         slot.tied = False
         for concept in heard:
             if concept.slot == s and concept.act <= DENY:
@@ -163,6 +164,7 @@ def _admit(call: Call, slot: Slot, concept: Concept, gist: Gist) -> None:
         # Having heard what there is, callers think again. And what is typed or keyed is meant.
         if concept.option != slot.value and (call.action >= NO_MATCH or concept.confidence == 1):
             _start_afresh(call, slot, concept.option)
+        slot.agreed &= concept.option == slot.said
         slot.said, slot.confidence = concept.option, gist.each
     elif concept.rank == 0 and concept.option == slot.said:
         slot.said = NONE

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from askwise.database.catalogue import NO, Catalogue, Column, Constraint, Row, fold
+from askwise.database.catalogue import Catalogue, Column, Constraint, Row
+from askwise.database.matching import NO, fold
 from askwise.database.units import CLOCK, split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.spelling import (

@@ -14,15 +14,8 @@ from askwise.runtime.language.values import Values
 from askwise.runtime.language.words import PAUSE, is_number, split
 from askwise.runtime.task import Task
 
-_SLIGHT = (
-    "unknown",
-    "filler",
-    "about",
-    "describe",
-    "help",
-    "more",
-    "in_stock",
-)  # the slightest first
+# The kinds that a column's name may displace, the slightest first.
+_SLIGHT = ("unknown", "filler", "about", "describe", "help", "more", "in_stock")
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
 _PER = ("a", "an", "per", "each", "/")

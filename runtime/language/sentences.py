@@ -7,7 +7,8 @@ from urllib.parse import quote_plus
 
 import numpy as np
 
-from askwise.database.catalogue import NO, Catalogue, Column, fold
+from askwise.database.catalogue import Catalogue, Column
+from askwise.database.matching import NO, fold
 from askwise.database.units import CURRENCIES, split_quantity
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.descriptions import Describer

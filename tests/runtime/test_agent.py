@@ -267,3 +267,13 @@ def test_lists_and_times_are_searched_as_they_are_said(make_model):
     assert found("a pool or a bar, after 6 pm") == ["C3", "D4"]
     assert found("around seven o'clock") == ["C3"]
     assert found("B two") == ["B2"]
+
+
+@pytest.mark.parametrize("confidence", [0.4, 0.6, 0.85])
+def test_a_confirmed_value_is_not_doubted_for_being_out_of_stock(call, confidence):
+    act, confirmed = call.say("an Apple with a Core i9 and 4 gigs of memory", confidence), []
+    while act["type"] in ("ask", "confirm"):
+        assert act["slot"] not in confirmed
+        confirmed += [act["slot"]] * (act["type"] == "confirm")
+        act = call.say("yes" if act["type"] == "confirm" else "any", confidence)
+    assert act["type"] in ("relax", "present")

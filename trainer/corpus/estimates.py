@@ -94,7 +94,9 @@ def confusion(found: Estimates, slots: Sequence[Options]) -> float | None:
     return round(math.sqrt(np.clip((same - by_chance) / (pairs - by_chance), 0, 1)), 4)
 
 
-def fit_caller(found: Estimates, asks: Mapping[str, int], later: int, patience: int | None) -> Caller:
+def fit_caller(
+    found: Estimates, asks: Mapping[str, int], later: int, patience: int | None
+) -> Caller:
     """Put EM's chances, which are for each slot, in the terms of the simulated caller.
 
     That caller has at least one wish, and says up to three in a turn. `asks` counts the questions

@@ -95,9 +95,7 @@ def mishear(
     for rank in range(1, min(engine.nbest, hypotheses)):
         more, better = _repeat(dice, engine, channels, first, said, heard[:top], heard[size:])
         confidence = confidence if engine.product else min(confidence, unspent)
-        confidence *= uniform(dice) ** (
-            0.4 if better else engine.sharpness
-        )  # what is right scores higher
+        confidence *= uniform(dice) ** (0.4 if better else engine.sharpness)  # right scores higher
         end, unspent = size + more, unspent - confidence
         for concept in heard[size:end]:
             concept.rank, concept.confidence = rank, confidence

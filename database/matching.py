@@ -1,0 +1,34 @@
+"""When two spellings are the same name or value, and which one a mistyped name was meant to be."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from difflib import get_close_matches
+from typing import NoReturn
+
+YES = frozenset({"yes", "y", "true", "t", "1", "✓", "✔", "x"})
+NO = frozenset({"no", "n", "false", "f", "0", "✗", "✘"})
+_SPACE = re.compile(r"\s+(?!\d)|(?<!\d)\s+")
+_DIGITS_APART = re.compile(r"\d\s+\d")
+
+
+def fold(text: str) -> str:
+    """What the spellings of one value share: no case, last stop, or spaces but between digits."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    text = text.removesuffix(".") or text
+    return _SPACE.sub("", text) if _DIGITS_APART.search(text) else "".join(text.split())
+
+
+def resolve(name: str, names: Collection[str], what: str) -> str:
+    """The one of `names` that `name` is, whatever its case or spacing."""
+    if name in names:
+        return name
+    return {fold(known): known for known in names}.get(fold(name)) or unknown(name, names, what)
+
+
+def unknown(name: str, names: Collection[str], what: str) -> NoReturn:
+    """Refuse a name, and suggest the nearest valid one."""
+    by_key = {fold(known): known for known in names}
+    nearest = get_close_matches(fold(name), by_key, n=1, cutoff=0)
+    hint = f"; did you mean {by_key[nearest[0]]!r}?" if nearest else ""
+    raise ValueError(f"there is no {what} {name!r}{hint}")
