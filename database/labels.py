@@ -62,6 +62,7 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
                 words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
     said = " ".join(_SHORT.get(word, word) for word in words)
     said = "phone number" if said in ("phone", "tel", "telephone") else said
+    said = said if number else {"from": "origin", "to": "destination"}.get(said, said)
     said = re.sub(rf"^({_KINDS}) name$", r"\1", said)
     said = re.sub(r"^man (?=transmission)", "manual ", said).replace("op sys", _SHORT["opsys"])
     if number and not unit and said.lower() in ("carat", "carats", "horsepower", "inches", "mpg"):

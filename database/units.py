@@ -91,6 +91,7 @@ _QUANTITY = re.compile(
     r"(?:[.,]-)?[ -]?(?P<after>[^\d,;|:]{0,24}|m2)"
 )
 _POINT = re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_SPAN = re.compile(r"(\d{1,3}) ?(?:h|hrs?|hours?) ?([0-5]?\d) ?(?:m|mins?|minutes?)", re.I)
 _TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?|(?= ?[ap])) ?(?:([ap])\.?m\.?)?", re.I)
 _PLAIN = str.maketrans({"\u2212": "-", "+": None, " ": None, "'": None, "\u2019": None})
 
@@ -98,6 +99,8 @@ _PLAIN = str.maketrans({"\u2212": "-", "+": None, " ": None, "'": None, "\u2019"
 def symbol(spelling: str, like: str = "") -> str | None:
     """The key in `UNITS` for a spelling. "Pounds" are money, unless `like` is a weight."""
     found = _SYMBOLS.get(_key(spelling))
+    if found == "m" and like == "min":
+        return like
     weight = like in UNITS and UNITS[like].dimension == "mass"
     return "lb" if weight and found == "£" and spelling[0] in "pP" else found
 
@@ -105,7 +108,8 @@ def symbol(spelling: str, like: str = "") -> str | None:
 def split_quantity(text: str) -> tuple[str, str] | None:
     """A quantity's signed digits, with their points and commas, and its unit as written."""
     if not (match := _QUANTITY.fullmatch(text)):
-        return None
+        span = _SPAN.fullmatch(text)
+        return (str(int(span[1]) * 60 + int(span[2])), "min") if span else None
     sign, before, digits, after = match.groups()
     if before and after and symbol(before) != symbol(after):
         return None

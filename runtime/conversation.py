@@ -19,7 +19,7 @@ HELP_AT, KEYPAD_AT = 2, 3  # failures running; at STALLS the call ends
 EXPECTED = 0.6  # the confidence from which "goodbye" is obeyed after an offer
 COMMANDS = ("bye", "operator", "restart")
 ABOUT_ROWS = frozenset({"select", "request", "more"})
-WISHES = frozenset({"inform", "deny", "dontcare"})
+WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
 
 _gist = attrgetter("type", "slot", "constraints")  # what makes two questions the same
 
@@ -38,6 +38,7 @@ class State(Struct, array_like=True):
     shown: list[int] = []  # every row offered for these constraints
     focus: int | None = None  # the row being talked about
     chosen: int | None = None  # the row that the caller picked, and has not gone back on
+    order: CallerAct | None = None  # a `prefer`, such as "the cheapest"
     pending: Hypothesis | None = None  # held back while the caller says which column they meant
 
 
@@ -55,7 +56,7 @@ class Conversation:
 
     def open(self, note: Note | None = None) -> SystemAct:
         """Begin a search."""
-        self.search = Search(self.index)
+        self.search, self.state.order = Search(self.index), None
         return replace(self._advance([]), note=note)
 
     def respond(self, hypotheses: Sequence[Hypothesis]) -> SystemAct:
@@ -101,9 +102,7 @@ class Conversation:
             if not types & (WISHES | ABOUT_ROWS):
                 return SystemAct("confirm", INTENT, command)
         if "help" in types and not types & WISHES:
-            return SystemAct(
-                "help", question=replace(self._with_examples(prompt), echo=(), note=None)
-            )
+            return self._help(prompt, next(act.slot for act in acts if act.type == "help"))
         if "repeat" in types and not types & WISHES:
             return replace(self.prompt, note=None)
         if unclear := next((act for act in acts if act.slots), None):
@@ -123,6 +122,8 @@ class Conversation:
         if question.type == "present" and not types & WISHES:
             return self._browse(acts, types)
         heard = concepts(self.search, hypotheses, question)
+        if order := next((act for act in acts if act.type == "prefer"), None):
+            self.state.order = order
         if heard:
             act = self._advance(heard)
             wanted = [a for a in acts if a.type == "request"]
@@ -141,8 +142,10 @@ class Conversation:
         """Let the policy act."""
         state, last = self.state, self.state.question
         rows = self.search.advance(heard)
+        rows = self.search.rows(OFFERED, state.order) if rows and state.order else rows
         act = self.search.act()
-        if heard and _gist(act) == _gist(last):
+        reordered = rows and state.order and rows != state.shown[:OFFERED]
+        if heard and _gist(act) == _gist(last) and not reordered:
             act = replace(self._with_examples(act), attempt=last.attempt + 1)
         else:
             state.idle, state.offered, state.shown = 0, rows, rows
@@ -182,15 +185,17 @@ class Conversation:
         if types & {"more", "no"}:
             self._reopen()
             shown = set(state.shown)
-            rows = [r for r in self.search.rows(len(shown) + OFFERED) if r not in shown][:OFFERED]
+            ranked = self.search.rows(len(shown) + OFFERED, state.order)
+            rows = [row for row in ranked if row not in shown][:OFFERED]
             if not rows:
                 return replace(state.question, note="no_more")
             state.offered, state.shown, state.idle = rows, state.shown + rows, 0
             return state.question
-        return SystemAct("help", question=state.question) if "yes" in types else None
+        again = self.prompt if answering else state.question
+        return replace(again, attempt=1, note=None) if "yes" in types else None
 
     def _resolve(self, prompt: SystemAct, acts: Sequence[CallerAct]) -> Hypothesis | None:
-        """The hypothesis that was held back, with the column that the caller has now named."""
+        """The hypothesis that was held back: with the column now named, or without that value."""
         names = [constraint.column for constraint in prompt.constraints]
         for act in acts:
             name = act.slot if act.type == "request" else pick(names, act)
@@ -199,6 +204,10 @@ class Conversation:
                 place = next(i for i, act in enumerate(held) if act.slots)
                 held[place] = replace(held[place], slot=name, slots=())
                 return replace(self.state.pending, acts=tuple(held))
+        if self.state.pending and any(act.type in WISHES or act.type == "no" for act in acts):
+            clear = [act for act in self.state.pending.acts or () if not act.slots]
+            said = [act for act in acts if act.type != "no" and act != CallerAct("dontcare")]
+            return replace(self.state.pending, acts=(*clear, *said)) if clear else None
         return None
 
     def _command(self, command: str, top: Hypothesis, types: set[str]) -> SystemAct | None:
@@ -228,6 +237,14 @@ class Conversation:
             return replace(state.question, note="no_operator")
         state.outcome = "transferred"
         return SystemAct("transfer")
+
+    def _help(self, prompt: SystemAct, column: str | None) -> SystemAct:
+        """General help, or what is in stock of one column. The question then follows."""
+        question = replace(self._with_examples(prompt), echo=(), note=None)
+        if column is None or self.index.columns[column].role not in ("ask", "filter"):
+            return SystemAct("help", question=question)
+        available = self.search.available(self.search.slot(column))
+        return SystemAct("help", column, available=available, question=replace(question, attempt=0))
 
     def _try_again(self) -> SystemAct:
         """After silence or a failure to understand: examples, then help, the keypad, the end."""

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime.dialogue import state
-from askwise.runtime.dialogue.acts import SystemAct, SystemActType
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct, SystemActType
 from askwise.runtime.dialogue.bitsets import pack, unpack
 from askwise.runtime.dialogue.compiled import layout
 from askwise.runtime.dialogue.manager import GREEDILY, NOTES_PER_SLOT, advance
@@ -181,10 +181,15 @@ class Search:
         bits = np.empty(sets.shape[1], np.uint64)
         return match(sets, self.slots, without, bits), bits
 
-    def rows(self, limit: int) -> list[int]:
-        """The first rows that match."""
-        rows: list[int] = unpack(self.matching()[1])[:limit].tolist()
-        return rows
+    def rows(self, limit: int, order: CallerAct | None = None) -> list[int]:
+        """The first rows that match, in the table's order or in the one that the caller prefers."""
+        rows = unpack(self.matching()[1])
+        if order and order.slot:
+            column = self.index.columns[order.slot]
+            numbers = np.append(column.numbers, np.nan)[column.codes[rows]]
+            rows = rows[(-numbers if order.op == "at_least" else numbers).argsort(kind="stable")]
+        first: list[int] = rows[:limit].tolist()
+        return first
 
     def available(self, s: int) -> tuple[Constraint, ...]:
         """The commonest answers for a slot among the rows that meet the other constraints."""

@@ -43,6 +43,8 @@ def _check(act: CallerAct, columns: Mapping[str, Column]) -> None:
         raise ValueError(f"an act of type {act.type} takes no `slots`")
     if (act.type == "select" or act.index) and act.index not in (-1, *range(1, LISTED + 1)):
         raise ValueError(f"the index of a select is from 1 to {LISTED}, or -1 for the last")
+    if act.type == "prefer" and not (act.op and act.slot and columns[act.slot].kind == "number"):
+        raise ValueError("an act of type prefer needs an `op` and a slot that holds numbers")
     if act.op and act.slot and act.value:
         column = columns[act.slot]
         if column.kind != "number" or column.number(act.value) is None:
@@ -87,6 +89,8 @@ def _read(
             continue
         elif act.type == "dontcare":
             wanted.setdefault(name, Constraint(name))
+        elif act.type == "prefer":  # it orders the offer, so there is no need to ask about it
+            wanted.setdefault(name, search.held(name) or Constraint(name))
         elif act.type == "inform":
             wish = _constraint(columns[name], act)
             adds = wish.bounded or wish.every

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from askwise.database.catalogue import Constraint, Row
 
 CallerActType: TypeAlias = Literal[
-    "inform", "deny", "dontcare", "request", "select",
+    "inform", "deny", "dontcare", "prefer", "request", "select",
     "yes", "no", "more", "repeat", "help", "restart", "operator", "bye",
 ]  # fmt: skip
 SystemActType: TypeAlias = Literal[

@@ -165,6 +165,7 @@ def _admit(call: Call, slot: Slot, concept: Concept, gist: Gist) -> None:
         if concept.option != slot.value and (call.action >= NO_MATCH or concept.confidence == 1):
             _start_afresh(call, slot, concept.option)
         slot.agreed &= concept.option == slot.said
+        slot.agreed |= call.action == OFFER and gist.each >= CLEAR
         slot.said, slot.confidence = concept.option, gist.each
     elif concept.rank == 0 and concept.option == slot.said:
         slot.said = NONE

@@ -67,7 +67,7 @@ class Slot:
     refused: Int  # the last option that the caller rejected
     said: Int  # the last option that a top hypothesis gave or agreed to
     confidence: Float  # of that hypothesis
-    agreed: Flag  # it was a "yes" to that option, and not a faint one
+    agreed: Flag  # it was a firm "yes" to that option, or a clear change after an offer
     chance: Float  # of the value: its confidence, or its posterior
     rival_chance: Float
     any_chance: Float  # that the caller does not care

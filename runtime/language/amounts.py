@@ -1,10 +1,12 @@
 """Read numbers, with their bounds and ranges, and comparisons such as "cheaper"."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Row
+from askwise.database.units import spell_time
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.reading import AMOUNTS, MENTIONS, NEGATIVE, REACH, Op, Reading
@@ -12,6 +14,8 @@ from askwise.runtime.language.words import numeral
 
 TRAILING = {"or_more": "at_least", "or_less": "at_most", "or_so": "about", "plus": "at_least"}
 _OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
+_PERIOD_ENDS: dict[float, float] = {0: 12, 12: 17, 17: 24}
+_MIRRORED = {"over": "under", "under": "over", "at_least": "at_most", "at_most": "at_least"}
 
 
 def read_bound(reading: Reading, symbol: Symbol) -> None:
@@ -41,12 +45,26 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
 
     limited = ranged or bool(kind)
     names = quantities.place(last, hints, reading.asked, limited)
+    if names and quantities.scales[names[0]].years and last.number < 1000:
+        if not named or named.grade != "age":  # "under five years old"
+            return True
+        run = [Symbol("number", number=date.today().year - each.number) for each in run]
+        kind = _MIRRORED.get(kind, kind)
     bare = not (last.units or named or limited)
     if bare and _is_place(reading, symbol, names):
         reading.fallback.append(CallerAct("select", index=int(symbol.number)))
     elif names and not (bare and symbol.doubt and names[0] not in reading.asked):
         _mention(reading, names, run, "range" if ranged else kind)
     return True
+
+
+def read_period(reading: Reading, symbol: Symbol) -> None:
+    """A part of the day, for the column that is named or asked about, or else the first."""
+    named = reading.claim(symbol.columns.__contains__)
+    name = reading.likeliest((named or symbol).columns)[0]
+    if reading.mode not in NEGATIVE:
+        reading.mention([name], [spell_time(symbol.number)], "at_least")
+        reading.mention([name], [spell_time(_PERIOD_ENDS[symbol.number])], "under")
 
 
 def _mention(reading: Reading, names: Sequence[str], run: list[Symbol], kind: str) -> None:
@@ -154,7 +172,6 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
     scale = scales[names[0]]
     column, plain = scale.column, symbol.grade == "plain"
     up = (symbol.number > 0) != (negated and plain)
-    utmost = symbol.grade == "superlative" and not reading.fallback
     op: Op = "at_least" if up else "at_most"
 
     cells = [row.get(column.name, "") for row in prompt.rows]
@@ -170,7 +187,9 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
             reading.acts.append(CallerAct("select", index=places[extreme]))
         else:
             reading.acts.append(CallerAct("inform", column.name, column.spell(extreme), op, True))
-    elif column.name in reading.asked or (not negated and (named or utmost)):
+    elif not negated and (symbol.grade == "superlative" if named else symbol.columns):
+        reading.vague.append(CallerAct("prefer", column.name, op=op))
+    elif column.name in reading.asked or (named and not negated):
         value = column.spell(scale.quartiles[up])
         said = reading.acts if named else reading.fallback
         said.append(CallerAct("inform", column.name, value, op))

@@ -39,6 +39,10 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
         if symbol.kind in _VERDICTS:
             verdict = _VERDICTS[symbol.kind][prompt.type == "answer"]
             symbol = symbols[at] = Symbol(verdict, symbol.doubt)
+        elif symbol.kind == "anything":
+            ahead = next((s for s in symbols[at + 1 : at + 5] if s.kind not in _SILENT), END)
+            wishes = ahead.kind in ("column", "degree") and ahead.columns != asked(prompt)
+            symbol = symbols[at] = FILLER if wishes else Symbol("any", symbol.doubt)
         if symbol.doubt or (symbol.values and symbol.kind != "value"):
             if at > clause_end:
                 clause_end, clean = _clause(symbols, at)
@@ -61,7 +65,10 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
             symbol = Symbol(_BEFORE_NUMBER[kind][symbols[at + 1].kind != "number"])
         elif kind == "number" and not symbol.units and not symbol.values:
             bounded = kept and kept[-1].kind in _BOUNDING
-            if not bounded and _counts_something_else(symbols[at - 1], symbols[at + 1], prompt):
+            few = symbol.number in range(13)  # unlike the number in "a 2020 Toyota"
+            if not bounded and _counts_something_else(
+                symbols[at - 1], symbols[at + 1], few, prompt
+            ):
                 continue
         kept.append(symbol)
         strays = 0
@@ -89,23 +96,25 @@ def _is_value(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
     wanted = named or not columns.isdisjoint(asked(prompt))
     if symbol.kind in _SMALL_WORDS:  # no grade is meant in "a grade E" or "any grade I like"
         hidden = (after.kind == "column" and later.values) or symbols[at - 2].kind == "any"
-        return (named and not hidden and after.kind != "indifferent") or (
-            wanted and after.kind in _CLOSERS
-        )
+        long = len(symbol.values[0][1]) > 4  # "running shoes"
+        plain = long and (after.kind == "noun" or len(symbols) == 2)
+        named &= not hidden and after.kind != "indifferent"
+        return named or plain or (wanted and after.kind in _CLOSERS)
     if symbol.kind == "column" and not columns.isdisjoint(symbol.columns):  # "furnished"
         return before.kind not in _ABOUT_A_COLUMN and after.kind != "indifferent"
     if symbol.kind == "value":
         return named or clean or (wanted and after.kind != "unknown")
-    if after.kind == "column" and not wanted:  # "a fair price"
+    if after.kind == "column" and not (wanted or after.values):  # "a fair price"
         return False
     if symbol.kind == "unknown":  # it may describe one word that is not known: "a family sedan"
-        describes = before.kind != "unknown" and later.kind in (*_CLOSERS, "column")
+        describes = before.kind != "unknown" and later.kind in (*_CLOSERS, "column", "value")
         return named or clean or describes or (wanted and after.kind != "unknown")
     if symbol.kind == "yes" and wants_yes_or_no(prompt):
         return named or (wanted and at > 0)
     if symbol.kind == "degree" or (symbol.kind == "column" and symbol.doubt):
         return True
-    describes = after.kind == "noun" or (symbol.kind == "yes" and prompt.type == "greet" and clean)
+    unprompted = prompt.type == "greet" or (prompt.type == "ask" and " " in symbol.values[0][1])
+    describes = after.kind == "noun" or (symbol.kind == "yes" and unprompted and clean)
     return wanted or (describes and after.kind != "pause")
 
 
@@ -120,7 +129,7 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
         return False
     match symbol.kind:
         case "number":  # "one" counts things, except in "a small one" or "one with a keyboard"
-            if after == "column" or before in _BOUNDING:
+            if (after == "column" and before not in ("question", "the")) or before in _BOUNDING:
                 return True
             ends = after in ("or_more", "to") or (clean and after in _CLOSERS)
             return ends and before not in _DESCRIBING
@@ -143,13 +152,11 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
     return clean
 
 
-def _counts_something_else(before: Symbol, after: Symbol, prompt: SystemAct) -> bool:
+def _counts_something_else(before: Symbol, after: Symbol, few: bool, prompt: SystemAct) -> bool:
     """As in "I have 2 kids" and, unless it answers a question, "two laptops" or "a V8"."""
-    opening = prompt.type == "greet" and (after.kind == "value" or before.kind == "unknown")
-    return (opening or after.kind in ("unknown", "noun")) and "column" not in (
-        before.kind,
-        after.kind,
-    )
+    opening = prompt.type == "greet" and ((few and bool(after.values)) or before.kind == "unknown")
+    named = before.kind == "column" or (after.kind == "column" and not after.values)
+    return (opening or after.kind in ("unknown", "noun")) and not named
 
 
 def _read_no(before: Symbol, after: Symbol, prompt: SystemAct) -> str:

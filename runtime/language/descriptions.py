@@ -1,6 +1,5 @@
 """Values, constraints and rows as the system says them."""
 
-import calendar
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -8,11 +7,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
+from askwise.database.labels import singular
 from askwise.database.matching import NO, fold
 from askwise.database.units import CLOCK, split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.spelling import (
     article,
+    decoded,
     is_adjective,
     is_plural,
     listed,
@@ -25,8 +26,12 @@ BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked
 MOST_LISTED = 4  # alternatives in one constraint
 PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on")
 
-_PLACES = {"country": "from", "country of origin": "from", "city": "in", "town": "in"}
-_DAYS = {day[:end]: day for day in calendar.day_name for end in (3, 4, 5)}
+_PLACES = {
+    **dict.fromkeys(("country", "country of origin", "origin"), "from"),
+    **dict.fromkeys(("city", "town", "location"), "in"),
+    "destination": "to",
+}
+_SELF_EVIDENT = re.compile(r"(.* )?(name|title|model|breed|species)")  # "a Nissan Leaf"
 _CACHED = 20_000
 _VERB = re.compile(r"^(has|have|with|includes) | (available|included)$", re.IGNORECASE)
 
@@ -53,6 +58,12 @@ class Describer:
 
         self.price, self._area = about("price", "number"), about("area", "category")
         self._brand, self._type = about("brand", "category"), about("type", "category", "list")
+        if self._type and columns[self._type].label.split()[:-1] not in (
+            [],
+            ["body"],
+            [self._noun],
+        ):
+            self._type = ""  # a hotel with the room type "Family" is not "a Family"
         self._name = next((name for name, column in columns.items() if column.role == "name"), "")
         self._questions = {name: each.question or "" for name, each in task.columns.items()}
         self.frames = {name: self._frame(column) for name, column in columns.items()}
@@ -61,6 +72,7 @@ class Describer:
             for role in ("ask", "filter")
             for name, column in columns.items()
             if column.role == role and name != self.price
+            if role == "ask" or column.kind != "number" or column.unit  # not "an x of 6.91"
         ]
         # The same few are said over and over, on the hot path of a turn.
         self.value = lru_cache(_CACHED)(self._value)
@@ -76,7 +88,9 @@ class Describer:
             units = [unit_of(other) for other in self._columns.values()]
             if unit == CLOCK:
                 return Frame("feature", f"{article(label)} of ")
-            if is_amount(column):
+            if unit and label.lower() == "age":
+                return Frame("aside", after=" old")
+            if is_amount(column) or (unit == "year" and "experience" in label.lower()):
                 return Frame(place, after=f" of {label}")
             if unit and (units.count(unit) == 1 or name == self.price):
                 return Frame(place)
@@ -89,12 +103,17 @@ class Describer:
             column.values and article(column.values[0]).lower() in question
         ):
             return Frame("head")
-        if name == self._area:
-            return Frame("aside", "in the ", f" {label}")
+        if _SELF_EVIDENT.fullmatch(label.lower()):
+            return Frame("head")
         if label.lower() in _PLACES:
             return Frame("aside", f"{_PLACES[label.lower()]} ")
+        if name == self._area:
+            return Frame("aside", "in the ", f" {label}")
         if label.rpartition(" ")[2] in PREPOSITIONS or column.kind == "flag":
             return Frame("aside", f"{label} ")
+        label = label.removesuffix(" available")
+        if all(value.replace(".", "").isdigit() for value in column.values[:20]):
+            return Frame("feature", f"{singular(label)} ")  # "size 6"
         return Frame("feature", after=f" {label}")
 
     def _value(self, name: str, text: str) -> str:
@@ -112,8 +131,8 @@ class Describer:
             return measure(digits, symbol(unit, column.unit) or unit or unit_of(column))
         if re.fullmatch(r"0\d+|\+?[\d ()-]{8,}", text) and "-" not in text[4:5]:
             return " ".join(filter(str.isdigit, text))  # a code or a phone number, not an amount
-        if "day" in column.label.lower():
-            return re.sub(r"\w+", lambda word: _DAYS.get(word[0].title(), word[0]), text)
+        if codes := decoded(column.values):
+            return re.sub(r"\w+", lambda word: codes.get(word[0].lower(), word[0]), text)
         return with_units(text)
 
     def feature(self, name: str, wanted: bool = True) -> str:
@@ -176,10 +195,12 @@ class Describer:
         text = self.bare(constraint).removeprefix("not " * negated)
         if column.kind == "number" and values and column.number(values[0]) is None:
             before = after = ""  # a word among numbers, such as "studio"
-        elif text.lower().endswith(after.lower().strip()):
+        elif text.lower().removesuffix("s").endswith(after.lower().strip().removesuffix("s")):
             after = ""
-        elif text == "1":
+        elif text.rpartition(" ")[2] == "1":
             after = after.removesuffix("s")
+        elif text == "0" and after and not before:
+            text = "no"
         return f"{'not ' * negated}{before}{text}{after}"
 
     def _wishes(self, constraints: tuple[Constraint, ...], title: str = "", noun: str = "") -> str:
@@ -218,11 +239,14 @@ class Describer:
         """Each row by its name or by what sets it apart, without what the caller asked for."""
         first, names = rows[0], [row.get(self._name, "") for row in rows]
         details: list[str] = []
-        if len(rows) == 1 or most > BRIEF or not self.price or len(set(names) - {""}) < len(rows):
+        telling = self.price and len({name for name in names if " " in name}) == len(rows) > 1
+        if most > BRIEF or not telling:
             told = {each.column for each in known if len(each.values) == 1 and not each.negated}
             most -= len(rows) > 1 and all(names)
             for name in self._details:
                 cell = first.get(name)
+                if most <= BRIEF and self._columns[name].kind == "list":
+                    continue
                 if any(row.get(name) != cell for row in rows) if rows[1:] else name not in told:
                     details.append(name)
                     if len(details) == most:

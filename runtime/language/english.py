@@ -29,7 +29,7 @@ class Symbol(Struct, frozen=True):
     values: tuple[tuple[str, str], ...] = ()  # each column and value that it may be
     number: float = 0  # also an ordinal's place, and a degree's direction
     units: tuple[str, ...] = ()  # those that a number's unit may be
-    grade: str = ""  # of a degree: "plain", "comparative" or "superlative"; of a column: "ceiling"
+    grade: str = ""  # a degree's: plain, comparative or superlative; a column's: ceiling or age
 
 
 class Topic(Struct, frozen=True):
@@ -43,6 +43,8 @@ class Topic(Struct, frozen=True):
     bits: str = ""
     complaints: str = ""
     units: str = ""
+    zero: str = ""
+    leads: str = ""
 
     def covers(self, column: Column) -> bool:
         return not set(expand(self.words)).isdisjoint(split(column.label))

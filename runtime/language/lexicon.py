@@ -16,8 +16,10 @@ from askwise.runtime.task import Task
 
 # The kinds that a column's name may displace, the slightest first.
 _SLIGHT = ("unknown", "filler", "about", "describe", "help", "more", "in_stock")
+_COMMANDS = ("bye", "operator", "restart")  # "one stop" must not end a call about flights
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
+_AND_A_HALF = ["and", "0.5"]
 _PER = ("a", "an", "per", "each", "/")
 _PERIODS = ("hour", "day", "night", "week", "month", "year", "person", "head")
 _CACHED, _SHORT = 4096, 100  # how many sentences are remembered, and of how many characters
@@ -64,7 +66,9 @@ class Lexicon:
         words = split(phrase)
         key = " ".join(words)
         slight = _SLIGHT[: 1 if symbol.kind != "column" else 2 if symbol.doubt else None]
-        if words and self._symbols.get(key, UNKNOWN).kind in slight:
+        known = self._symbols.get(key, UNKNOWN)
+        outranks = symbol.kind == "column" and not symbol.doubt and known.kind in _COMMANDS
+        if words and (known.kind in slight or (outranks and known.doubt)):
             self._symbols[key] = symbol
             self._prefixes.update(" ".join(words[:count]) for count in range(1, len(words)))
         self.phrases.setdefault(phrase, symbol)
@@ -137,7 +141,9 @@ class Lexicon:
         if not is_number(digits := words[at]):
             # "A terabyte" is one of them.
             one = not units and len(words[at + 1]) > 3 and self.units.get(words[at + 1])
-            return Symbol("number", number=1, units=one) if one else None, at + 2
+            half = words[at + 2 : at + 4] == _AND_A_HALF
+            number = Symbol("number", number=1 + half / 2, units=one) if one else None
+            return number, at + 2 + 2 * half
         at += 1
         while is_number(group := words[at]) and _continues(digits, group):
             digits, at = digits + group, at + 1
@@ -147,6 +153,8 @@ class Lexicon:
                 clipped = "." in digits and words[at] in ("gig", "gigs")
                 units, at = found + ("GHz",) * clipped, at + length
                 break
+        if units and digits.isdigit() and words[at : at + 2] == _AND_A_HALF:
+            digits, at = f"{digits}.5", at + 2
         if words[at] in _PER and words[at + 1] in _PERIODS:  # only money comes so with no unit
             units, at = units or CURRENCIES, at + 2
         doubt = Doubt(not units and float(digits) == 1)  # as in "a small one"

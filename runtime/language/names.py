@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CLOCK, CURRENCIES, UNITS, symbol
@@ -58,7 +59,7 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
 
     def named(names: _Names, doubt: Doubt) -> Iterator[tuple[str, Symbol]]:
         for phrase, columns in names.items():
-            grade = "ceiling" if phrase in ceilings else ""
+            grade = "ceiling" if phrase in ceilings else "age" * (phrase == "years old")
             yield phrase, Symbol("column", doubt, tuple(columns), grade=grade)
 
     yield from named(labels, Doubt.NONE)
@@ -75,6 +76,11 @@ def dated_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
     if names := tuple(column.name for column in dated if column.kind == "number"):
         for word, kind in {"after": "over", "since": "at_least", "before": "under"}.items():
             yield word, Symbol(kind, columns=names)
+    if names := tuple(column.name for column in dated if column.unit == CLOCK):
+        yield "by", Symbol("at_most", columns=names)
+        for word, hour in {"morning": 0, "afternoon": 12, "evening": 17}.items():
+            for phrase in expand(f"[in the] {word}, {word}s"):
+                yield phrase, Symbol("period", columns=names, number=hour)
 
 
 class _Names(defaultdict[str, dict[str, None]]):
@@ -97,11 +103,20 @@ def _ways(name: str) -> list[str]:
     return list(dict.fromkeys(said + forms))
 
 
+@cache
+def _common() -> set[str]:
+    return set(expand(english().words["common"]))
+
+
 def _parts(column: Column) -> Iterator[str]:
     """Some words of a label stand for it, and so does its unit: "how many gigabytes?"."""
-    words = [word for word in split(column.label) if word not in _EMPTY and word.isalpha()]
-    for size in (1, 2, 3):
-        yield from (" ".join(words[at : at + size]) for at in range(len(words)))
+    words = split(re.sub(r"(?i) per (night|day|week|month|year|person)$", "", column.label))
+    words = [word for word in words if word not in _EMPTY and word.isalpha()]
+    # Naming a yes/no column asks for it, and "free wifi" does not ask for "free cancellation".
+    slight = column.kind == "flag" and words[1:] and words[0] in _common()
+    yield from words[bool(slight) :]
+    for size in (2, 3):
+        yield from (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
     yield from (joint.join(reversed(words)) for joint in (" ", " of the "))
     if column.unit in UNITS and column.unit not in (*CURRENCIES, CLOCK):
         unit = UNITS[column.unit]

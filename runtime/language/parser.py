@@ -2,13 +2,15 @@
 
 from collections.abc import Set
 
+from msgspec.structs import replace
+
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, SystemAct
 from askwise.runtime.language.context import settle, wants_yes_or_no
 from askwise.runtime.language.english import UNKNOWN
 from askwise.runtime.language.lexicon import Lexicon
 from askwise.runtime.language.quantities import Quantities
-from askwise.runtime.language.reading import Reading
+from askwise.runtime.language.reading import REACH, Reading
 from askwise.runtime.language.rules import RULES
 from askwise.runtime.task import Task
 
@@ -46,6 +48,8 @@ class Parser:
         if reading.named:
             self._read_unclaimed(reading)
         acts = reading.acts
+        if reading.vague and _ANY not in acts + reading.fallback:
+            acts += reading.vague
         if reading.fallback:
             acts += _unless_surer(reading.fallback, acts)
         if len(acts) > 1:
@@ -128,9 +132,17 @@ def _is_idle_yes(acts: list[CallerAct], kinds: Set[str], prompt: SystemAct) -> b
     return not kinds <= {"yes", "no", "bye"}
 
 
+def _by_elimination(act: CallerAct, acts: list[CallerAct]) -> CallerAct:
+    """In "London to Paris", Paris is the destination, so London is not."""
+    left = [name for name in act.slots if all(other.slot != name for other in acts[:REACH])]
+    return replace(act, slot=left[0], slots=()) if len(left) == 1 else act
+
+
 def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     """Say each thing once, and leave out what the rest of the sentence overrules."""
     kinds = {act.type for act in acts}
+    if any(act.slots for act in acts):
+        acts = [_by_elimination(act, acts) for act in acts]
     if kinds == {"inform"}:
         return list(dict.fromkeys(acts))
     told = {act.slot for act in acts if act.value is not None}

@@ -7,6 +7,7 @@ from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.units import UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
 from askwise.runtime.language.descriptions import BRIEF, FULL, PREPOSITIONS, Describer
+from askwise.runtime.language.english import english
 from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.spelling import article, is_adjective, is_plural, listed, plural
 from askwise.runtime.language.wordings import wordings
@@ -39,7 +40,7 @@ class Speaker:
             "no_match": self._no_match,
             "present": self._present,
             "answer": self._answer,
-            "help": lambda act: f"{self._help} {self.say(act.question) if act.question else ''}",
+            "help": self._helping,
             "transfer": lambda act: self._say("transfer"),
             "bye": lambda act: self._say("bye"),
         }
@@ -97,14 +98,22 @@ class Speaker:
         if column.kind == "category" and column.find(label):  # "Furnished" heads "furnished"
             examples = self._describe.choices(_examples(column))
             return self._say("ask_choice", examples=examples, label=label)
+        if column.kind != "number" and label in ("origin", "destination"):
+            return self._say(f"ask_{label}")
         if column.kind != "number":
+            label = label.removesuffix(" available")
             return self._say("ask_place" if label in PREPOSITIONS else "ask", label=label)
-        if column.name == self._describe.price:
+        if column.name == self._describe.price and not english().topics["salary"].covers(column):
             return self._say("ask_price", label=label)
         if len(label) > 3 and (unit := symbol(label)) and unit == unit_of(column):
             return self._say("ask_count", label=UNITS[unit].plural)
         counted = "ask_count" if is_plural(label) else "ask_number"
         return self._say("ask_amount" if is_amount(column) else counted, label=label)
+
+    def _helping(self, act: SystemAct) -> str:
+        stock = listed(map(self._describe.bare, act.available))
+        told = self._say("in_stock", available=stock) if stock else self._help
+        return f"{told} {self.say(act.question) if act.question else ''}"
 
     def _greet(self, act: SystemAct) -> str:
         if not act.attempt or not self._slots:
@@ -140,9 +149,7 @@ class Speaker:
 
     def _sought(self, constraints: tuple[Constraint, ...]) -> str:
         """Wishes as something to find: "a Dell", "anything in the north"."""
-        wishes = self._describe.wishes(constraints) or "that"
-        bare = wishes.split()[0] in (*PREPOSITIONS, "with", "without")
-        return "anything " * bare + wishes
+        return _as_noun("anything", self._describe.wishes(constraints) or "that")
 
     def _instead(self, act: SystemAct) -> str:
         """What is in stock. Of amounts, those nearest to what was wanted."""
@@ -154,7 +161,7 @@ class Speaker:
             below = sum(_amount(column, each) < _amount(column, wanted) for each in act.available)
             start = max(min(below - 1, len(act.available) - EXAMPLES), 0)
         choices = self._describe.choices(act.available[start : start + EXAMPLES], named=True)
-        return self._say("instead", available=choices)
+        return self._say("instead", available=_as_noun("some", choices))
 
     def _relax(self, act: SystemAct) -> str:
         wish, label = self._sought(act.constraints[:1]), self._label(act.constraints[0])
@@ -186,7 +193,9 @@ class Speaker:
         return self._again(text, act, "present_again")
 
     def _answer(self, act: SystemAct) -> str:
-        if act.fields:
+        if act.attempt:  # to tell it again would sound like the answer to what was missed
+            told = ""
+        elif act.fields:
             told = " ".join([self._field(name, act) for name in act.fields])
         else:
             told = self._rows(act, FULL)
@@ -228,6 +237,11 @@ def _examples(column: Column) -> tuple[Constraint, ...]:
     if column.continuous:
         return tuple(column.options()[0][:EXAMPLES])
     return tuple(Constraint(column.name, (value,)) for value in column.values[:EXAMPLES])
+
+
+def _as_noun(pronoun: str, phrase: str) -> str:
+    bare = phrase.partition(" ")[0] in (*PREPOSITIONS, "to", "with", "without")
+    return f"{pronoun} {phrase}" if bare else phrase
 
 
 def _amount(column: Column, wish: Constraint) -> float:

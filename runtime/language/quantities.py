@@ -38,7 +38,8 @@ class Scale:
         self.unit = unit_of(column)
         least, most = float(column.numbers[0]), float(np.nanmax(column.numbers))
         self._range = min(least / 2, least * 2), max(most / 2, most * 2)
-        if not self.unit and not price and least > 1800 and most < 2100:  # years
+        self.years = not self.unit and not price and least > 1800 and most < 2100
+        if self.years:
             self._range = least - 50, most + 50
         self._exact = set() if column.continuous else set(column.numbers.tolist())
         # With no unit, "512" means "512 GB" even where the column counts in terabytes.
@@ -157,7 +158,7 @@ class Quantities:
         best = max(fits.values(), default=Fit.FAR)
         for name in fits:
             # A bare number answers the question, unless only another column has anything like it.
-            enough = Fit.NEAR if bound or not (said.units and sure) else best
+            enough = Fit.NEAR if not said.units or (bound and sure) else best
             if name in asked and fits[name] >= min(best, enough):
                 return [name]
         if not sure:

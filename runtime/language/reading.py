@@ -42,6 +42,7 @@ class Reading:
         self.clean = clean  # every word of the sentence is known
         self.acts: list[CallerAct] = []
         self.fallback: list[CallerAct] = []  # what the sentence means if it has no surer act
+        self.vague: list[CallerAct] = []  # such as "cheap", which gives way to "I don't mind"
         self.named: list[Symbol] = []  # columns that no value has claimed yet
         self.mode = ""  # the kind of the symbol that governs what follows: "not", "question", ...
         self.bound: Symbol | None = None

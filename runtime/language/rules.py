@@ -13,6 +13,7 @@ from askwise.runtime.language.amounts import (
     read_bound,
     read_degree,
     read_number,
+    read_period,
 )
 from askwise.runtime.language.context import wants_yes_or_no
 from askwise.runtime.language.english import Symbol
@@ -68,10 +69,13 @@ def _column(reading: Reading, symbol: Symbol) -> None:
     elif mode == "question" or (mode == "is_it" and reading.prompt.rows):
         if after != "in_stock" or reading.prompt.rows:
             reading.add("request", symbol.columns)
+        elif column.role in ("ask", "filter"):  # "what colours do you have?"
+            reading.acts.append(CallerAct("help", column.name))
     elif column.kind == "flag":
         _flag(reading, column)
     elif mode in NEGATIVE and after not in MENTIONS and after != "degree":
-        if absent := column.find("none") or column.find("no"):
+        zero = column.name not in reading.quantities.prices and column.find("0")
+        if absent := column.find("none") or column.find("no") or zero:
             reading.acts.append(CallerAct("inform", column.name, absent))
         elif reading.prompt.slot != COLUMN:
             reading.add("dontcare", names)  # "I have no budget"
@@ -281,6 +285,7 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_column, ["column"]),
         (read_bound, BOUNDS),
         (read_degree, ["degree"]),
+        (read_period, ["period"]),
         (_indifference, ["any", "indifferent", "drop"]),
         (_other, ["other", "change"]),
         (_yes_or_no, ["yes", "no"]),

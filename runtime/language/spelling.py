@@ -1,8 +1,9 @@
 """How a table's text is said: "VS1" is "V S one", and "2.4 GHz" is "two point four gigahertz"."""
 
+import calendar
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -21,6 +22,14 @@ _ADJECTIVE = re.compile(
     r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
     r"|new|used|small|large|big|cheap|vegan|vegetarian|smart"
     r"|online|offline|remote|indoor|outdoor|hybrid|halal|kosher|spicy|open|raw|frozen|unisex"
+    r"|(on|for|good|suitable|safe) .+|\w+ (?!allowed|included|required|provided|permitted)\w{3,}ed"
+)
+_SIZES = {"s": "small", "m": "medium", "l": "large"}
+_CODES = (
+    {"m": "male", "f": "female"},
+    _SIZES | {"x" * n + size: "extra " * n + _SIZES[size] for size in "sl" for n in (1, 2, 3)},
+    {day[:end].lower(): day for day in calendar.day_name for end in (3, 4, 5)},
+    {month[:end].lower(): month for month in calendar.month_name for end in (3, 4)},
 )
 _ABBREVIATIONS = {
     "st": ("saint", "street"),
@@ -37,6 +46,12 @@ _ABBREVIATIONS = {
     "4wd": ("four wheel drive",),
     "awd": ("all wheel drive",),
 }
+
+
+def decoded(values: Sequence[str]) -> Mapping[str, str]:
+    """The words for a column's values, if they are all codes of one kind: "Sat", "F", "XL"."""
+    said = {value.lower() for value in values[:20]}
+    return next((codes for codes in _CODES if values[1:] and said <= codes.keys()), {})
 
 
 def with_units(text: str) -> str:

@@ -10,7 +10,14 @@ import numpy as np
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
 from askwise.runtime.language.names import topic_columns
-from askwise.runtime.language.spelling import aloud, inflections, is_adjective, is_plural, readings
+from askwise.runtime.language.spelling import (
+    aloud,
+    decoded,
+    inflections,
+    is_adjective,
+    is_plural,
+    readings,
+)
 from askwise.runtime.language.words import PAUSE, split
 from askwise.runtime.task import Task
 
@@ -48,8 +55,7 @@ class Values:
                 self._synonyms[name][catalogue.columns[name].find(value)] = ways
         self._add(form for column in columns for form in self._whole(column))
         self._add(form for column in columns for form in self._inflected(column))
-        prices = [column for column in topic_columns(catalogue, "price") if column.role != "answer"]
-        self._add(("free", column.name, zero) for column in prices if (zero := column.find("0")))
+        self._add(self._topical(catalogue))
         kinds = [column for column in columns if column.role != "name"]
         self._add((form for column in kinds for form in self._shortened(column)), partial=True)
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
@@ -73,9 +79,10 @@ class Values:
     def _whole(self, column: Column) -> Iterator[Form]:
         synonyms = self._synonyms[column.name]
         forms = self.forms[column.name] = {}
-        few = len(column.values) <= MANY
+        few, codes = len(column.values) <= MANY, decoded(column.values)
         for value in _worded(column):
             ways = [value, *synonyms.get(value, ())]
+            ways += [codes[value.lower()]] if value.lower() in codes else []
             if few or not _PLAIN.fullmatch(value):
                 ways = list(dict.fromkeys(ways + [way for each in ways for way in readings(each)]))
             if few:
@@ -93,11 +100,21 @@ class Values:
             forms = [form for way in nouns for form in inflections(way) if self._is_free(form)]
             if column.role != "name":
                 forms += self._grades.get(value.lower(), ())
-                forms += self._alike.get(value.lower(), ())
+                forms += [word for way in ways for word in self._alike.get(way.lower(), ())]
                 forms += [f"the {way}" for way in ways if way in self._ordinals]
                 forms += [f"{value}ly"] if is_adjective(value) and " " not in value else []
             self.derived += forms
             yield from ((form, column.name, value) for form in forms)
+
+    def _topical(self, catalogue: Catalogue) -> Iterator[Form]:
+        """As "free" is a price of 0, and "to London" the destination and not the origin."""
+        for key, topic in english().topics.items():
+            for column in topic_columns(catalogue, key) if topic.zero or topic.leads else ():
+                if column.role != "answer" and (zero := column.find("0")):
+                    yield from ((way, column.name, zero) for way in expand(topic.zero))
+                for lead in expand(topic.leads):
+                    for value, ways in self.forms.get(column.name, {}).items():
+                        yield from ((f"{lead} {way}", column.name, value) for way in ways)
 
     def _shortened(self, column: Column) -> Iterator[Form]:
         """The start, the end or a word of a value stands for it: "Mercedes" for "Mercedes-Benz"."""

@@ -17,6 +17,8 @@ WORDINGS = {
     "ask_price": "How much would you like to spend?",
     "ask_flag": "Would you like one {feature}?",
     "ask_place": "What should it be {label}?",
+    "ask_origin": "Where should it be from?",
+    "ask_destination": "Where to?",
     "ask_quality": "Should it be {label}?",
     "ask_choice": "Would you like {examples}?",
     "ask_again": "{question} You can say {examples}. Or say any.",
@@ -58,6 +60,7 @@ WORDINGS = {
     "anything_else_again": "You can ask about it, say more, start over, or say goodbye.",
     # The call itself.
     "help": "I can find you {a_noun} by {labels}. You can say repeat or start over at any time.",
+    "in_stock": "I have {available}.",
     "help_operator": "To reach a person, say operator.",
     "keypad": "You can also use the keypad. {keys}",
     "key": "For {meaning}, press {key}.",

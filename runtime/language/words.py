@@ -47,6 +47,8 @@ _SAME = {
     **dict.fromkeys(("can't", "cant", "cannot"), ("can", "not")),
     **dict.fromkeys(("won't", "wont"), ("will", "not")),
     **dict.fromkeys(";!?.:", (PAUSE,)),
+    **dict.fromkeys(("he", "she", "him", "her"), ("it",)),
+    **dict.fromkeys(("noon", "midday"), ("12", "pm")),
     "im": ("i", "am"),
     "&": ("and",),
     "+": ("plus",),
@@ -69,7 +71,7 @@ _DECIMALS = CARDINALS | {"oh": 0}
 _STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"}
 _LEADS = _STARTS | {"oh", "double"}
 _SPOKEN = _STARTS | {"k"}
-NUMBER_WORDS = (*_DECIMALS, *_SCALES, *_FRACTIONS, "point", "dozen", "couple", "double")
+NUMBER_WORDS = (*_DECIMALS, *_SCALES, *_FRACTIONS, "point", "dozen", "couple", "double", "quarters")
 _MOST_DIGITS = 15  # a longer numeral is a code, and a float would round it
 
 
@@ -164,6 +166,9 @@ def _past_and(words: list[str], at: int) -> int:
 def _read_small(words: list[str], at: int) -> tuple[float, int]:
     """A numeral or a number under a hundred, with any decimals or fraction."""
     word, number, end = words[at], 0.0, at + 1
+    if word in ("three", "3") and words[end] == "quarters":
+        end += 1 + (words[end + 1] == "of")
+        return 0.75, end + (words[end] in ("a", "an"))
     if word in CARDINALS:
         number, end = _read_whole(words, at)
     elif is_number(word):

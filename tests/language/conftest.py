@@ -23,14 +23,23 @@ address,bedrooms,rent,floor,furnished,parking,features,owner's country,viewing t
 4 Park Row,2,£1650,2nd,Furnished,None,lift; gym; garden,Spain,19:00,Tue,2020
 """
 
+TRIPS = """\
+code,from,to,departure,arrival,duration,stops,on sale,crew,fare
+AB1,London,Paris,06:10,08:30,1h 20m,0,yes,F,$90
+AB2,Paris,Rome,13:00,17:35,4h 35m,1,no,M,$140
+AB3,Rome,London,19:45,20:30,45m,2,no,F,$60
+AB4,London,Rome,21:00,23:50,2h 50m,0,yes,M,$210
+"""
+
 
 @pytest.fixture(scope="session")
 def tables(tmp_path_factory):
-    """The built-in task, awkward values and some flats: each as (catalogue, task, language)."""
+    """The built-in task, awkward values, flats and trips: each as (catalogue, task, language)."""
     path = tmp_path_factory.mktemp("language") / "things.csv"
     path.write_text(SHOP + SHOP.partition("\n")[2].replace("\n", "1\nOld ")[:-4], encoding="utf-8")
     slots = ["maker", "code", "grade", "finish", "cover", "wifi", "tags", "weight", "rooms"]
     loaded = {"computers": load(), "shop": load(path, slots)}
-    (path := path.with_name("flats.csv")).write_text(FLATS, encoding="utf-8")
-    loaded["flats"] = load(path)
+    for name, text in {"flats": FLATS, "trips": TRIPS}.items():
+        (path := path.with_name(f"{name}.csv")).write_text(text, encoding="utf-8")
+        loaded[name] = load(path)
     return {name: (*each, Language(*each)) for name, each in loaded.items()}

@@ -21,6 +21,7 @@ def written(acts):
             {
                 "inform": f"{slot}{'+' * act.also}{OPS[act.op, act.strict]}{value}",
                 "deny": f"{slot}!={value}",
+                "prefer": f"{slot}{'+' if act.op == 'at_least' else '-'}",
                 "request": f"{slot}?",
                 "dontcare": f"{slot}*",
                 "select": f"#{act.index or ''}",

@@ -85,9 +85,9 @@ def test_rows_without_names_are_told_apart(tmp_path):
     (path := tmp_path / "hats.csv").write_text("colour,size\n" + "red,S\nred,M\nblue,S\n" * 3)
     catalogue, task = load(path)
     offer = SystemAct("present", rows=(catalogue.row(0), catalogue.row(1)), matches=2)
-    assert "First, a hat with S size. Second, a hat with M size." in Language(catalogue, task).say(
-        offer
-    )
+    assert "First, a hat with small size. Second, a hat with medium size." in Language(
+        catalogue, task
+    ).say(offer)
 
 
 def test_awkward_values_stay_text(tables):

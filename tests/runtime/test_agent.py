@@ -277,3 +277,26 @@ def test_a_confirmed_value_is_not_doubted_for_being_out_of_stock(call, confidenc
         confirmed += [act["slot"]] * (act["type"] == "confirm")
         act = call.say("yes" if act["type"] == "confirm" else "any", confidence)
     assert act["type"] in ("relax", "present")
+
+
+def test_the_cheapest_are_offered_first_to_one_who_prefers_them(call):
+    rows = call.search("the cheapest Dell you have")["rows"] + call.say("more")["rows"]
+    catalogue = call.agent.model.catalogue
+    dells = [row for row in map(catalogue.row, range(len(catalogue))) if row["brand"] == "Dell"]
+    price = catalogue.columns["price"].number
+    assert [price(row["price"]) for row in rows] == sorted(price(r["price"]) for r in dells)[:6]
+
+
+def test_a_caller_can_ask_what_there_is(call):
+    call.say("a Mac")
+    assert call.say("what brands do you have")["type"] == "help"
+    assert call.turn.say.startswith("I have Apple.")
+
+
+def test_a_question_about_one_value_loses_no_other(call):
+    assert call.say("a Dell with 128 gigs")["type"] == "choose"
+    call.say("a desktop")
+    assert {name: value for name, (value, _) in call.slots.items()} == {
+        "brand": "Dell",
+        "type": "desktop",
+    }
