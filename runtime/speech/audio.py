@@ -13,7 +13,9 @@ Floats: TypeAlias = NDArray[np.float32]
 
 RATE = 16_000
 WINDOW, HOP = 400, 160  # samples: 25 ms, every 10 ms
-SILENCE = -0.75  # in the spectrogram: 80 dB under the loudest point
+SILENCE = -0.1  # in the spectrogram: 54 dB under the loudest point
+LEAD, PAUSE = RATE // 5, RATE // 3  # samples of silence put before and after the audio
+KEPT = 0.3  # of the noise's amplitude: taking it all would take faint sounds too
 MARGIN = RATE // 2  # samples kept around speech, for its faint edges
 MAX_SECONDS = 30
 RATES = range(6_000, 192_001)
@@ -56,15 +58,29 @@ def trim(samples: Floats) -> Floats:
     return samples[max(loud[0] - MARGIN, 0) : loud[-1] + MARGIN] if len(loud) else samples[:0]
 
 
-def log_mel(samples: Floats, bands: int, pause: float = 0.3) -> Floats:
-    """Whisper's features, frames by bands, for the audio and a `pause` of silence after it.
+def log_mel(samples: Floats, bands: int) -> Floats:
+    """Whisper's features, frames by bands, with less noise, and a little silence on each side.
 
     The loudest point is always set to the same level, so the line's volume does not matter.
     """
-    padded = np.pad(samples, (WINDOW // 2, WINDOW // 2 + int(pause * RATE)))
-    frames = sliding_window_view(padded, WINDOW)[::HOP] * np.hanning(WINDOW + 1)[:-1]
-    bels = np.log10(np.abs(np.fft.rfft(frames)) ** 2 @ _mel_filters(bands) + 1e-10)
-    return np.asarray(np.maximum(bels - bels.max() + 8, 0) / 4 + SILENCE, np.float32)
+    frames = sliding_window_view(np.pad(samples, WINDOW // 2), WINDOW)[::HOP]
+    power = _denoise(np.abs(np.fft.rfft(frames * np.hanning(WINDOW + 1)[:-1])) ** 2)
+    power = np.pad(power, ((LEAD // HOP, PAUSE // HOP), (0, 0)))
+    bels = np.log10(power @ _mel_filters(bands) + 1e-10)
+    return np.asarray(np.maximum((bels - bels.max()) / 4 + 1.25, SILENCE), np.float32)
+
+
+def _denoise(power: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A mild Wiener filter, decision-directed, against the noise of the quietest frames."""
+    loudness = power.sum(axis=1)
+    noise = power[loudness <= np.quantile(loudness, 0.2)].mean(axis=0)
+    noise = np.convolve(noise, np.ones(7) / 7, "same") + 1e-12
+    gains, speech = [], np.zeros_like(noise)
+    for frame in power / noise:
+        ratio = 0.88 * speech + 0.12 * np.maximum(frame - 1, 0)
+        gains.append(ratio / (1 + ratio))
+        speech = gains[-1] ** 2 * frame
+    return np.asarray(power * (KEPT + (1 - KEPT) * np.array(gains)) ** 2)
 
 
 def _mel_filters(bands: int) -> NDArray[np.float64]:

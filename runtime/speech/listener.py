@@ -20,9 +20,12 @@ from askwise.runtime.speech.whisper import DEFAULT_MODEL, Whisper
 CORES = min(os.cpu_count() or 1, 8)
 NBEST = 5
 SHARPNESS = 0.8  # scores times this are log odds: Whisper is overconfident
-UNHEARD = -1.8  # the log odds of all that the search did not find: a poor best is thus unsure
-CEILING = 0.97  # how often the surest results are right
-DOUBTFUL = 0.3  # unless some meaning has this confidence, nothing was understood
+UNHEARD = -2.0  # the log odds of all that the search did not find: a poor best is thus unsure
+SENSELESS = 1.2  # taken from those of a transcript that means nothing
+POLAR = 0.8  # of one that says yes or no, since Whisper hears these in anything
+TWICE = 1.8  # and of one that gives a slot two values
+CEILING = 0.99  # how often the surest results are right
+DOUBTFUL = 0.25  # unless some meaning has this confidence, nothing was understood
 LEAST = 0.01  # the confidence that is worth listing
 
 
@@ -36,7 +39,8 @@ class Listener:
         threadpool_limits(1, "blas")  # a recording takes one core, and leaves the rest to others
         whisper = Whisper(model)
         self.language = language
-        self._search, self._expect = Search(whisper), Steering(language, whisper.tokens)
+        self._search = Search(whisper)
+        self._expect = Steering(language, whisper.tokens)
         self._cores = Semaphore(CORES)  # more at once would take memory, and end no sooner
 
     def hear(self, wav: bytes, prompt: SystemAct) -> list[Hypothesis]:
@@ -49,13 +53,15 @@ class Listener:
         if not len(samples):
             return []
         with self._cores:
-            found = self._search(samples, self._expect(prompt))
-        total = np.logaddexp.reduce([UNHEARD, *(SHARPNESS * each.score for each in found)])
+            found = self._search(samples, self._expect.context(prompt), self._expect(prompt))
+        meanings = [frozenset(self.language.parse(each.text, prompt)) for each in found]
+        odds = [SHARPNESS * t.score - _doubt(m) for t, m in zip(found, meanings, strict=True)]
+        total = np.logaddexp.reduce([UNHEARD, *odds])
         chances: dict[frozenset[CallerAct], float] = defaultdict(float)
         texts: dict[frozenset[CallerAct], str] = {}
-        for each in found:
-            if meaning := frozenset(self.language.parse(each.text, prompt)):
-                chances[meaning] += CEILING * math.exp(SHARPNESS * each.score - total)
+        for each, meaning, weight in zip(found, meanings, odds, strict=True):
+            if meaning:
+                chances[meaning] += CEILING * math.exp(weight - total)
                 texts.setdefault(meaning, each.text.strip())
         if max(chances.values(), default=0) < DOUBTFUL:
             return []
@@ -64,3 +70,10 @@ class Listener:
             for meaning in nlargest(NBEST, chances, key=chances.__getitem__)
             if chances[meaning] >= LEAST
         ]
+
+
+def _doubt(meaning: frozenset[CallerAct]) -> float:
+    """How much less often this is meant than its words are heard, in log odds."""
+    slots = [act.slot for act in meaning if act.slot]
+    polar = any(act.type in ("yes", "no") for act in meaning)
+    return SENSELESS * (not meaning) + POLAR * polar + TWICE * (len(set(slots)) < len(slots))

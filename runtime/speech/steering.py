@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain, zip_longest
 from math import inf, log
 from typing import TypeAlias, get_args
 
@@ -15,24 +16,26 @@ from numpy.typing import NDArray
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.language.spelling import article
+from askwise.runtime.language.spelling import aloud, article
 from askwise.runtime.speech.audio import Floats
 
 Entry: TypeAlias = tuple[Sequence[int], float]  # a phrase's tokens, and its weight
 Meanings: TypeAlias = Sequence[Sequence[str]]  # for each, the ways to say it
 
-# What a phrase costs a transcript, in nats.
-ASKED = 0.7  # a value that was asked for
-OPENING = 1.5  # any value, in reply to the greeting
-CORRECTION = 2.2  # one in place of the value being confirmed; or a reply to an offer
-YES_NO = 3.1  # dear, since Whisper hears these in anything
-VALUE = 2.8
-COMMAND = 4.2
-CARRIER = 3.2
-KNOWN = 1.9
-ARTICLE = 1.5  # more if it starts with "a" or "an"
-CROWDING = 0.6  # and this times log(n) more, for being one of n
+# What a phrase gains a transcript, in nats.
+ASKED = 5.8  # a value that was asked for
+OPENING = 2.6  # any value, in reply to the greeting
+CORRECTION = 4.8  # one in place of the value being confirmed; or a reply to an offer
+YES_NO = 3.0
+VALUE = 1.7
+COMMAND = 0.0
+CARRIER = 0.5
+KNOWN = -1.0
+ARTICLE = 1.5  # less if it starts with "a" or "an"
+CROWDING = 0.15  # and this times log(n) less, for being one of n
 
+NAMES = 60  # tokens of names, among the examples that Whisper reads before each recording
+CONTEXT = 160  # and the most tokens in all
 MOST_VALUES = 5_000  # of a column with more, only the words count, as KNOWN
 
 
@@ -70,13 +73,13 @@ class Steering:
     """The phrases to listen for after each question about one catalogue."""
 
     def __init__(self, language: Language, tokenize: Callable[[str], list[int]]) -> None:
-        def entries(meanings: Meanings, cost: float) -> list[Entry]:
+        def entries(meanings: Meanings, gain: float) -> list[Entry]:
             return [
-                (tokenize(f" {form}"), -cost - extra - CROWDING * log(len(meanings)))
+                (tokenize(f" {form}"), gain - extra - CROWDING * log(len(meanings)))
                 for ways in meanings
                 for way in ways
                 for extra in [ARTICLE if way.startswith(("a ", "an ")) else 0]
-                for form in dict.fromkeys([way, way[:1].upper() + way[1:]])
+                for form in dict.fromkeys([way, _capital(way)])
             ]
 
         def usual(acts: Iterable[CallerAct]) -> Meanings:
@@ -98,26 +101,70 @@ class Steering:
             self._asks[name] = Trie(entries([*values, *usual([CallerAct("dontcare")])], ASKED))
             self._checks[name] = Trie(yes_no + entries(listed.get(name, []), CORRECTION))
 
+        self._examples = {name: _examples(language, tokenize, name) for name in ("", *listed)}
         crowding = CROWDING * log(len(listed) or 1)
-        wishes = [entry for values in listed.values() for entry in entries(values, crowding)]
-        self._opening = Trie([(tokens, weight - OPENING) for tokens, weight in wishes])
+        wishes = [entry for values in listed.values() for entry in entries(values, -crowding)]
+        self._opening = Trie([(tokens, weight + OPENING) for tokens, weight in wishes])
         commands = usual([*picks, *map(CallerAct, get_args(CallerActType))])
-        known = [[phrase] for phrase in language.phrases() if not re.search(r"\d", phrase)]
+        known = [phrase for phrase in language.phrases() if not re.search(r"\d", phrase)]
         self._always = {
-            Sort.VALUE: Trie([(tokens, weight - VALUE) for tokens, weight in wishes]),
+            Sort.VALUE: Trie([(tokens, weight + VALUE) for tokens, weight in wishes]),
             Sort.COMMAND: Trie(entries(commands, COMMAND)),
             Sort.CARRIER: Trie(entries([[each] for each in _carriers(language, listed)], CARRIER)),
-            Sort.KNOWN: Trie(entries(known, KNOWN)),
+            Sort.KNOWN: Trie(entries([known], KNOWN)),
         }
+
+    def context(self, prompt: SystemAct) -> list[int]:
+        """The tokens of some replies that might be given."""
+        return self._examples.get(prompt.slot or "", self._examples[""])
 
     def __call__(self, prompt: SystemAct) -> dict[Sort, Trie]:
         if prompt.type in ("confirm", "relax"):
             answers = self._checks.get(prompt.slot or "", self._yes_no)
         elif prompt.type in ("present", "answer"):
             answers = self._offer
+        elif prompt.slot in self._asks:
+            answers = self._asks[prompt.slot]
         else:
-            answers = self._asks.get(prompt.slot or "", self._opening)
+            return {**self._always, Sort.VALUE: self._opening}
         return {Sort.ANSWER: answers, **self._always}
+
+
+def _examples(language: Language, tokenize: Callable[[str], list[int]], slot: str) -> list[int]:
+    """Text that shows Whisper the topic: names, the slot's first, then replies and a question.
+
+    The order matters: straight after a list of names, Whisper hears a name in anything.
+    """
+    rng, columns = random.Random(0), list(filter(_listed, language.catalogue.columns.values()))
+    wishes = [CallerAct("inform", c.name, c.values[-(c.kind == "number")]) for c in columns[:7]]
+    # After "I'd like" Whisper expects what followed it here. A number is long enough to rule out.
+    wishes.sort(key=lambda act: language.catalogue.columns[act.slot or ""].kind != "number")
+    first, second = (language.phrase(wishes[at::2], rng) for at in (0, 1))
+    replies = "".join(f" {_capital(each)}." for each in (first, "no thanks", second) if each)
+    ways = {
+        column.name: _in_turn(language.spoken(column.name).values())
+        for column in columns
+        if column.kind != "number" or column.name == slot
+    }
+    shown = set(re.findall(r"\w+", replies.lower()))
+    names: list[str] = []
+    for name in chain(ways.get(slot, []), _in_turn(ways.values())):
+        if len(tokenize(", ".join(names))) >= NAMES:
+            break
+        if not shown.issuperset(words := re.findall(r"\w\w+", name.lower())):
+            names.append(name)
+            shown.update(words)
+    listing = f" {_capital(', '.join(names))}." if names else ""
+    return tokenize(f"{listing}{replies} What would you like?")[-CONTEXT:]
+
+
+def _in_turn(lists: Iterable[Sequence[str]]) -> list[str]:
+    """The first of each list, then the second of each, and so on."""
+    return [each for rank in zip_longest(*lists) for each in rank if each]
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _listed(column: Column) -> bool:
@@ -128,8 +175,17 @@ def _listed(column: Column) -> bool:
 
 def _values(language: Language, column: Column) -> Meanings:
     """An article is part of the phrase, since "a Dell" is heard as one word."""
-    spoken = language.spoken(column.name).values()
+    spoken = [_written(*each) for each in language.spoken(column.name).items()]
     return [ways if column.kind == "number" else [*ways, *map(article, ways)] for ways in spoken]
+
+
+def _written(value: str, ways: Sequence[str]) -> list[str]:
+    """The ways to say a value, and each as Whisper may write it: "64 gigabytes", "Core i7"."""
+    forms = list(ways)
+    for letter, numeral in re.findall(r"([A-Za-z]?)(\d+(?:\.\d*[1-9])?)[.0]*", value):
+        words = re.compile(rf"{' ?' * len(letter)}\b{aloud(numeral)}\b")
+        forms += [words.sub(numeral, form) for form in forms[-len(ways) :]]
+    return list(dict.fromkeys(forms))
 
 
 def _carriers(language: Language, values: Mapping[str, Meanings]) -> list[str]:
