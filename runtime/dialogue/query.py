@@ -43,7 +43,7 @@ def match(sets: Bits, slots: Records[Slot], without: int, matching: Bits) -> int
 def query(sets: Bits, call: Call, slots: Records[Slot], matching: Bits) -> None:
     call.matches = match(sets, slots, NONE, matching)
     call.result = EMPTY if call.matches == 0 else FEW if call.matches <= OFFERED else MANY
-    call.pinned = False
+    call.pinned = call.matches == 1
     for slot in slots:
         call.pinned |= call.result == FEW and constrains(slot) and not slot.askable
 

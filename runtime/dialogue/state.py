@@ -81,7 +81,7 @@ class Call:
     action: Byte
     result: Byte
     greeted: Flag
-    pinned: Flag  # something that is never asked, such as a name, has left few enough rows to offer
+    pinned: Flag  # no more questions: one row is left, or a few after a name or the like
     stalls: Byte  # turns running at which nothing was heard
     slot: Int  # the one that the action is about
     turns: Int

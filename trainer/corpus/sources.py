@@ -68,7 +68,7 @@ def replies(acts: Sequence[CallerAct], asked: str | None) -> tuple[Reply, ...]:
         Reply(
             "inform" if act.type == "prefer" else act.type,
             act.slot or (asked if act.type == "dontcare" else None),
-            f"{act.op.replace('_', ' ')} {act.value}" if act.op else act.value,
+            f"{act.op.replace('_', ' ')} {act.value}" if act.op and act.value else act.value,
         )
         for act in acts
     )
