@@ -63,6 +63,7 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
     said = " ".join(_SHORT.get(word, word) for word in words)
     said = "phone number" if said in ("phone", "tel", "telephone") else said
     said = said if number else {"from": "origin", "to": "destination"}.get(said, said)
+    said = re.sub(r"^(open|clos)e?s at$", r"\1ing time", said)
     said = re.sub(rf"^({_KINDS}) name$", r"\1", said)
     said = re.sub(r"^man (?=transmission)", "manual ", said).replace("op sys", _SHORT["opsys"])
     if number and not unit and said.lower() in ("carat", "carats", "horsepower", "inches", "mpg"):

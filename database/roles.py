@@ -21,7 +21,8 @@ _NAMES = (r"(.* )?(name|title)", r"product|item|model")
 _WANTED = (
     r"(.* )?(area|bedrooms|brand|carat|category|city|colou?r|company|cuisine|food|fuel|genre"
     r"|kind|location|make|manufacturer|material|memory|passengers|ram|seats|size|storage|style"
-    r"|type|hard disk|inches|vintage|year|origin|destination|species|gender|transmission)"
+    r"|type|hard disk|inches|vintage|year|origin|destination"
+    r"|species|gender|sleeps|specialty|transmission)"
 )
 _PRICE = r"(?!minimum|maximum|cost|purchase|wholesale)(.* )?(price|rent|fare)( .*)?|cost"
 _BOOKKEEPING = (

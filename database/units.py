@@ -60,6 +60,7 @@ UNITS = {
     "km/h": Unit("speed", 1, "kilometer per hour", "kilometers per hour", ("kph",)),
     "mph": Unit("speed", 1.609344, "mile per hour", "miles per hour"),
     "mpg": Unit("economy", 1, "mile per gallon", "miles per gallon"),
+    "dB": Unit("loudness", 1, "decibel", "decibels"),
     "MP": Unit("pixels", 1, "megapixel", "megapixels"),
     "°C": Unit("celsius", 1, "degree Celsius", "degrees Celsius"),
     "%": Unit("share", 1, "percent", "percent", ("per cent", "pct")),

@@ -1,5 +1,6 @@
 """One call's search: the bridge between the catalogue's constraints and the compiled core."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
@@ -17,7 +18,17 @@ from askwise.runtime.dialogue.compiled import layout
 from askwise.runtime.dialogue.manager import GREEDILY, NOTES_PER_SLOT, advance
 from askwise.runtime.dialogue.network import Note
 from askwise.runtime.dialogue.query import match
-from askwise.runtime.dialogue.state import ANY, HIGH, NONE, UNKNOWN, Call, Concept, Domain, Slot
+from askwise.runtime.dialogue.state import (
+    ANY,
+    HIGH,
+    NONE,
+    OFFERED,
+    UNKNOWN,
+    Call,
+    Concept,
+    Domain,
+    Slot,
+)
 from askwise.runtime.model import Model
 
 EXAMPLES = 8  # values in stock that a prompt may name: one for each key from 1 to 8
@@ -147,7 +158,7 @@ class Search:
         if action == state.NO_MATCH:
             s = max(self._queried(), key=lambda s: self.matching(s)[0])
             name, query = self.keys[s][0], self.query()
-            return SystemAct("no_match", name, constraints=query, available=self.available(s))
+            return SystemAct("no_match", name, constraints=query, available=self.instead(s))
         if s == NONE or action == state.GIVE_UP:
             return SystemAct(TYPES[action])
         stated = [] if action == state.ASK else [values[s]]
@@ -158,7 +169,7 @@ class Search:
             self.keys[s][0],
             constraints=tuple(self.options[option - 1] for option in stated),
             echo=echo,
-            available=self.available(s) if action == state.RELAX else (),
+            available=self.instead(s) if action == state.RELAX else (),
         )
 
     def view(self) -> dict[str, SlotView]:
@@ -200,6 +211,18 @@ class Search:
         if len(stocked) > EXAMPLES:
             stocked = np.sort(stocked[(-counts[stocked]).argsort(kind="stable")[:EXAMPLES]])
         return tuple([answers[code] for code in stocked.tolist()])
+
+    def instead(self, s: int) -> tuple[Constraint, ...]:
+        """What there is in place of a wish that nothing meets. Of amounts, the nearest."""
+        column, wish = self.index.columns[self.keys[s][0]], self._queried()[s]
+        if column.kind != "number":
+            return self.available(s)
+        bound = wish.low if wish.low > -math.inf else wish.high
+        wanted = (column.number(wish.values[0]) or 0) if wish.values else bound
+        codes = np.unique(column.codes[unpack(self.matching(s)[1])])
+        codes = codes[codes >= 0]
+        nearest = np.sort(codes[abs(column.numbers[codes] - wanted).argsort()[:OFFERED]])
+        return tuple(Constraint(column.name, (column.values[code],)) for code in nearest)
 
     def _queried(self) -> dict[int, Constraint]:
         known = enumerate(

@@ -15,6 +15,7 @@ from askwise.runtime.language.words import numeral
 TRAILING = {"or_more": "at_least", "or_less": "at_most", "or_so": "about", "plus": "at_least"}
 _OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
 _PERIOD_ENDS: dict[float, float] = {0: 12, 12: 17, 17: 24}
+_LIMITS = {"ceiling": "at_most", "floor": "at_least"}
 _MIRRORED = {"over": "under", "under": "over", "at_least": "at_most", "at_most": "at_least"}
 
 
@@ -30,10 +31,14 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
     last = run[-1]
     worded = [name for name, _ in symbol.values] if len(run) == 1 else []
 
+    if (after := reading.symbols[reading.at]).grade == "plain" and after.columns:  # "2 meters tall"
+        fitting = any(quantities.takes(name, last) for name in after.columns)
+        if fitting and (last.units or reading.peek(1) != "value"):
+            reading.symbols[reading.at] = Symbol("column", columns=after.columns)
     bound, reading.bound = _trailing(reading) or reading.bound, None
     named = reading.claim(lambda name: name in worded or quantities.takes(name, last))
     bound = _trailing(reading) or bound
-    kind = bound.kind if bound else "at_most" if named and named.grade == "ceiling" else ""
+    kind = bound.kind if bound else _LIMITS.get(named.grade, "") if named else ""
     hints = named.columns if named else ()
     if worded and not kind:
         topical = [name for name in hints or reading.asked if name in (*worded, *quantities.scales)]
@@ -51,6 +56,8 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
         run = [Symbol("number", number=date.today().year - each.number) for each in run]
         kind = _MIRRORED.get(kind, kind)
     bare = not (last.units or named or limited)
+    if bare and _is_order_size(reading):
+        return True
     if bare and _is_place(reading, symbol, names):
         reading.fallback.append(CallerAct("select", index=int(symbol.number)))
     elif names and not (bare and symbol.doubt and names[0] not in reading.asked):
@@ -129,6 +136,9 @@ def _trailing(reading: Reading) -> Symbol | None:
     """A bound that follows its number: "8 or more" and "8 minimum", but not "8, at least 16"."""
     ahead = int(reading.peek() in ("pause", "the"))
     kind = reading.peek(ahead)
+    if reading.symbols[reading.at].grade == "complaint":  # "four is too little"
+        complaint = reading.take()
+        return Symbol("over" if complaint.number > 0 else "under", columns=complaint.columns)
     if kind in ("at_least", "at_most", "plus"):
         named = kind != "plus" and reading.peek(ahead + 1) == "column"
         if reading.peek(ahead + 1 + named) in MENTIONS:
@@ -137,6 +147,12 @@ def _trailing(reading: Reading) -> Symbol | None:
         return None
     reading.at += ahead
     return Symbol(TRAILING.get(kind, kind), columns=reading.take().columns)
+
+
+def _is_order_size(reading: Reading) -> bool:
+    """As in "book it for two" and "four of the first one"."""
+    taken = reading.peek(-2) in ("yes", "take", "ordinal")
+    return bool(reading.prompt.rows) and (taken or reading.peek() == "ordinal")
 
 
 def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
@@ -156,6 +172,7 @@ def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
 def read_degree(reading: Reading, symbol: Symbol) -> None:
     """Cheaper than what is on offer, the cheapest of it, or "a lot" when asked how much."""
     scales, prompt = reading.quantities.scales, reading.prompt
+    asking = reading.mode == "question"
     pointing = reading.peek(-2) in ("the", "question")
     negated, reading.mode = reading.mode == "not", reading.mode.removeprefix("not")
     if reading.peek() in AMOUNTS or reading.peek() == "degree":
@@ -185,6 +202,8 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
         extreme = max(numbers) if up else min(numbers)
         if prompt.rows and (symbol.grade == "superlative" or pointing):
             reading.acts.append(CallerAct("select", index=places[extreme]))
+            if asking:  # "which is the cheapest?" does not choose it
+                reading.acts.append(CallerAct("request"))
         else:
             reading.acts.append(CallerAct("inform", column.name, column.spell(extreme), op, True))
     elif not negated and (symbol.grade == "superlative" if named else symbol.columns):

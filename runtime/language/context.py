@@ -9,6 +9,7 @@ STRAYS = 3  # after this many unknown words, an earlier "not" or "under" no long
 _CLAUSE_ENDS = frozenset({"pause", "but", "end"})
 _CLOSERS = _CLAUSE_ENDS | {"polite", "thanks", "yes", "no_or_not", "or", "and", "bye"}
 _SILENT = frozenset({"filler", "unknown", "polite", "noun"})
+_LINKS = _SILENT | {"what_about"}  # as in "anything that is waterproof"
 _SMALL_WORDS = frozenset({"filler", "wish", "the", "polite", "to", "and", "or"})
 _BOUNDING = frozenset({"at_least", "at_most", "over", "under", "or", "to"})
 _DESCRIBING = frozenset({"value", "degree", "number", "question", "the", "other", "unknown"})
@@ -40,7 +41,7 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
             verdict = _VERDICTS[symbol.kind][prompt.type == "answer"]
             symbol = symbols[at] = Symbol(verdict, symbol.doubt)
         elif symbol.kind == "anything":
-            ahead = next((s for s in symbols[at + 1 : at + 5] if s.kind not in _SILENT), END)
+            ahead = next((s for s in symbols[at + 1 : at + 5] if s.kind not in _LINKS), END)
             wishes = ahead.kind in ("column", "degree") and ahead.columns != asked(prompt)
             symbol = symbols[at] = FILLER if wishes else Symbol("any", symbol.doubt)
         if symbol.doubt or (symbol.values and symbol.kind != "value"):
@@ -63,6 +64,9 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
             continue  # it asks after something that the table does not have
         elif kind in _BEFORE_NUMBER:  # "16 and over", but "a Dell and over 16"
             symbol = Symbol(_BEFORE_NUMBER[kind][symbols[at + 1].kind != "number"])
+        elif symbol.units == ("year",) and symbols[at + 1].kind == "degree":
+            if not symbols[at + 1].columns:  # "I'm 45 years old", where no row has an age
+                continue
         elif kind == "number" and not symbol.units and not symbol.values:
             bounded = kept and kept[-1].kind in _BOUNDING
             few = symbol.number in range(13)  # unlike the number in "a 2020 Toyota"
@@ -111,7 +115,7 @@ def _is_value(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
         return named or clean or describes or (wanted and after.kind != "unknown")
     if symbol.kind == "yes" and wants_yes_or_no(prompt):
         return named or (wanted and at > 0)
-    if symbol.kind == "degree" or (symbol.kind == "column" and symbol.doubt):
+    if symbol.kind in ("degree", "in_stock") or (symbol.kind == "column" and symbol.doubt):
         return True
     unprompted = prompt.type == "greet" or (prompt.type == "ask" and " " in symbol.values[0][1])
     describes = after.kind == "noun" or (symbol.kind == "yes" and unprompted and clean)
@@ -131,10 +135,14 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
         case "number":  # "one" counts things, except in "a small one" or "one with a keyboard"
             if (after == "column" and before not in ("question", "the")) or before in _BOUNDING:
                 return True
+            if at == 0 and after == "filler" and len(symbols) == 3:  # "one is fine"
+                return prompt.type == "ask"
             ends = after in ("or_more", "to") or (clean and after in _CLOSERS)
             return ends and before not in _DESCRIBING
         case "column" if prompt.rows and before in ("the", "question", "how_much"):
             return True
+        case "column" if prompt.rows and symbols[0].kind in ("is_it", "question"):
+            return True  # "does it allow pets?"
         case "ordinal" if prompt.rows and after in _CLOSERS and before != "unknown":
             return True  # "I like the sound of the second"
         case "column":
@@ -155,6 +163,7 @@ def _is_meant(symbols: list[Symbol], at: int, prompt: SystemAct, clean: bool) ->
 def _counts_something_else(before: Symbol, after: Symbol, few: bool, prompt: SystemAct) -> bool:
     """As in "I have 2 kids" and, unless it answers a question, "two laptops" or "a V8"."""
     opening = prompt.type == "greet" and ((few and bool(after.values)) or before.kind == "unknown")
+    opening |= before.kind == "unknown" and after.kind == "filler"  # "he turns 16 next week"
     named = before.kind == "column" or (after.kind == "column" and not after.values)
     return (opening or after.kind in ("unknown", "noun")) and not named
 

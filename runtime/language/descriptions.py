@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.labels import singular
 from askwise.database.matching import NO, fold
-from askwise.database.units import CLOCK, split_quantity, symbol
+from askwise.database.units import CLOCK, UNITS, split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
 from askwise.runtime.language.spelling import (
     article,
@@ -92,9 +92,12 @@ class Describer:
                 return Frame("aside", after=" old")
             if is_amount(column) or (unit == "year" and "experience" in label.lower()):
                 return Frame(place, after=f" of {label}")
-            if unit and (units.count(unit) == 1 or name == self.price):
+            vague = unit in UNITS and UNITS[unit].dimension in ("length", "time")
+            if unit and ((units.count(unit) == 1 and not vague) or name == self.price):
                 return Frame(place)
-            if is_plural(label) and not unit:
+            if label == "sleeps":
+                return Frame("aside", "sleeping ")
+            if is_plural(label.partition(" of ")[0]) and not unit:
                 return Frame(place, after=f" {label}")
             return Frame("feature", f"{article(label)} of ")
         # A question such as "A PC or a Mac?" shows that the values speak for themselves.
@@ -131,6 +134,8 @@ class Describer:
             return measure(digits, symbol(unit, column.unit) or unit or unit_of(column))
         if re.fullmatch(r"0\d+|\+?[\d ()-]{8,}", text) and "-" not in text[4:5]:
             return " ".join(filter(str.isdigit, text))  # a code or a phone number, not an amount
+        if column.kind == "list" and column.find(text) is None:
+            text = re.sub(r" *[;|/] *", ", ", text)
         if codes := decoded(column.values):
             return re.sub(r"\w+", lambda word: codes.get(word[0].lower(), word[0]), text)
         return with_units(text)

@@ -29,13 +29,15 @@ class Symbol(Struct, frozen=True):
     values: tuple[tuple[str, str], ...] = ()  # each column and value that it may be
     number: float = 0  # also an ordinal's place, and a degree's direction
     units: tuple[str, ...] = ()  # those that a number's unit may be
-    grade: str = ""  # a degree's: plain, comparative or superlative; a column's: ceiling or age
+    # A degree's: plain, comparative, complaint or superlative. A column's: ceiling, floor or age.
+    grade: str = ""
 
 
 class Topic(Struct, frozen=True):
     words: str = ""
     names: str = ""
     ceilings: str = ""
+    floors: str = ""
     questions: str = ""
     more: str = ""
     less: str = ""

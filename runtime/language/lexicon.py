@@ -148,6 +148,8 @@ class Lexicon:
         while is_number(group := words[at]) and _continues(digits, group):
             digits, at = digits + group, at + 1
         for length in (4, 3, 2, 1):
+            if words[at] == "in" and length == 1 and not self._ends_amount(words[at + 1]):
+                break  # "four in stock" is no inches
             if found := self.units.get(" ".join(words[at : at + length])):
                 # "2.4 gigs" may be gigahertz, but "4 gigs" is not taken so.
                 clipped = "." in digits and words[at] in ("gig", "gigs")
@@ -159,6 +161,10 @@ class Lexicon:
             units, at = units or CURRENCIES, at + 2
         doubt = Doubt(not units and float(digits) == 1)  # as in "a small one"
         return Symbol("number", doubt, number=float(digits), units=units), at
+
+    def _ends_amount(self, word: str) -> bool:
+        named = self._symbols.get(word, UNKNOWN).kind in ("column", "noun") and word != "stock"
+        return named or word in ("", PAUSE, "or", "and", "to")
 
 
 def _continues(digits: str, group: str) -> bool:

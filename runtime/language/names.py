@@ -39,7 +39,7 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
         aliases.add([*(task.columns[name].aliases if name in task.columns else ()), name], name)
         parts.add(_parts(column), name)
     others: list[tuple[str, Symbol]] = []
-    ceilings: set[str] = set()
+    grades = {"years old": "age"}
     for key, topic in english().topics.items():
         columns = topic_columns(catalogue, key)
         names = tuple(column.name for column in columns)
@@ -55,18 +55,18 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
         others += [
             (way, Symbol("request", columns=names)) for way in expand(topic.questions) if names
         ]
-        ceilings.update(expand(topic.ceilings))
+        grades |= dict.fromkeys(expand(topic.ceilings), "ceiling")
+        grades |= dict.fromkeys(expand(topic.floors), "floor")
 
     def named(names: _Names, doubt: Doubt) -> Iterator[tuple[str, Symbol]]:
         for phrase, columns in names.items():
-            grade = "ceiling" if phrase in ceilings else "age" * (phrase == "years old")
-            yield phrase, Symbol("column", doubt, tuple(columns), grade=grade)
+            yield phrase, Symbol("column", doubt, tuple(columns), grade=grades.get(phrase, ""))
 
     yield from named(labels, Doubt.NONE)
     yield from named(aliases, Doubt.NONE)
     yield from ((phrase, Symbol("noun")) for phrase in _ways(catalogue.noun))
     yield from named(guesses, Doubt.SOME)
-    yield from others
+    yield from sorted(others, key=lambda pair: not pair[1].columns)  # "older": the year or the age
     yield from named(parts, Doubt.SOME)
 
 
@@ -126,7 +126,7 @@ def _parts(column: Column) -> Iterator[str]:
 def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, Symbol]]:
     for patterns, sign in ((topic.lots, 1), (topic.bits, -1), (topic.complaints, -1)):
         plain_only = patterns is not topic.complaints
-        grade = "plain" if plain_only else "comparative"
+        grade = "plain" if plain_only else "complaint"
         degree = Symbol("degree", Doubt(plain_only), columns, number=sign, grade=grade)
         yield from ((phrase, degree) for phrase in expand(patterns))
     for sign, adjectives in ((1, topic.more), (-1, topic.less)):
@@ -139,12 +139,10 @@ def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, 
                 yield f"or {word}", Symbol("or_more" if up else "or_less", columns=columns)
             for grade, direction, patterns in (
                 ("plain", sign, plain),
-                (
-                    "comparative",
-                    sign,
-                    f"{more} [than that|than this|than those], not {plain} enough",
-                ),
-                ("comparative", -sign, f"less {plain}, too {plain}, not (so|as) {plain}"),
+                ("comparative", sign, f"{more} [than that|than this|than those]"),
+                ("comparative", -sign, f"less {plain}, not (so|as|too|that) {plain}"),
+                ("complaint", sign, f"not {plain} enough"),
+                ("complaint", -sign, f"too {plain}"),
                 ("superlative", sign, f"{most}, as {plain} as (possible|you can|you have|i can)"),
                 ("superlative", -sign, f"least {plain}"),
             ):

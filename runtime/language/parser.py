@@ -65,6 +65,7 @@ class Parser:
         prompt, told = reading.prompt, {act.slot for act in reading.acts}
         alone = reading.clean and not reading.acts and not reading.fallback
         sure = reading.clean and all(act.value is None for act in reading.acts)
+        sure |= any(act.type == "select" for act in reading.acts)
         asking = prompt.rows or prompt.slot == COLUMN
         for named in reading.named:
             if told.isdisjoint(named.columns) and (sure or not named.doubt):

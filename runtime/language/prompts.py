@@ -1,6 +1,5 @@
 """A system act as a few short sentences."""
 
-import math
 from collections.abc import Callable
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
@@ -113,7 +112,9 @@ class Speaker:
     def _helping(self, act: SystemAct) -> str:
         stock = listed(map(self._describe.bare, act.available))
         told = self._say("in_stock", available=stock) if stock else self._help
-        return f"{told} {self.say(act.question) if act.question else ''}"
+        if act.question is None or (act.question.type == "greet" and not act.question.attempt):
+            return f"{told} {self._say('search') if act.question else ''}"
+        return f"{told} {self.say(act.question)}"
 
     def _greet(self, act: SystemAct) -> str:
         if not act.attempt or not self._slots:
@@ -152,15 +153,10 @@ class Speaker:
         return _as_noun("anything", self._describe.wishes(constraints) or "that")
 
     def _instead(self, act: SystemAct) -> str:
-        """What is in stock. Of amounts, those nearest to what was wanted."""
         column = self._columns[act.slot] if act.slot and act.available else None
         if column is None or column.role == "name" or column.kind == "flag":
             return ""
-        start, wanted = 0, next((c for c in act.constraints if c.column == column.name), None)
-        if wanted and column.kind == "number":
-            below = sum(_amount(column, each) < _amount(column, wanted) for each in act.available)
-            start = max(min(below - 1, len(act.available) - EXAMPLES), 0)
-        choices = self._describe.choices(act.available[start : start + EXAMPLES], named=True)
+        choices = self._describe.choices(act.available[:EXAMPLES], named=True)
         return self._say("instead", available=_as_noun("some", choices))
 
     def _relax(self, act: SystemAct) -> str:
@@ -242,10 +238,3 @@ def _examples(column: Column) -> tuple[Constraint, ...]:
 def _as_noun(pronoun: str, phrase: str) -> str:
     bare = phrase.partition(" ")[0] in (*PREPOSITIONS, "to", "with", "without")
     return f"{pronoun} {phrase}" if bare else phrase
-
-
-def _amount(column: Column, wish: Constraint) -> float:
-    """Where a wish lies along a column of numbers."""
-    if wish.values:
-        return column.number(wish.values[0]) or 0.0
-    return wish.low if math.isfinite(wish.low) else wish.high

@@ -151,6 +151,8 @@ class Quantities:
         fits, others = {}, self._unitless if said.units else list(self.scales)
         if dimensions & {"time", "calendar", "clock"}:  # as in "I've had mine for 2 years"
             others = [name for name in others if name in asked]
+        elif said.number < 100:  # nor is "a table for four" a time
+            others = [name for name in others if name in asked or self.scales[name].unit != CLOCK]
         for name in sure or others:
             scale = self.scales[name]
             if (number := scale.read(said.number, said.units)) is not None:

@@ -185,6 +185,8 @@ def _ordinal(reading: Reading, symbol: Symbol) -> None:
         reading.correct("select", None)
         slight = symbol.doubt and (reading.peek() in MENTIONS or prompt.type == "ask")
         (reading.fallback if slight else reading.acts).append(CallerAct("select", index=place))
+    if (names := reading.symbols[reading.at].columns) and reading.columns[names[0]].role == "name":
+        reading.at += reading.peek() == "column"  # "the second doctor"
     if reading.mode == "question":
         reading.suppose("request")  # "what was the second one?"
     else:

@@ -22,6 +22,7 @@ _ADJECTIVE = re.compile(
     r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
     r"|new|used|small|large|big|cheap|vegan|vegetarian|smart"
     r"|online|offline|remote|indoor|outdoor|hybrid|halal|kosher|spicy|open|raw|frozen|unisex"
+    r"|\w+ \w+[ai]ble|(accepting|taking) .+"
     r"|(on|for|good|suitable|safe) .+|\w+ (?!allowed|included|required|provided|permitted)\w{3,}ed"
 )
 _SIZES = {"s": "small", "m": "medium", "l": "large"}

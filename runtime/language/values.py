@@ -26,6 +26,7 @@ MOST_SHARED = 50  # a word that more values than this hold, or every value, pick
 
 Form: TypeAlias = tuple[str, str, str]  # its words, the column and the value
 
+_WHO = (("ogy", "ogist"), ("try", "trist"), ("apy", "apist"), ("ics", "ician"))  # "cardiologist"
 _PLAIN = re.compile(r"[A-Za-z0-9 '-]*")
 _CODE = re.compile(r"[A-Za-z]+\d+")  # such as "i7"
 _TWO_NUMERALS = re.compile(r"\d\W+\d")
@@ -102,6 +103,7 @@ class Values:
                 forms += self._grades.get(value.lower(), ())
                 forms += [word for way in ways for word in self._alike.get(way.lower(), ())]
                 forms += [f"the {way}" for way in ways if way in self._ordinals]
+                forms += [value.removesuffix(end) + who for end, who in _WHO if value.endswith(end)]
                 forms += [f"{value}ly"] if is_adjective(value) and " " not in value else []
             self.derived += forms
             yield from ((form, column.name, value) for form in forms)
