@@ -1,9 +1,10 @@
 """The JSON routes."""
 
 import codecs
-from collections.abc import Callable, Iterable
-from typing import Annotated, TypeVar
-from wsgiref.types import StartResponse, WSGIEnvironment
+from collections.abc import Callable
+from typing import Annotated, NamedTuple, TypeVar
+from urllib.parse import parse_qsl
+from wsgiref.types import WSGIEnvironment
 
 from flask import Blueprint, Response, request
 from msgspec import DecodeError, Meta, Struct, json, structs
@@ -14,6 +15,8 @@ from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, Exchange, Refused, Reply
 
 T = TypeVar("T")
+
+CALLS = "/api/calls"
 
 
 class SentAct(CallerAct, frozen=True):
@@ -41,32 +44,61 @@ class Heard(Struct):
     hypotheses: list[SentHypothesis]
 
 
-def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint:
+class Answer(NamedTuple):
+    """A whole response, which no cache may keep."""
+
+    body: bytes
+    content_type: str = "application/json"
+    status: int = 200
+
+    @property
+    def headers(self) -> list[tuple[str, str]]:
+        challenge = [("www-authenticate", "Bearer")] * (self.status == 401)
+        return [("content-type", self.content_type), ("cache-control", "no-store"), *challenge]
+
+    def response(self) -> Response:
+        return Response(self.body, self.status, self.headers)
+
+
+class Api:
     """`document` writes a reply as VoiceXML, for clients that ask to see that too."""
-    routes = Blueprint("api", __name__)
 
-    @routes.post("/api/calls")
-    def start() -> Response:
-        _decode(read_body().strip() or b"{}", object)
-        return answer(exchange.start(token=shown_token()))
+    def __init__(self, exchange: Exchange, document: Callable[[Reply], str]) -> None:
+        self._exchange, self._document = exchange, document
 
-    @routes.post("/api/calls/<ticket>")
-    def reply(ticket: str) -> Response:
-        if is_audio(request.environ):
-            return answer(exchange.hear(ticket, read_body(MAX_AUDIO)))
-        heard = _decode(read_body(), Heard)
-        return answer(exchange.reply(ticket, [_hypothesis(sent) for sent in heard.hypotheses]))
+    def start(self, environ: WSGIEnvironment) -> Answer:
+        _decode(read_body(environ).strip() or b"{}", object)
+        return self._answer(environ, self._exchange.start(token=shown_token(environ)))
 
-    @routes.delete("/api/calls/<ticket>")
-    def hang_up(ticket: str) -> Response:
-        exchange.hang_up(ticket)
-        return Response(status=204)
+    def reply(self, environ: WSGIEnvironment, ticket: str) -> Answer:
+        if is_audio(environ):
+            return self._answer(environ, self._exchange.hear(ticket, read_body(environ, MAX_AUDIO)))
+        hypotheses = [_hypothesis(sent) for sent in _decode(read_body(environ), Heard).hypotheses]
+        return self._answer(environ, self._exchange.reply(ticket, hypotheses))
 
-    def answer(reply: Reply) -> Response:
-        turn, environ = reply.turn, request.environ
+    def blueprint(self) -> Blueprint:
+        routes = Blueprint("api", __name__)
+
+        @routes.post(CALLS)
+        def start() -> Response:
+            return self.start(request.environ).response()
+
+        @routes.post(f"{CALLS}/<ticket>")
+        def reply(ticket: str) -> Response:
+            return self.reply(request.environ, ticket).response()
+
+        @routes.delete(f"{CALLS}/<ticket>")
+        def hang_up(ticket: str) -> Response:
+            self._exchange.hang_up(ticket)
+            return Response(status=204)
+
+        return routes
+
+    def _answer(self, environ: WSGIEnvironment, reply: Reply) -> Answer:
+        turn = reply.turn
         body: dict[str, object] = {  # described by `openapi.Turn`
             "call": reply.call,
-            "next": f"{environ.get('SCRIPT_NAME', '')}/api/calls/{reply.ticket}",
+            "next": f"{environ.get('SCRIPT_NAME', '')}{CALLS}/{reply.ticket}",
             "done": turn.done,
             "say": turn.say,
             "act": reply.act,
@@ -77,22 +109,24 @@ def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint
             "outcome": turn.outcome,
             "chosen": turn.chosen,
         }
-        if environ.get("QUERY_STRING") and "voicexml" in request.args:
-            body["voicexml"] = document(reply)
-        return json_response(body)
-
-    return routes
+        if "voicexml" in _query(environ):
+            body["voicexml"] = self._document(reply)
+        return Answer(json.encode(body))
 
 
-def shown_token() -> str | None:
-    """The shared token as this request shows it: in a Bearer header, or in the URL."""
-    scheme, _, token = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return str(token.strip()) if scheme.lower() == "bearer" else request.args.get("token")
+def shown_token(environ: WSGIEnvironment) -> str | None:
+    """The shared token as a request shows it: in a Bearer header, or in the URL."""
+    scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return str(token.strip()) if scheme.lower() == "bearer" else _query(environ).get("token")
 
 
-def read_body(limit: int = MAX_BODY) -> bytes:
-    """The request's body, in a fraction of the time that `request.get_data` takes."""
-    environ = request.environ
+def _query(environ: WSGIEnvironment) -> dict[str, str]:
+    query = environ.get("QUERY_STRING")
+    return dict(parse_qsl(query, keep_blank_values=True)) if query else {}
+
+
+def read_body(environ: WSGIEnvironment, limit: int = MAX_BODY) -> bytes:
+    """A request's body, in a fraction of the time that `request.get_data` takes."""
     if (get_content_length(environ) or 0) <= limit:
         body = get_input_stream(environ).read(limit + 1)
         if len(body) <= limit:
@@ -104,24 +138,8 @@ def is_audio(environ: WSGIEnvironment) -> bool:
     return str(environ.get("CONTENT_TYPE", "")).lower().startswith("audio/")
 
 
-def respond(body: bytes, content_type: str, status: int = 200) -> Response:
-    """An answer that no cache may keep."""
-    response = _Whole([body], status, content_type=content_type)
-    response.headers.add("Content-Length", len(body))
-    response.headers.add("Cache-Control", "no-store")
-    return response
-
-
 def json_response(body: object, status: int = 200) -> Response:
-    return respond(json.encode(body), "application/json", status)
-
-
-class _Whole(Response):
-    """Hands the server a list, which it sends at once; an iterator it would stream."""
-
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        start_response(self.status, self.headers.to_wsgi_list())
-        return [] if environ["REQUEST_METHOD"] == "HEAD" else list(self.iter_encoded())
+    return Answer(json.encode(body), status=status).response()
 
 
 def _decode(body: bytes, kind: type[T]) -> T:

@@ -6,13 +6,13 @@ import atexit
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Request, Response, request
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
-from werkzeug.routing import MapAdapter
 
 from askwise.runtime.server import api, openapi, phone, voice
 from askwise.runtime.server.exchange import EXPIRY, MAX_BODY, Exchange, Refused
@@ -29,18 +29,39 @@ PREFIX = re.compile(r"(/[\w.~%-]+)+", re.ASCII)
 class App(Flask):
     """Lives under whatever path a reverse proxy names in X-Forwarded-Prefix."""
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if prefix := PREFIX.match(environ.get("HTTP_X_FORWARDED_PREFIX", "")):
-            environ["SCRIPT_NAME"] = prefix[0]
-        return self.wsgi_app(environ, start_response)
+    def __init__(self, exchange: Exchange) -> None:
+        super().__init__(__name__, static_folder=None)
+        self.extensions["askwise"] = exchange
+        self._voice = voice.VoiceRoutes(exchange)
+        self._api = api.Api(exchange, self._voice.voice.document)
+        self.register_blueprint(self._api.blueprint())
+        self.register_blueprint(self._voice.blueprint())
 
-    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
-        """Spare each turn the parsing of its Host header, unless a setting depends on that."""
-        if request is None or self.config["TRUSTED_HOSTS"] or self.config["SERVER_NAME"]:
-            return super().create_url_adapter(request)
-        host = request.environ.get("HTTP_HOST", "")
-        where = request.root_path, "", request.scheme, request.path
-        return MapAdapter(self.url_map, host, *where, request.method)
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        return self.wsgi_app(_mounted(environ), start_response)
+
+    def turn(self, environ: WSGIEnvironment) -> api.Answer | None:
+        """A good turn's answer, without the quarter of its time that Flask's dispatch takes.
+
+        None leaves the request to the routes. They may answer it afresh: a turn is a pure function.
+        """
+        hooked = self.before_request_funcs or self.after_request_funcs
+        if environ["REQUEST_METHOD"] != "POST" or hooked or api.is_audio(environ):
+            return None
+        path = _mounted(environ)["PATH_INFO"]
+        route, _, ticket = path.rpartition("/")
+        with suppress(Exception):
+            if route == api.CALLS:
+                return self._api.reply(environ, ticket)
+            if path in (api.CALLS, voice.VOICE):
+                return self._api.start(environ) if path == api.CALLS else self._voice.turn(environ)
+        return None
+
+
+def _mounted(environ: WSGIEnvironment) -> WSGIEnvironment:
+    if prefix := PREFIX.match(environ.get("HTTP_X_FORWARDED_PREFIX", "")):
+        environ["SCRIPT_NAME"] = prefix[0]
+    return environ
 
 
 def create_app(
@@ -71,11 +92,8 @@ def create_app(
         atexit.register(exchange.log.close)
     agent.warm()
 
-    app = App(__name__, static_folder=None)
+    app = App(exchange)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
-    app.extensions["askwise"] = exchange
-    app.register_blueprint(api.blueprint(exchange, voice.Voice(agent).document))
-    app.register_blueprint(voice.blueprint(exchange))
     app.register_blueprint(phone.blueprint(bool(speech)))
     app.register_error_handler(Refused, _refused)
     app.register_error_handler(HTTPException, _failed)
@@ -93,10 +111,7 @@ def create_app(
 
 
 def _refused(error: Refused) -> Response:
-    response = api.json_response({"error": str(error)}, error.status)
-    if error.status == 401:
-        response.headers["WWW-Authenticate"] = "Bearer"
-    return response
+    return api.json_response({"error": str(error)}, error.status)
 
 
 def _failed(error: HTTPException) -> Response:

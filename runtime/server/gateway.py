@@ -15,6 +15,7 @@ from wsgiref.types import WSGIEnvironment
 from granian.rsgi import HTTPProtocol, Scope, impl
 
 from askwise.runtime.server.api import is_audio
+from askwise.runtime.server.app import App
 from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, MAX_RECORDINGS
 
 
@@ -52,10 +53,14 @@ class _Request:
             self.reader.read(self.discard, self.proto.close)
 
     def answer(self) -> None:
-        self.environ["wsgi.input"] = io.BytesIO(self.body)
-        head: list[Any] = []
+        app, environ, head = self.gateway.app, self.environ, list[Any]()
+        stream = environ["wsgi.input"] = io.BytesIO(self.body)
         try:
-            body = b"".join(self.gateway.app(self.environ, lambda *start: head.extend(start)))
+            if isinstance(app, App) and (turn := app.turn(environ)):
+                self.proto.write_bytes(turn.status, turn.headers, turn.body)
+                return
+            stream.seek(0)
+            body = b"".join(app(environ, lambda *start: head.extend(start)))
             self.proto.write_bytes(int(head[0][:3]), head[1], body)
         finally:
             self.proto.close()

@@ -11,12 +11,13 @@ import logging
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
+from wsgiref.types import WSGIEnvironment
 
 from flask import Blueprint, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
-from askwise.runtime.server import api
+from askwise.runtime.server.api import Answer, read_body, shown_token
 from askwise.runtime.server.exchange import Exchange, Refused, Reply
 from askwise.voicexml import documents
 from askwise.voicexml.results import read_nbest
@@ -24,6 +25,7 @@ from askwise.voicexml.results import read_nbest
 if TYPE_CHECKING:
     from askwise.runtime.agent import Agent
 
+VOICE = "/voice"
 SUBMITTED = {"ticket", "event", "nbest", "subdialog", "restarted"}
 
 logger = logging.getLogger(__name__)
@@ -67,37 +69,54 @@ class Voice:
         return documents.transfer(say, to=operator, apology=self._apology, subdialog=subdialog)
 
 
-def blueprint(exchange: Exchange) -> Blueprint:
-    routes = Blueprint("voice", __name__)
-    voice = Voice(exchange.agent)
+class VoiceRoutes:
+    def __init__(self, exchange: Exchange) -> None:
+        self._exchange, self.voice = exchange, Voice(exchange.agent)
 
-    @routes.route("/voice", methods=["GET", "POST"])
-    def turn() -> Response:
-        if request.method == "HEAD":  # some platforms probe so before their first fetch
-            return _respond("")
-        values = _submitted()
+    def turn(self, environ: WSGIEnvironment) -> Answer:
+        if environ["REQUEST_METHOD"] == "HEAD":  # some platforms probe so before their first fetch
+            return _answer("")
+        values = _submitted(environ)
         subdialog = values.get("subdialog", "0").lower() not in ("0", "false", "no")
         try:
-            return _respond(answer(values, subdialog))
+            return _answer(self._document(environ, values, subdialog))
         except Refused as refusal:
             # Only a stranger's first fetch gets an error status: no caller is listening to it yet.
             stranger = refusal.status == 401 and "ticket" not in values
             logger.warning("A voice call was ended: %s", refusal)
-            document = voice.failure(subdialog, transfer=refusal.status != 401)
-            response = _respond(document, 401 if stranger else 200)
-            if stranger:
-                response.headers["WWW-Authenticate"] = "Bearer"
-            return response
+            document = self.voice.failure(subdialog, transfer=refusal.status != 401)
+            return _answer(document, 401 if stranger else 200)
         except Exception:
             logger.exception("A voice call was ended by a fault")
-            return _respond(voice.failure(subdialog))
+            return _answer(self.voice.failure(subdialog))
 
-    def answer(values: dict[str, str], subdialog: bool) -> str:
+    def blueprint(self) -> Blueprint:
+        routes, voice = Blueprint("voice", __name__), self.voice
+
+        @routes.route(VOICE, methods=["GET", "POST"])
+        def turn() -> Response:
+            return self.turn(request.environ).response()
+
+        @routes.get(f"{VOICE}/<name>")
+        def grammar(name: str) -> Response:
+            """Open to all, since platforms fetch it bare; only a call reveals its name."""
+            if name != voice.grammar_name:
+                abort(404, "this server's model has no such grammar")
+            headers = {"Cache-Control": "max-age=31536000, immutable", "ETag": f'"{name}"'}
+            response = Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
+            if request.if_none_match.contains_weak(name):  # once `grammarmaxage` has run out
+                response.status_code = 304
+            return response
+
+        return routes
+
+    def _document(self, environ: WSGIEnvironment, values: dict[str, str], subdialog: bool) -> str:
+        exchange, write = self._exchange, self.voice.document
         ticket, event = values.get("ticket"), values.get("event", "")
         if ticket is None:
             if "nbest" in values:  # to greet again would be to greet for ever
                 raise Refused(400, "a turn came without its ticket; does a proxy drop the query?")
-            return voice.document(exchange.start(token=api.shown_token()), subdialog)
+            return write(exchange.start(token=shown_token(environ)), subdialog)
         if event.startswith("connection.disconnect"):
             with suppress(Refused):
                 exchange.hang_up(ticket)
@@ -106,14 +125,13 @@ def blueprint(exchange: Exchange) -> Blueprint:
             logger.warning("The voice browser reported %.100r", event)
         restarted = "restarted" in values
         try:
-            answered = reply(ticket, values.get("nbest", ""), event)
-            return voice.document(answered, subdialog, restarted)
+            return write(self._reply(ticket, values.get("nbest", ""), event), subdialog, restarted)
         except Refused:
             if restarted:  # replicas with different secrets would restart the call for ever
                 raise
-        return voice.document(exchange.start("interrupted", api.shown_token()), subdialog, True)
+        return write(exchange.start("interrupted", shown_token(environ)), subdialog, True)
 
-    def reply(ticket: str, nbest: str, event: str) -> Reply:
+    def _reply(self, ticket: str, nbest: str, event: str) -> Reply:
         """Answer what was heard. A result that cannot be used counts as not understood."""
         hypotheses = [
             Hypothesis(None, heard.tags, heard.keys, heard.text, heard.confidence)
@@ -122,34 +140,21 @@ def blueprint(exchange: Exchange) -> Blueprint:
         if not hypotheses and event in ("nomatch", "maxspeechtimeout"):  # speech, and no silence
             hypotheses = [Hypothesis((), text=f"({event})", confidence=0)]
         try:
-            return exchange.reply(ticket, hypotheses)
+            return self._exchange.reply(ticket, hypotheses)
         except Refused:
-            return exchange.reply(ticket, [])
-
-    @routes.get("/voice/<name>")
-    def grammar(name: str) -> Response:
-        """Open to all, since platforms fetch it bare; only a call reveals its name."""
-        if name != voice.grammar_name:
-            abort(404, "this server's model has no such grammar")
-        headers = {"Cache-Control": "max-age=31536000, immutable", "ETag": f'"{name}"'}
-        response = Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
-        if request.if_none_match.contains_weak(name):  # once `grammarmaxage` has run out
-            response.status_code = 304
-        return response
-
-    return routes
+            return self._exchange.reply(ticket, [])
 
 
-def _submitted() -> dict[str, str]:
+def _submitted(environ: WSGIEnvironment) -> dict[str, str]:
     """The values in the body and in the query, where some browsers put those of a POST too."""
     try:
-        body = api.read_body()
+        body = read_body(environ)
     except HTTPException:  # too large, or cut short
         body = b""
-    fields = (body + b"&" + request.query_string).decode(errors="replace")
+    fields = f"{body.decode(errors='replace')}&{environ.get('QUERY_STRING', '')}"
     pairs = [field.partition("=") for field in fields.split("&")]
     return {name: unquote_plus(value) for name, _, value in pairs if name in SUBMITTED}
 
 
-def _respond(document: str, status: int = 200) -> Response:
-    return api.respond(document.encode(), f"{documents.MEDIA_TYPE}; charset=utf-8", status)
+def _answer(document: str, status: int = 200) -> Answer:
+    return Answer(document.encode(), f"{documents.MEDIA_TYPE}; charset=utf-8", status)
