@@ -58,6 +58,8 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
             continue
         if kind == "no_or_not":
             symbol = Symbol(_read_no(kept[-1] if kept else END, symbols[at + 1], prompt))
+        elif kind == "than" and kept and kept[-1].kind == "value":  # "rather a Mac than a PC"
+            symbol = Symbol("not")
         elif kind == "needless":
             symbol = Symbol("drop" if symbols[at + 1].kind == "column" else "not")
         elif kind == "how_much" and symbols[at + 1].kind == "unknown":
