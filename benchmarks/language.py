@@ -44,7 +44,8 @@ def main() -> None:
     language, ask = Language(catalogue, task), SystemAct("ask", "brand")
     print("| Job | Time |\n|---|---|")
     for text in SENTENCES:
-        print(f'| Parse "{text}" | {micros(lambda text=text: language.parse(text, ask))} |')
+        long = text.ljust(101)  # so that the parser does not remember it
+        print(f'| Parse "{text}" | {micros(lambda long=long: language.parse(long, ask))} |')
     for times in (10, 100, 1000):
         text = ", ".join([SENTENCES[-1]] * times)
         took = micros(lambda text=text: language.parse(text, ask), 2000 // times)

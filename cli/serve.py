@@ -1,5 +1,6 @@
 """`askwise serve`"""
 
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -65,4 +66,6 @@ def serve(
         speech=speech_model or speech,
         expiry=expiry,
     )
+    if sys.stderr.isatty():
+        click.echo("Loading. The first start also compiles, which takes longer.", err=True)
     run(factory, host, port, workers, announce)

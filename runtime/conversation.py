@@ -118,6 +118,8 @@ class Conversation:
     ) -> SystemAct | None:
         question = self.state.question
         if question.type == "present" and acts == (CallerAct("dontcare"),):  # "any of them"
+            if self.prompt.type == "answer" and self.state.focus is not None:
+                return None
             acts, types = (CallerAct("select", index=1),), {"select"}
         if question.type == "present" and not types & WISHES:
             return self._browse(acts, types)

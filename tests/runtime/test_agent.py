@@ -229,6 +229,7 @@ def test_any_call_ends_and_offers_keep_to_the_high_values(each_agent, script):
     [
         ("how much is the third one", True),
         ("I'll take it", True),
+        ("never mind", True),
         ("actually no, I don't want it", False),
         ("cancel that", False),
         ("start over", False),

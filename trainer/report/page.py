@@ -23,7 +23,8 @@ from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, w
 
 WRONG, TURNS = Axis("Wrong first offers", percent=True), Axis("Turns a call", from_zero=False)
 CURVES = {
-    "belief": "It tries other actions while it learns, which adds to the cost.",
+    "belief": "It starts from networks that already hold a good call, so a flat curve is usual. "
+    "Trying other actions adds to the cost.",
     "table": "Each point is the table of that moment, on new callers.",
     "rule": "A rule learns only its thresholds: each point is the best value of one of them.",
 }
