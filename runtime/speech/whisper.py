@@ -56,6 +56,7 @@ class Whisper:
         silence = np.full(shape, SILENCE, np.float32)
         states, self._silent = self._encode(silence, {}, np.zeros(1, np.float32))
         self.padding = self._audio_memories(states[::PADDING_STRIDE])
+        _release_memory()
 
     def tokens(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
@@ -127,6 +128,14 @@ class Whisper:
         return x.reshape(*x.shape[:-1], self.config["decoder_attention_heads"], -1).swapaxes(-2, -3)
 
 
+def _release_memory() -> None:
+    """Give freed memory back to the system. glibc would keep it, for each thread apart."""
+    with suppress(AttributeError, TypeError):  # another C library
+        libc = ctypes.CDLL(None)
+        libc.mallopt(-8, 1)  # M_ARENA_MAX: later threads share one heap
+        libc.malloc_trim(0)
+
+
 def _gelu(x: Floats) -> Floats:
     return np.asarray(x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x))), np.float32)
 
@@ -145,8 +154,7 @@ def _read(path: Path) -> tuple[dict[str, Floats], dict[str, Linear]]:
                 bias = key.replace(".weight", ".bias")
                 layer = Linear(array, file.get_tensor(bias) if bias in keys else None)
                 linears[name.removesuffix(".weight")] = layer
-    with suppress(AttributeError, TypeError):  # only glibc has this, and keeps 120 MB without it
-        ctypes.CDLL(None).malloc_trim(0)
+    _release_memory()
     return weights, linears
 
 
