@@ -23,6 +23,7 @@ SHARPNESS = 0.8  # scores times this are log odds: Whisper is overconfident
 UNHEARD = -2.0  # the log odds of all that the search did not find: a poor best is thus unsure
 SENSELESS = 1.2  # taken from those of a transcript that means nothing
 POLAR = 0.8  # of one that says yes or no, since Whisper hears these in anything
+UNASKED = 1.5  # more, if that is all it says and no such question was put
 TWICE = 1.8  # and of one that gives a slot two values
 CEILING = 0.99  # how often the surest results are right
 DOUBTFUL = 0.25  # unless some meaning has this confidence, nothing was understood
@@ -55,7 +56,8 @@ class Listener:
         with self._cores:
             found = self._search(samples, self._expect.context(prompt), self._expect(prompt))
         meanings = [frozenset(self.language.parse(each.text, prompt)) for each in found]
-        odds = [SHARPNESS * t.score - _doubt(m) for t, m in zip(found, meanings, strict=True)]
+        doubts = [_doubt(meaning, prompt) for meaning in meanings]
+        odds = [SHARPNESS * each.score - doubt for each, doubt in zip(found, doubts, strict=True)]
         total = np.logaddexp.reduce([UNHEARD, *odds])
         chances: dict[frozenset[CallerAct], float] = defaultdict(float)
         texts: dict[frozenset[CallerAct], str] = {}
@@ -72,8 +74,10 @@ class Listener:
         ]
 
 
-def _doubt(meaning: frozenset[CallerAct]) -> float:
+def _doubt(meaning: frozenset[CallerAct], prompt: SystemAct) -> float:
     """How much less often this is meant than its words are heard, in log odds."""
     slots = [act.slot for act in meaning if act.slot]
     polar = any(act.type in ("yes", "no") for act in meaning)
-    return SENSELESS * (not meaning) + POLAR * polar + TWICE * (len(set(slots)) < len(slots))
+    unasked = polar and len(meaning) == 1 and prompt.type in ("greet", "ask", "choose")
+    twice = len(set(slots)) < len(slots)
+    return SENSELESS * (not meaning) + POLAR * polar + UNASKED * unasked + TWICE * twice
