@@ -236,7 +236,8 @@ class Search:
 
     def _forget_unused(self) -> None:
         """Renumber the options that a slot still holds, so that the state does not grow."""
-        fields = [self.slots[name] for name in ("value", "rival", "refused", "candidates")]
+        names = "value", "rival", "refused", "said", "candidates"
+        fields = [self.slots[name] for name in names]
         used = np.unique(np.concatenate([[NONE, ANY], *(field.ravel() for field in fields)]))
         for field in fields:
             field[...] = used.searchsorted(field) - 1

@@ -1,6 +1,7 @@
 """Calls with each learner's policy, through `Agent`."""
 
 import dataclasses
+import random
 
 import pytest
 from hypothesis import given
@@ -301,3 +302,17 @@ def test_a_question_about_one_value_loses_no_other(call):
         "brand": "Dell",
         "type": "desktop",
     }
+
+
+def test_a_long_call_holds_only_values_that_were_heard_for_their_slot(agent):
+    rng, slots = random.Random(0), agent.model.catalogue.slots
+    for _ in range(60):
+        call, heard = Call(agent), {slot.name: {"any"} for slot in slots}
+        while not call.turn.done:
+            slot, lists = rng.choice(slots), []
+            for value in rng.choices(slot.values, k=3):
+                heard[slot.name].add(value)
+                acts = (CallerAct("inform", slot.name, value),)
+                lists.append(Hypothesis(acts, confidence=0.95 / (1 + 3 * len(lists))))
+            call.hear(*lists)
+            assert all(value in heard[name] for name, (value, _) in call.slots.items())
