@@ -17,6 +17,7 @@ from askwise.runtime.task import Task
 # The kinds that a column's name may displace, the slightest first.
 _SLIGHT = ("unknown", "filler", "about", "describe", "help", "more", "in_stock")
 _COMMANDS = ("bye", "operator", "restart")  # "one stop" must not end a call about flights
+_PRONOUNS = ("it", "he", "she", "him", "her")
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
 _AND_A_HALF = ["and", "0.5"]
@@ -62,8 +63,13 @@ class Lexicon:
         self._remembered = lru_cache(_CACHED)(self._scan)  # callers say the same few things
 
     def _add(self, phrase: str, symbol: Symbol) -> None:
-        """Of two phrases that read the same the first holds, unless it means little."""
         words = split(phrase)
+        for pronoun in _PRONOUNS if "it" in words else _PRONOUNS[:1]:  # "is she" is as "is it"
+            self._register([pronoun if word == "it" else word for word in words], symbol)
+        self.phrases.setdefault(phrase, symbol)
+
+    def _register(self, words: list[str], symbol: Symbol) -> None:
+        """Of two phrases that read the same the first holds, unless it means little."""
         key = " ".join(words)
         slight = _SLIGHT[: 1 if symbol.kind != "column" else 2 if symbol.doubt else None]
         known = self._symbols.get(key, UNKNOWN)
@@ -71,7 +77,6 @@ class Lexicon:
         if words and (known.kind in slight or (outranks and known.doubt)):
             self._symbols[key] = symbol
             self._prefixes.update(" ".join(words[:count]) for count in range(1, len(words)))
-        self.phrases.setdefault(phrase, symbol)
 
     def scan(self, text: str) -> tuple[Symbol, ...]:
         """The symbols of a sentence. One that may also be a value carries it in `values`."""

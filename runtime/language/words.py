@@ -47,7 +47,6 @@ _SAME = {
     **dict.fromkeys(("can't", "cant", "cannot"), ("can", "not")),
     **dict.fromkeys(("won't", "wont"), ("will", "not")),
     **dict.fromkeys(";!?.:", (PAUSE,)),
-    **dict.fromkeys(("he", "she", "him", "her"), ("it",)),
     **dict.fromkeys(("noon", "midday"), ("12", "pm")),
     "im": ("i", "am"),
     "&": ("and",),

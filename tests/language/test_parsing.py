@@ -90,3 +90,11 @@ def test_a_kind_is_not_taken_for_part_of_a_name(tmp_path):
     language = Language(*load(path, ["food", "type"]))
     assert written(language.parse("an Indian restaurant")) == "food=indian type=restaurant"
     assert written(language.parse("the Spice")) == "name=SpiceIndianRestaurant"
+
+
+def test_pronouns_are_alike_in_fixed_phrases_but_not_in_values(tmp_path):
+    (path := tmp_path / "gifts.csv").write_text("range,weight\nFor Him,1 kg\nFor Her,2 kg\n")
+    catalogue, task = load(path, ["range"])
+    language, offer = Language(catalogue, task), SystemAct("answer", rows=(catalogue.row(0),))
+    assert written(language.parse("something for her")) == "range=ForHer"
+    assert written(language.parse("I'll take him", offer)) == "#"
