@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 from jellyfish import metaphone
 from msgspec import Struct
 
@@ -65,8 +66,7 @@ def inspect(path: str | Path | None = None, slots: Sequence[str] | None = None) 
 
 def _report(column: Column, language: Language) -> ColumnReport:
     values = column.values
-    amounts = [value for value in values[-100:] if column.number(value) is not None]
-    ranged = column.continuous or (column.kind == "number" and len(values) > 10)
+    ranged = column.kind == "number" and (column.continuous or len(values) > 10)
     report = ColumnReport(
         column.label,
         column.kind,
@@ -74,7 +74,7 @@ def _report(column: Column, language: Language) -> ColumnReport:
         column.unit,
         distinct=len(values),
         empty=int((column.codes < 0).sum()),
-        examples=[values[0], *amounts[-1:]] if ranged else list(values[:10]),
+        examples=[values[0], values[np.nanargmax(column.numbers)]] if ranged else list(values[:10]),
     )
     if column.role == "ask":
         report.question = language.say(SystemAct("ask", slot=column.name))

@@ -111,7 +111,8 @@ def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Cat
     indifference = named("caller.slots", task.caller.slots)
     if both := hidden.keys() & set(slots or ()):
         raise ValueError(f"{path}: slots: {min(both)!r} is hidden, so it cannot be asked about")
-    naming = next(iter(named("name", {task.name: None})), None) if task.name else None
+    with blame(path), blame("name"):
+        naming = task.name and resolve(task.name, source.table, "column")
     if naming in (*hidden, *(slots or ())):
         raise ValueError(f"{path}: name: {naming!r} cannot also be hidden or asked about")
     shown = {name: cells for name, cells in source.table.items() if name not in hidden}

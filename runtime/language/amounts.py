@@ -9,12 +9,12 @@ from askwise.database.catalogue import Row
 from askwise.database.units import spell_time
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Symbol
+from askwise.runtime.language.names import PERIODS
 from askwise.runtime.language.reading import AMOUNTS, MENTIONS, NEGATIVE, REACH, Op, Reading
 from askwise.runtime.language.words import numeral
 
 TRAILING = {"or_more": "at_least", "or_less": "at_most", "or_so": "about", "plus": "at_least"}
 _OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
-_PERIOD_ENDS: dict[float, float] = {0: 12, 12: 17, 17: 24}
 _LIMITS = {"ceiling": "at_most", "floor": "at_least"}
 _MIRRORED = {"over": "under", "under": "over", "at_least": "at_most", "at_most": "at_least"}
 
@@ -70,8 +70,8 @@ def read_period(reading: Reading, symbol: Symbol) -> None:
     named = reading.claim(symbol.columns.__contains__)
     name = reading.likeliest((named or symbol).columns)[0]
     if reading.mode not in NEGATIVE:
-        reading.mention([name], [spell_time(symbol.number)], "at_least")
-        reading.mention([name], [spell_time(_PERIOD_ENDS[symbol.number])], "under")
+        for hour, bound in zip(PERIODS[symbol.grade], ("at_least", "under"), strict=True):
+            reading.mention([name], [spell_time(hour)], bound)
 
 
 def _mention(reading: Reading, names: Sequence[str], run: list[Symbol], kind: str) -> None:

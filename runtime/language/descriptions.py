@@ -58,11 +58,8 @@ class Describer:
 
         self.price, self._area = about("price", "number"), about("area", "category")
         self._brand, self._type = about("brand", "category"), about("type", "category", "list")
-        if self._type and columns[self._type].label.split()[:-1] not in (
-            [],
-            ["body"],
-            [self._noun],
-        ):
+        qualifier = " ".join(columns[self._type].label.split()[:-1]) if self._type else ""
+        if qualifier not in ("", "body", self._noun):
             self._type = ""  # a hotel with the room type "Family" is not "a Family"
         self._name = next((name for name, column in columns.items() if column.role == "name"), "")
         self._questions = {name: each.question or "" for name, each in task.columns.items()}
@@ -86,13 +83,11 @@ class Describer:
         if column.kind == "number":
             place: Place = "aside" if name == self.price else "feature"
             units = [unit_of(other) for other in self._columns.values()]
-            if unit == CLOCK:
-                return Frame("feature", f"{article(label)} of ")
             if unit and label.lower() == "age":
                 return Frame("aside", after=" old")
             if is_amount(column) or (unit == "year" and "experience" in label.lower()):
                 return Frame(place, after=f" of {label}")
-            vague = unit in UNITS and UNITS[unit].dimension in ("length", "time")
+            vague = unit in UNITS and UNITS[unit].dimension in ("length", "time", "clock")
             if unit and ((units.count(unit) == 1 and not vague) or name == self.price):
                 return Frame(place)
             if label == "sleeps":
@@ -102,11 +97,9 @@ class Describer:
             return Frame("feature", f"{article(label)} of ")
         # A question such as "A PC or a Mac?" shows that the values speak for themselves.
         question = self._questions.get(name, "").lower()
-        if name in (self._brand, self._type, self._name) or (
-            column.values and article(column.values[0]).lower() in question
-        ):
-            return Frame("head")
-        if _SELF_EVIDENT.fullmatch(label.lower()):
+        listed_there = column.values and article(column.values[0]).lower() in question
+        evident = listed_there or _SELF_EVIDENT.fullmatch(label.lower())
+        if evident or name in (self._brand, self._type, self._name):
             return Frame("head")
         if label.lower() in _PLACES:
             return Frame("aside", f"{_PLACES[label.lower()]} ")

@@ -30,6 +30,7 @@ class Symbol(Struct, frozen=True):
     number: float = 0  # also an ordinal's place, and a degree's direction
     units: tuple[str, ...] = ()  # those that a number's unit may be
     # A degree's: plain, comparative, complaint or superlative. A column's: ceiling, floor or age.
+    # A period's: its name.
     grade: str = ""
 
 

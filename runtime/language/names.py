@@ -12,6 +12,7 @@ from askwise.runtime.language.spelling import inflections, readings
 from askwise.runtime.language.words import split
 from askwise.runtime.task import Task
 
+PERIODS = {"morning": (0, 12), "afternoon": (12, 17), "evening": (17, 24)}  # in hours
 # Words of a label that do not tell one column from another.
 _EMPTY = frozenset(expand("has, have, is, with, of, per, in, the, a, and, or, available, allowed"))
 _PREFIX = re.compile("^(kilo|mega|giga|tera)(?=..)")
@@ -20,9 +21,9 @@ _PREFIX = re.compile("^(kilo|mega|giga|tera)(?=..)")
 def topic_columns(catalogue: Catalogue, topic: str) -> list[Column]:
     """The columns about a topic. "Price" hides "minimum price", unless it is only told."""
     about, columns = english().topics[topic], catalogue.columns.values()
-    found = [column for column in columns if about.covers(column)]
     if topic == "time":
         return [column for column in columns if column.unit == CLOCK]
+    found = [column for column in columns if about.covers(column)]
     if topic == "price" and not found:
         return [column for column in columns if column.unit in CURRENCIES]
     for word in expand(about.words):
@@ -78,9 +79,9 @@ def dated_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
             yield word, Symbol(kind, columns=names)
     if names := tuple(column.name for column in dated if column.unit == CLOCK):
         yield "by", Symbol("at_most", columns=names)
-        for word, hour in {"morning": 0, "afternoon": 12, "evening": 17}.items():
+        for word in PERIODS:
             for phrase in expand(f"[in the] {word}, {word}s"):
-                yield phrase, Symbol("period", columns=names, number=hour)
+                yield phrase, Symbol("period", columns=names, grade=word)
 
 
 class _Names(defaultdict[str, dict[str, None]]):
