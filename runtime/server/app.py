@@ -31,7 +31,7 @@ class App(Flask):
 
     def __init__(self, exchange: Exchange) -> None:
         super().__init__(__name__, static_folder=None)
-        self.extensions["askwise"] = exchange
+        self.exchange = self.extensions["askwise"] = exchange
         self._voice = voice.VoiceRoutes(exchange)
         self._api = api.Api(exchange, self._voice.voice.document)
         self.register_blueprint(self._api.blueprint())

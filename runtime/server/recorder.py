@@ -7,8 +7,8 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +48,7 @@ class CallLog:
         self._tidying = threading.Lock()
         self._timer: threading.Timer | None = None
         self._next_alarm = 0.0
+        self._gatherer: int | None = None  # the thread that is in `together`
         try:
             store.create(self.path)
         except sqlite3.Error as error:
@@ -66,6 +67,16 @@ class CallLog:
     def hang_up(self, ticket: Ticket) -> None:
         self._write("hangups", (ticket.call, time.time()))
 
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """What this thread adds is committed at the end, in little more time than one turn."""
+        self._gatherer = threading.get_ident()
+        try:
+            yield
+        finally:
+            self._gatherer = None
+            self._commit()
+
     def close(self) -> None:
         """Leave everything in the one file, if it can be written."""
         if timer := self._timer:
@@ -80,16 +91,23 @@ class CallLog:
     def _write(self, table: str, row: Sequence[Any]) -> None:
         with self._lock:
             self._rows.append((table, row))
-            self._flush()
-            self._schedule()
+        if self._gatherer != threading.get_ident():
+            self._commit()
+
+    def _commit(self) -> None:
+        with self._lock:
+            if self._rows:
+                self._flush()
+                self._schedule()
 
     def _flush(self) -> None:
         try:
             db = self._db or self._open()
-            while self._rows:
-                table, row = self._rows[0]
-                db.execute(INSERT[table], row)
-                self._rows.popleft()
+            with db:
+                db.execute("begin")
+                for table, row in self._rows:
+                    db.execute(INSERT[table], row)
+            self._rows.clear()
         except FAILURES as error:
             if not self.trouble:
                 self._switch(str(error))

@@ -50,6 +50,27 @@ def test_a_call_survives_kill_9_and_no_worker_does(launch, shop_path):
     assert set(server.post(turn["next"], "wool")["slots"]) == {"colour", "fabric"}
 
 
+def test_turns_that_come_together_are_all_answered_and_logged(launch, shop_path):
+    server = launch("serve", shop_path, "--port", 0).ready()
+    body = '{"hypotheses": [{"text": "red"}]}'
+    requests = [
+        f"POST {server.post('/api/calls')['next']} HTTP/1.1\r\nHost: a\r\n"
+        f"Content-Length: {len(body)}\r\n\r\n{body}"
+        for _ in range(120)
+    ]
+    lines = [socket.create_connection(("127.0.0.1", server.port), timeout=20) for _ in requests]
+    for at, (line, request) in enumerate(zip(lines, requests, strict=True)):
+        line.sendall(request.encode())
+        if at % 2 == 0:  # a client that leaves must not strand those behind it
+            line.close()
+    for line in lines[1::2]:
+        with line:
+            assert line.recv(12) == b"HTTP/1.1 200"
+    server.kill()
+    server.communicate(timeout=20)
+    assert summarize_calls("calls.db").turns >= 60
+
+
 def test_a_turn_in_progress_holds_up_no_other_and_outlasts_a_stop(launch, shop_path, monkeypatch):
     monkeypatch.setenv("ASKWISE_MODEL", str(shop_path))
     monkeypatch.setenv("ASKWISE_LOG", "shop.db")
