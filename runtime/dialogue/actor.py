@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.runtime.dialogue.belief import shaky
+from askwise.runtime.dialogue.belief import CLEAR, shaky
 from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, Note, run
 from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
@@ -49,7 +49,7 @@ class Overview(NamedTuple):
     untold: float  # how many wishes are likely to be missing from the query
     low: float  # how many slots are LOW
     unechoed_low: bool
-    urgent: bool  # a LOW value is too shaky to pass over
+    urgent: bool  # no question may come first: a LOW value is too shaky, or nothing matches
 
 
 @compiled
@@ -98,6 +98,10 @@ def _open(call: Call, slot: Slot, output: int, overview: Overview) -> bool:
         return False
     if output == CONFIRM and slot.level == UNKNOWN and slot.chance < SLIM:
         return False
+    # Simulated callers bring up no unasked column, so training cannot show when to trust one.
+    settled = slot.agreed or (not slot.askable and slot.confidence >= CLEAR)
+    if output == CONFIRM and slot.level == HIGH and settled:
+        return False
     return choice if output == CHOOSE else allows(call, slot, output)
 
 
@@ -124,7 +128,7 @@ def _overview(
     call: Call, slots: Records[Slot], prospects: Records[Prospect], miss: float
 ) -> Overview:
     greatest_miss = doubt = greatest_doubt = unechoed_doubt = untold = low = 0.0
-    unechoed_low = urgent = False
+    unechoed_low, urgent = False, call.matches == 0
     for s in range(len(slots)):
         slot = slots[s]
         if allows(call, slot, ASK):
@@ -138,7 +142,8 @@ def _overview(
             untold += 1 - slot.any_chance
         low += slot.level == LOW
         unechoed_low |= slot.owed and slot.fresh
-        urgent |= doubtful(slot) and slot.fresh and (slot.tied or shaky(call, slot, slot.chance))
+        faint = slot.fresh and shaky(call, slot, slot.chance)
+        urgent |= doubtful(slot) and (slot.tied or faint)
     doubts = doubt, greatest_doubt, unechoed_doubt
     return Overview(1.0 * miss, greatest_miss, *doubts, untold, low, unechoed_low, urgent)
 

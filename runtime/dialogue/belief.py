@@ -127,7 +127,7 @@ def _marginal(
                 by_said, said_chance = mass, posterior
 
     plain = by_said > (PLAIN_IF_CLEAR if slot.confidence >= CLEAR else PLAIN) * by_ear
-    plain |= slot.agreed and slot.said > ANY
+    plain |= slot.said > ANY and (slot.agreed or (slot.promised and slot.value == slot.said))
     if plain and value != slot.said:
         value, chance, rival, rival_chance = slot.said, said_chance, value, chance
     slot.rival, slot.rival_chance = rival, rival_chance
@@ -136,6 +136,8 @@ def _marginal(
         settle(call, slot, ANY, HIGH, slot.any_chance)
     else:
         settle(call, slot, value, max(_level(call, slot, value, chance), LOW * plain), chance)
+        contested = slot.promised and slot.said > ANY and slot.said == rival
+        slot.tied |= contested and slot.level == LOW
         slot.owed &= value == slot.said or slot.tied  # a guess from lower down obliges no one
 
 

@@ -56,6 +56,7 @@ class Gist(NamedTuple):
     concepts: int  # in the top hypothesis
     yes: bool
     no: bool
+    objects: bool  # the "no" neither answers the question nor comes with a correction
     lower_assent: float  # confidence in "yes" less confidence in "no", below the top
     answered: bool  # the top hypothesis names the slot in question
     indifference: float  # slots known to be ANY, less those with a value
@@ -77,20 +78,22 @@ def listen(
         call.total_confidence += gist.confidence
         call.least_confidence = min(call.least_confidence, gist.confidence)
         call.most_confidence = max(call.most_confidence, gist.confidence)
+    firm = gist.confidence >= FAINT * call.most_confidence
     if call.action == RELAX and gist.no:
         slots[call.slot].relaxes = TRIES
-    elif call.action == RELAX and gist.yes:
+        slots[call.slot].agreed |= firm and gist.concepts == 1
+    elif call.action == RELAX and gist.yes and firm:
         _start_afresh(call, slots[call.slot], ANY)
     elif call.action == CONFIRM and (gist.yes or gist.no):
         checked = slots[call.slot]
         checked.said, checked.confidence = checked.value if gist.yes else NONE, gist.confidence
-        checked.agreed = gist.yes and gist.confidence >= FAINT * call.most_confidence
+        checked.agreed = gist.yes and firm
 
     used = 0
     for s in range(len(slots)):
         slot = slots[s]
         touched = s == call.slot or slot.echoed
-        if slot.echoed and gist.no:  # it may be this value that the caller objects to
+        if slot.echoed and gist.objects:  # it may be to this value
             slot.confidence, slot.fresh, slot.agreed = 0.0, gist.concepts == 1, False
         slot.tied = False
         for concept in heard:
@@ -106,7 +109,7 @@ def listen(
 @compiled
 def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
     confidence = next_confidence = lower_assent = indifference = 0.0
-    concepts, yes, no, answered = 0, False, False, False
+    concepts, yes, no, answered, corrects = 0, False, False, False, False
     for concept in heard:
         if concept.rank == 0:
             confidence = concept.confidence
@@ -114,6 +117,7 @@ def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
             yes |= concept.act == YES
             no |= concept.act == NO
             answered |= concept.act == INFORM and _invites(call, concept.slot)
+            corrects |= concept.act <= DENY and _contradicts(slots[concept.slot], concept)
         else:
             next_confidence = max(next_confidence, concept.confidence)
             if concept.act >= YES:
@@ -123,7 +127,13 @@ def _gist(call: Call, slots: Records[Slot], heard: Records[Concept]) -> Gist:
             indifference += -1 if constrains(slot) else 1
     each = confidence ** (1 / concepts) if concepts > 1 else confidence
     scores = confidence, each, next_confidence
-    return Gist(*scores, concepts, yes, no, lower_assent, answered, indifference)
+    objects = no and not corrects and call.action != CONFIRM and call.action != RELAX
+    return Gist(*scores, concepts, yes, no, objects, lower_assent, answered, indifference)
+
+
+@compiled
+def _contradicts(slot: Slot, concept: Concept) -> bool:
+    return slot.value > ANY and (concept.option == slot.value) == (concept.act == DENY)
 
 
 @compiled
@@ -164,6 +174,7 @@ def _admit(call: Call, slot: Slot, concept: Concept, gist: Gist) -> None:
         # Having heard what there is, callers think again. And what is typed or keyed is meant.
         if concept.option != slot.value and (call.action >= NO_MATCH or concept.confidence == 1):
             _start_afresh(call, slot, concept.option)
+        slot.fresh |= slot.level == HIGH and _contradicts(slot, concept)  # say which one stands
         slot.agreed &= concept.option == slot.said
         slot.agreed |= call.action == OFFER and gist.each >= CLEAR
         slot.said, slot.confidence = concept.option, gist.each
@@ -255,7 +266,8 @@ def _inputs(
         np.log(min(slot.vocabulary, 2 * USUAL_VOCABULARY)) / 2, slot.error * 3,
     )  # fmt: skip
     of_reply = (
-        gist.yes, gist.no, gist.answered, min(max(gist.lower_assent, -1.0), 1.0),
+        gist.yes, gist.no if s == call.slot else gist.objects,
+        gist.answered, min(max(gist.lower_assent, -1.0), 1.0),
         gist.confidence, np.log((gist.each + 0.01) / (1.01 - gist.each)) / 3,
         gist.next_confidence, min(gist.concepts, 3) / 2,
     )  # fmt: skip

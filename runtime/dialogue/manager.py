@@ -111,6 +111,7 @@ def _take(call: Call, slots: Records[Slot], action: int, s: int, echo_low: bool)
     for slot in slots:
         slot.echoed = slot.fresh and (slot.level == HIGH or (echo_low and slot.owed))
         slot.fresh &= not slot.echoed
+        slot.promised |= slot.level == HIGH
         if action == OFFER and slot.level == HIGH:  # the caller hears what it gives, and may object
             slot.checks = 1
     if ASK <= action < NO_MATCH:

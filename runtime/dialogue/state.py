@@ -55,9 +55,10 @@ class Slot:
     askable: Flag  # if not, the slot exists because the caller brought it up
     level: Byte
     owed: Flag  # the value is LOW, and has to be put to the caller before any offer
-    tied: Flag  # the last N-best list gave it two values of much the same confidence
+    tied: Flag  # the last turn left two of its values in contention
     fresh: Flag  # the caller has not heard the value back yet
     echoed: Flag  # the last prompt repeated the value in passing
+    promised: Flag  # the caller has heard the value back as taken, so it is never dropped unsaid
     mentioned: Flag  # the caller has been heard to speak of it
     asks: Byte
     checks: Byte  # confirmations and choices put for this value
@@ -174,7 +175,7 @@ def settle(call: Call, slot: Slot, value: int, level: int, chance: float) -> Non
     """Give a slot its value and level."""
     before = slot.value if constrains(slot) else ANY
     if value != slot.value:
-        slot.fresh, slot.checks, slot.relaxes = value > ANY, 0, 0
+        slot.fresh, slot.promised, slot.checks, slot.relaxes = value > ANY, False, 0, 0
     slot.value, slot.level, slot.chance, slot.owed = value, level, chance, level == LOW
     if before != (value if constrains(slot) else ANY):
         call.result, call.pinned = STALE, False
