@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from askwise.cli._shared import FILE, slots_option
+from askwise.cli._shared import FILE, json_option, print_json, slots_option
 
 
 @click.command()
@@ -13,6 +13,7 @@ from askwise.cli._shared import FILE, slots_option
 @click.option("--sheet", multiple=True, metavar="NAME", help="A sheet or table to read.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt.")
 @click.option("--force", is_flag=True, help="Replace the task file if it exists.")
+@json_option
 def init(
     table: Path | None,
     output: Path,
@@ -21,9 +22,13 @@ def init(
     sheet: tuple[str, ...],
     decimal: str | None,
     force: bool,
+    as_json: bool,
 ) -> None:
     """Write an editable task file for a table."""
     from askwise.runtime.template import write_task
 
     write_task(table, output, force, hide, slots=slots, sheets=sheet or None, decimal=decimal)
-    click.echo(f"Wrote {output}. Edit it, then run: askwise train {output} -o MODEL")
+    if as_json:
+        print_json({"task": str(output)})
+    else:
+        click.echo(f"Wrote {output}. Edit it, then run: askwise train {output} -o MODEL")

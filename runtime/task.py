@@ -77,7 +77,7 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
         task = Task(table=str(path))
     else:
         with blame(path):
-            settings = tomllib.loads(decode(path.read_bytes())) if path else {}
+            settings = _parse(decode(path.read_bytes())) if path else {}
             task = _convert(settings, Task, "")
         if path and task.table:
             task = replace(task, table=str(path.parent / Path(task.table).expanduser()))
@@ -145,6 +145,16 @@ def blame(where: object) -> Iterator[None]:
         raise ValueError(f"{where}: {error}" if where else str(error)) from error
 
 
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip()[:80] if place else ""
+        hint = "Put text, and any name with a space or a sign, in straight quotes; write \\ as /"
+        raise ValueError(f"{error}{f' in `{line}`' * bool(line)}. {hint}") from error
+
+
 def _over_built_in(task: Task) -> Task:
     base = msgspec.toml.decode(TASK.read_bytes(), type=Task)
     slots = tuple(name for name in base.slots or () if name not in map(fold, task.hidden))
@@ -180,7 +190,8 @@ def _convert(value: Any, kind: Any, key: str) -> Any:
             kinds = dict.fromkeys(get_args(names) or value, inner)
         for name, part in value.items():
             with blame(key):
-                if name not in kinds and name in Task.__struct_fields__ and kind is not Task:
+                foreign = name not in kinds or key == "wordings"
+                if foreign and name in Task.__struct_fields__ and kind is not Task:
                     raise ValueError(
                         f"{name!r} belongs at the top of the file, above any [section]"
                     )

@@ -52,10 +52,12 @@ def write_task(
         language = Language(catalogue, task)
     settings = msgspec.to_builtins(task) | {
         "noun": catalogue.noun,
-        "name": next((c.name for c in catalogue.columns.values() if c.role == "name"), None),
         "slots": [column.name for column in catalogue.slots],
         "hidden": written.hidden,
     }
+    for column in catalogue.columns.values():
+        if column.role == "name":
+            settings["name"] = column.name
     if written.table:
         settings["table"] = Path(
             os.path.relpath(Path(written.table).absolute(), output.resolve().parent)
@@ -74,7 +76,7 @@ def _lines(
             yield f"\n# {_COMMENTS[key]}"
         if key == "hidden":
             yield f"# {', '.join(catalogue.columns)}"
-        example = {"table": "stock.csv", "operator": "tel:+15550100"}.get(key)
+        example = {"table": "stock.csv", "name": "title", "operator": "tel:+15550100"}.get(key)
         yield from _entries(
             {key: settings[key]} if key in settings else {}, {key: example} if example else {}
         )

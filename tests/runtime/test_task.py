@@ -45,6 +45,8 @@ def test_settings_reach_the_catalogue(task, encoding):
         ('slots = ["color"]', "slots: there is no column 'color'; did you mean 'colour'?"),
         ('hidden = ["margins"]', "hidden: there is no column 'margins'; did you mean 'margin'?"),
         ('hidden = ["margin"]\nslots = ["margin"]', "'margin' is hidden"),
+        ("[columns.Net cost]", "in `[columns.Net cost]`. Put text"),
+        ('[wordings]\nhidden = ["margin"]', "'hidden' belongs at the top"),
         ('hidden = "margin"', "hidden: Expected `array`"),
         ("[columns.brnd]", "columns: there is no column 'brnd'; did you mean 'Brand'?"),
         ('[columns.Brand]\nlable = "x"', "Brand: there is no key 'lable'; did you mean 'label'"),
@@ -108,6 +110,12 @@ def test_init_round_trips_with_its_examples_off_or_on(task, tmp_path, source):
     output.write_text(re.sub(r"(?m)^# (?!table)(?=\S+ = )", "", output.read_text()))
     assert inspect(output) == inspect(path)
     assert load(output)[1].operator
+
+
+def test_init_for_a_table_with_no_names(tmp_path):
+    (table := tmp_path / "hats.csv").write_text("colour,size\n" + "red,S\nblue,M\n" * 3)
+    write_task(table, tmp_path / "hats.toml")
+    assert len(load(tmp_path / "hats.toml")[0]) == 6
 
 
 def test_init_replaces_a_file_only_when_forced(task, tmp_path):
