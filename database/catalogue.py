@@ -1,6 +1,7 @@
 """A table as a dialogue sees it: columns, constraints on them, and the rows that meet those."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -13,10 +14,13 @@ from numpy.typing import NDArray
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import (
     CLOCK,
+    DATE,
     UNITS,
     convert,
+    parse_date,
     parse_digits,
     parse_time,
+    spell_date,
     spell_time,
     split_quantity,
     symbol,
@@ -27,6 +31,7 @@ Kind: TypeAlias = Literal["category", "flag", "number", "list", "text"]
 Role: TypeAlias = Literal["ask", "filter", "name", "answer"]
 
 BANDS = 5  # the most answers to a question about a continuous column
+_BOUNDS = re.compile(r"(?:(more than|at least) (.+?))?(?:(?:^| and )(under|at most) (.+))?")
 
 
 class Constraint(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -82,6 +87,11 @@ class Column:
         """The distinct cells, and each row's index among them or -1."""
         return (self.values, self.codes) if self.cells is None else (self.texts, self.cells)
 
+    @cached_property
+    def polar(self) -> bool:
+        """Whether it answers yes or no, if not only that: "yes", "no", "on request"."""
+        return self.kind == "flag" or (self.kind == "category" and {"yes", "no"} <= {*self._folded})
+
     def index(self, text: str) -> int | None:
         """The index of the value that `text` spells, whatever its case or unit."""
         if (index := self._exact.get(text)) is not None:
@@ -99,8 +109,8 @@ class Column:
         """The number that `text` spells ("0.5 TB", "$1,000", "8"), in this column's unit."""
         if self.kind == "number" and (index := self._exact.get(text)) is not None:
             return None if math.isnan(exact := float(self.numbers[index])) else exact
-        if self.unit == CLOCK:
-            return parse_time(text.strip())
+        if self.unit in (CLOCK, DATE):
+            return (parse_time if self.unit == CLOCK else parse_date)(text.strip())
         quantity = split_quantity(text.strip())
         if quantity is None or (number := parse_digits(quantity[0])) is None:
             return None
@@ -117,10 +127,10 @@ class Column:
         """A number as this column writes it: its own value if it has one, else in that style."""
         if (index := self._by_number.get(number)) is not None:
             return self.values[index]
-        if self.unit == CLOCK:
-            return spell_time(number)
+        if self.unit in (CLOCK, DATE):
+            return (spell_time if self.unit == CLOCK else spell_date)(number)
         nearest = self.values[max(int(self.numbers.searchsorted(number)) - 1, 0)]
-        written = (split_quantity(nearest) or ("", ""))[1]
+        written = (split_quantity(nearest) or ("", self.unit))[1]
         scaled = convert(number, self.unit, symbol(written, self.unit) or self.unit)
         number = number if scaled is None else scaled
         digits = format(number, ",.12g" if "," in nearest + self.values[-1] else ".12g")
@@ -144,6 +154,19 @@ class Column:
             values = f" {constraint.joint} ".join(constraint.values)
             parts.append("not " * constraint.negated + values)
         return " and ".join(parts) or "any"
+
+    def read(self, text: str) -> Constraint | None:
+        """The constraint that `describe` gave as `text`, if it has bounds or several values."""
+        if self.kind == "number" and (bounds := _BOUNDS.fullmatch(text)) and text:
+            floor, low, ceiling, high = bounds.groups()
+            least = self.number(low) if low else -math.inf
+            most = self.number(high) if high else math.inf
+            if least is not None and most is not None:
+                strict = floor == "more than", ceiling == "under"
+                return Constraint(self.name, (), False, least, most, *strict)
+        values = [*map(self.find, text.removeprefix("not ").split(" or "))]
+        known = tuple(filter(None, values))
+        return Constraint(self.name, known, text.startswith("not ")) if all(values) else None
 
     def allows(self, constraint: Constraint) -> NDArray[np.bool_]:
         """Which of `values` meet the constraint."""

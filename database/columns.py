@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from askwise.database.catalogue import Column, Kind
 from askwise.database.labels import label_of, words_of
 from askwise.database.matching import NO, YES, fold
-from askwise.database.quantities import BLANK, MISSING, read_quantities, read_spans, read_times
+from askwise.database.quantities import BLANK, MISSING, read_quantities
 from askwise.database.table import ITEM, Cells
+from askwise.database.times import read_times
 from askwise.database.units import symbol
 
 Key = TypeVar("Key", str, bool, float)
@@ -77,8 +78,8 @@ def _number(name: str, cells: Cells, decimal: str | None, given: str, old: str) 
     label, headed = label_of(name, number=True)
     stated = (symbol(given, headed) or given) if given else headed and (old or headed)
     cells = _without(MISSING, cells)
-    found = read_times(label, cells) or read_spans(cells)
-    found = found or read_quantities(name, cells, decimal, stated, old)
+    times = read_times(label, cells.texts)
+    found = (cells, *times) if times else read_quantities(name, cells, decimal, stated, old)
     if found is None:
         return None
     cells, numbers, unit = found

@@ -7,13 +7,28 @@ from askwise.database.units import CURRENCIES, symbol
 
 _WORDS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]")
 _KINDS = "brand|category|city|colou?r|group|maker|manufacturer|owner|supplier|type|vendor"
-_NO_UNIT = re.compile(r".* (year|month|week|day|hour)|(?!.*(time|duration)).* min|(built|check) in")
+_NO_UNIT = re.compile(
+    r".* (year|month|week|day|night|hour)|(?!.*(time|duration)).* min|(built|check) in"
+)
 _SHORT = {
     "addr": "address", "amt": "amount", "avail": "available", "avg": "average", "cat": "category",
     "dept": "department", "desc": "description", "hd": "hard disk", "max": "maximum",
     "mfr": "manufacturer", "min": "minimum", "num": "number", "opsys": "operating system",
+    "pp": "per person", "rrp": "list price", "msrp": "list price",
     "qty": "quantity", "rev": "revs", "trans": "transmission", "yr": "year",
 }  # fmt: skip
+_PLAINER = {
+    "^(phone|tel|telephone)$": "phone number",
+    "^(open|clos)e?s at$": r"\1ing time",
+    "^departs$": "departure",
+    "^arrives$": "arrival",
+    "^(start|end)s$": r"\1",
+    f"^({_KINDS}) name$": r"\1",
+    "^man (?=transmission)": "manual ",
+    "op sys": "operating system",
+    "^(hourly|daily|nightly|weekly|monthly|day|room) (rate|charge|tariff)$": r"\1 price",
+    "^(rate|charge|tariff)(?= per )|^price (amount|value)$": "price",
+}
 _ACRONYMS = "abv ac cd cpu dvd ean gps gpu hdd id isbn mpg os ram rpm sku ssd tv url usb vin"
 # Headers run words together, so a word is split where both halves are among these.
 _PARTS = """age allowed area available body brand children class colour color count date delivery
@@ -61,11 +76,9 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
             if len(words) > 1 and (found := symbol(words[0])) in ("mpg", *CURRENCIES):
                 words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
     said = " ".join(_SHORT.get(word, word) for word in words)
-    said = "phone number" if said in ("phone", "tel", "telephone") else said
     said = said if number else {"from": "origin", "to": "destination"}.get(said, said)
-    said = re.sub(r"^(open|clos)e?s at$", r"\1ing time", said)
-    said = re.sub(rf"^({_KINDS}) name$", r"\1", said)
-    said = re.sub(r"^man (?=transmission)", "manual ", said).replace("op sys", _SHORT["opsys"])
+    for pattern, plain in _PLAINER.items():
+        said = re.sub(pattern, plain, said)
     if number and not unit and said.lower() in ("carat", "carats", "horsepower", "inches", "mpg"):
         unit = symbol(said) or ""
     return re.sub(r"^(has|is) ", "", said) or name, unit

@@ -5,13 +5,16 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
+import numpy as np
+
 from askwise.database.quantities import MISSING
-from askwise.database.table import NoTable, Table, check_size, tabulate, trim
+from askwise.database.table import Cells, NoTable, Table, check_size, tabulate, trim
 from askwise.database.units import split_quantity, symbol
 
 HEAD = 50  # the header is among this many rows
 _FOOT = 10
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average):?", re.IGNORECASE)
+_SUBTOTAL = re.compile(r"(.+ )?(sub-?)?totals?:?|(sub-?)?total (for|of) .+", re.IGNORECASE)
 _NOTE = re.compile(r"^[#*(`]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b", re.IGNORECASE)
 
 
@@ -31,7 +34,8 @@ def read_grid(grid: Iterable[Sequence[str]]) -> Table:
         units = (unit.strip("()[]") for unit in body.pop(0))
         pairs = zip_longest(header, units, fillvalue="")
         header = [f"{name} ({unit})" if symbol(unit) else name for name, unit in pairs]
-    return tabulate(header, _without_foot(chain(body, rows), sum(map(bool, header))))
+    table = tabulate(header, _without_foot(chain(body, rows), sum(map(bool, header))))
+    return _without_dividers(table)
 
 
 def _header_row(head: list[list[str]]) -> int:
@@ -91,3 +95,18 @@ def _without_foot(rows: Iterator[Sequence[str]], width: int) -> Iterator[Sequenc
             break
         last.pop()
     yield from last
+
+
+def _without_dividers(table: Table) -> Table:
+    """The rows but for those that part them into groups: a lone "Spain", and "Spain total"."""
+    filled = np.sum([cells.codes >= 0 for cells in table.values()], axis=0)
+    sparse = filled <= filled.max() - 2
+    headed = filled[0] == 1 and filled.max() > 3  # else a lone cell is a row with little known
+    kept = (filled > 1) | (not headed)
+    for cells in list(table.values())[:2]:
+        codes = np.unique(cells.codes[sparse & (cells.codes >= 0)])
+        totals = [code for code in codes if _SUBTOTAL.fullmatch(cells.texts[code])]
+        kept &= ~(sparse & np.isin(cells.codes, totals))
+    if kept.all():
+        return table
+    return {name: Cells.of(cells.texts, cells.codes[kept]) for name, cells in table.items()}

@@ -7,7 +7,9 @@ from difflib import get_close_matches
 from typing import NoReturn
 
 YES = frozenset({"yes", "y", "true", "t", "1", "✓", "✔", "x"})
+YES |= {"wahr", "vrai", "verdadero", "vero", "waar", "ja", "oui", "sí"}  # from other Excels
 NO = frozenset({"no", "n", "false", "f", "0", "✗", "✘"})
+NO |= {"falsch", "faux", "falso", "onwaar", "nein", "nee", "non"}
 _SPACE = re.compile(r"\s+(?!\d)|(?<!\d)\s+")
 _DIGITS_APART = re.compile(r"\d\s+\d")
 

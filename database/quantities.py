@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterable
 
 from askwise.database.table import Cells
 from askwise.database.units import (
-    CLOCK,
     CURRENCIES,
     UNITS,
     convert,
     parse_digits,
-    parse_time,
     split_quantity,
     symbol,
 )
@@ -31,9 +29,6 @@ _STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
 _SWAP = str.maketrans(",.", ".,")
 _BLUR = str.maketrans("23456789", "11111111")
 _DIGITS = re.compile(r"(?:(?<![A-Za-z])\.)?\d(?:.*\d)?")
-_HOURS_AND_MINUTES = re.compile(r"\d+ ?h[a-z]* ?\d", re.IGNORECASE)
-_WHEN = re.compile(r"time|start|begin|\bend|depart|arriv|leav|open|clos|showing|slot|kick")
-_HOW_LONG = re.compile(r"duration|length|total|run|lap|prep|cook|travel|journey|flight|wait|play")
 _CODE = re.compile(r"0\d|\d{16}")
 
 
@@ -80,32 +75,6 @@ def read_quantities(
             texts[i], number = readers[shape](texts[i])
             numbers[texts[i]] = number
     return cells if texts == cells.texts else Cells.of(texts, cells.codes), numbers, unit
-
-
-def read_spans(cells: Cells) -> tuple[Cells, dict[str, float], str] | None:
-    """The same for lengths of time, if some are written as "4h 35m"."""
-    if not any(_HOURS_AND_MINUTES.match(text) for text in cells.texts[:50]):
-        return None
-    spans = {}
-    for text in cells.texts:
-        digits, written = split_quantity(text) or ("", "")
-        minutes = convert(parse_digits(digits) or 0, symbol(written, "min") or "", "min")
-        if minutes is None:
-            return None
-        spans[text] = minutes
-    return cells, spans, "min"
-
-
-def read_times(label: str, cells: Cells) -> tuple[Cells, dict[str, float], str] | None:
-    """The same for times of day. "3:45" may be a length of time, so the header has to agree."""
-    times = {}
-    for text in cells.texts:
-        if (hours := parse_time(text)) is None:
-            return None
-        times[text] = hours
-    joined = "".join(times).lower()
-    headed = _WHEN.search(label.lower()) and not _HOW_LONG.search(label.lower())
-    return (cells, times, CLOCK) if "m" in joined or (headed and ":" in joined) else None
 
 
 def _shapes(texts: list[str]) -> list[str]:

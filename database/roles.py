@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from askwise.database.catalogue import Column
 from askwise.database.columns import is_identifier
-from askwise.database.units import CURRENCIES
+from askwise.database.units import CURRENCIES, DATE
 
 MAX_SLOTS = 32
 DEFAULT_SLOTS = 8
@@ -27,7 +27,7 @@ _WANTED = (
 _PRICE = r"(?!minimum|maximum|cost|purchase|wholesale)(.* )?(price|rent|fare)( .*)?|cost"
 _BOOKKEEPING = (
     r"(.* )?(count|created|updated|quantity|stock|margin|profit|sold|supplier|vendor|warehouse)"
-    r"( .*)?|(cost|purchase|wholesale) price|column \d+|."
+    r"( .*)?|(cost|purchase|wholesale) price|(net|our) cost|column \d+|."
 )
 
 
@@ -60,6 +60,11 @@ def assign_roles(
         else:
             assigned.append(replace(column, role="answer" if column.name in told else "filter"))
     return assigned
+
+
+def is_bookkeeping(column: Column) -> bool:
+    """Is it kept for the shop's own use, as a supplier or a margin is?"""
+    return _says(_BOOKKEEPING, column) or is_identifier(column.name)
 
 
 def _says(pattern: str, column: Column) -> bool:
@@ -117,7 +122,7 @@ def _name_column(columns: Sequence[Column], noun: str, alone: bool) -> Column | 
 
 def _choose_slots(columns: Sequence[Column]) -> list[str]:
     """The best questions, leaving out any whose answer another has given already."""
-    columns = [column for column in columns if len(column.values) > 1]
+    columns = [column for column in columns if len(column.values) > 1 and column.unit != DATE]
     if not columns:
         return []
     step = len(columns[0].codes) // _SAMPLE + 1
@@ -138,7 +143,7 @@ def _worth(column: Column, answers: NDArray[np.int64]) -> float:
         answerable = 1.3
     elif _says(_WANTED, column):
         answerable = 0.6 if column.continuous else 1.3
-    elif _says(_BOOKKEEPING, column) or is_identifier(column.name):
+    elif is_bookkeeping(column):
         answerable = 0.1
     elif column.kind == "number" and (column.continuous or len(column.values) > 10):
         answerable = 0.9 if column.unit in CURRENCIES else 0.4 if column.unit else 0.25

@@ -1,6 +1,7 @@
 """Units of measure, and quantities as they are written: "16 GB", "$1,299.00", "0.5TB"."""
 
 import re
+from datetime import date, datetime
 from typing import NamedTuple
 
 
@@ -13,6 +14,8 @@ class Unit(NamedTuple):
 
 
 CLOCK = "o'clock"
+DATE = "date"  # days, counted as `date.toordinal` does; no key of UNITS, since no one says it
+DAYS = range(date(1000, 1, 1).toordinal(), date(3000, 1, 1).toordinal())  # not "9999-12-31"
 UNITS = {
     "KB": Unit("data", 1e3, "kilobyte", "kilobytes"),
     "MB": Unit("data", 1e6, "megabyte", "megabytes", ("meg", "megs")),
@@ -33,6 +36,7 @@ UNITS = {
     "sq ft": Unit("area", 0.09290304, "square foot", "square feet"),
     "mg": Unit("mass", 1e-3, "milligram", "milligrams"),
     "g": Unit("mass", 1, "gram", "grams"),
+    "tonne": Unit("mass", 1e6, "tonne", "tonnes", ("ton", "tons")),
     "kg": Unit("mass", 1e3, "kilogram", "kilograms", ("kilo", "kilos", "kgs")),
     "oz": Unit("mass", 28.349523125, "ounce", "ounces"),
     "lb": Unit("mass", 453.59237, "pound", "pounds", ("lbs",)),
@@ -51,7 +55,9 @@ UNITS = {
     "min": Unit("time", 1, "minute", "minutes", ("mins",)),
     "h": Unit("time", 60, "hour", "hours", ("hr", "hrs")),
     "day": Unit("time", 1440, "day", "days"),
+    "night": Unit("time", 1440, "night", "nights"),
     "week": Unit("time", 10_080, "week", "weeks"),
+    "fortnight": Unit("time", 20_160, "fortnight", "fortnights"),
     "month": Unit("calendar", 1, "month", "months"),
     "year": Unit("calendar", 12, "year", "years", ("yr", "yrs")),
     CLOCK: Unit("clock", 1, "o'clock", "o'clock"),  # hours since midnight
@@ -92,7 +98,6 @@ _QUANTITY = re.compile(
     r"(?:[.,]-)?[ -]?(?P<after>[^\d,;|:]{0,24}|m2)"
 )
 _POINT = re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?")
-_SPAN = re.compile(r"(\d{1,3}) ?(?:h|hrs?|hours?) ?([0-5]?\d) ?(?:m|mins?|minutes?)", re.I)
 _TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?|(?= ?[ap])) ?(?:([ap])\.?m\.?)?", re.I)
 _PLAIN = str.maketrans({"\u2212": "-", "+": None, " ": None, "'": None, "\u2019": None})
 
@@ -109,8 +114,7 @@ def symbol(spelling: str, like: str = "") -> str | None:
 def split_quantity(text: str) -> tuple[str, str] | None:
     """A quantity's signed digits, with their points and commas, and its unit as written."""
     if not (match := _QUANTITY.fullmatch(text)):
-        span = _SPAN.fullmatch(text)
-        return (str(int(span[1]) * 60 + int(span[2])), "min") if span else None
+        return None
     sign, before, digits, after = match.groups()
     if before and after and symbol(before) != symbol(after):
         return None
@@ -132,6 +136,20 @@ def parse_time(text: str) -> float | None:
 
 def spell_time(hours: float) -> str:
     return "{:02}:{:02}".format(*divmod(round(hours * 60), 60))
+
+
+def parse_date(text: str) -> float | None:
+    """A date such as "2027-03-02", or "2027-03-02 19:30", in days."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    day = moment.toordinal() + (moment.hour + moment.minute / 60) / 24
+    return day if text[4:8:3] == "--" and int(day) in DAYS else None
+
+
+def spell_date(days: float) -> str:
+    return str(date.fromordinal(int(days)))
 
 
 def convert(number: float, source: str, target: str) -> float | None:

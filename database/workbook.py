@@ -125,6 +125,8 @@ def _look(top: bytes, styles: dict[int, str]) -> Look:
             hidden.append(range(int(element.attrib["min"]) - 1, int(element.attrib["max"])))
         elif tag == "c" and element.get("t", "n") == "n" and len(element) and element.get("r"):
             seen[_place(element.get("r"))[0] - 1].add(styles.get(int(element.get("s", 0)), ""))
+    for codes in seen.values():  # a cell left plain is in the same unit, but it is no hundredth
+        codes -= set() if any("%" in code for code in codes) else {""}
     return Look({column: codes.pop() for column, codes in seen.items() if len(codes) == 1}, hidden)
 
 

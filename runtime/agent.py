@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint, Row
 from askwise.runtime.conversation import Conversation, State
-from askwise.runtime.dialogue.acts import COLUMN, CallerAct, Hypothesis, Note, SystemAct
+from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, Note, SystemAct
 from askwise.runtime.keypad import keys
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model
@@ -95,6 +95,8 @@ class Agent:
                 fields["values"] = stated
             if act.value or len(stated) == 1:
                 fields["value"] = act.value or stated[0]
+            if act.rows:
+                fields["row"] = act.rows[0]
         if act.echo:
             fields["echo"] = self._spell(act.echo)
         if act.note:
@@ -124,18 +126,16 @@ class Agent:
         if act.question:
             question = self._complete(act.question, state)
             return replace(act, question=question, keys=question.keys)
-        if act.type in ("present", "answer"):
-            picked = act.type == "answer" and state.focus is not None
-            rows = [state.focus or 0] if picked else state.offered
+        if act.type in ("present", "answer") or (act.slot, act.value) == (INTENT, "select"):
+            focus = state.offer.focus
+            rows = state.offer.rows if act.type == "present" or focus is None else (focus,)
             act = replace(act, rows=tuple([self._row(row).copy() for row in rows]))
         return replace(act, keys=keys(act))
 
     def _turn(self, call: Conversation, act: SystemAct, heard: tuple[Hypothesis, ...]) -> Turn:
         state, done = call.state, act.type in ("bye", "transfer")
         state.search, state.prompt = call.search.memory(), None if act is state.question else act
-        act = self._complete(act, state)
-        only = state.offered[0] if len(state.offered) == 1 else None
-        chosen = only if state.chosen is None else state.chosen
+        act, chosen = self._complete(act, state), state.offer.result
         return Turn(
             act,
             self.language.say(act),

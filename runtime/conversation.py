@@ -1,4 +1,4 @@
-"""What no policy decides: commands, silence, and talk about the rows on offer."""
+"""What no policy decides: commands, silence, and whether a turn is for the search or the offer."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -10,22 +10,23 @@ from askwise.database.catalogue import Constraint
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, Note, SystemAct
 from askwise.runtime.dialogue.manager import STALLS
 from askwise.runtime.dialogue.state import OFFERED
+from askwise.runtime.offer import Offer, browse
 from askwise.runtime.search import Index, Memory, Search
 from askwise.runtime.wishes import PLAIN, concepts, pick
 
 MOST_TURNS = 60  # in one call
 MOST_IDLE = 8  # turns running that lead back to the same question
 HELP_AT, KEYPAD_AT = 2, 3  # failures running; at STALLS the call ends
-EXPECTED = 0.6  # the confidence from which "goodbye" is obeyed after an offer
+EXPECTED = 0.6  # the confidence from which a pick or a "goodbye" is obeyed after an offer
 COMMANDS = ("bye", "operator", "restart")
-ABOUT_ROWS = frozenset({"select", "request", "more"})
+ABOUT_ROWS = frozenset({"select", "request", "more", "back"})
 WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
 
 _gist = attrgetter("type", "slot", "constraints")  # what makes two questions the same
 
 
 class State(Struct, array_like=True):
-    """All that a call remembers. Acts are kept without their rows, which `offered` gives."""
+    """All that a call remembers. Acts are kept without their rows, which `offer` gives."""
 
     search: Memory
     question: SystemAct  # where the search stands: its last question, or its offer
@@ -34,12 +35,10 @@ class State(Struct, array_like=True):
     failures: int = 0
     idle: int = 0
     outcome: str = "searching"
-    offered: list[int] = []
-    shown: list[int] = []  # every row offered for these constraints
-    focus: int | None = None  # the row being talked about
-    chosen: int | None = None  # the row that the caller picked, and has not gone back on
+    offer: Offer = Offer()
+    before: tuple[Memory, SystemAct, Offer] | None = None  # the offer before the last change
     order: CallerAct | None = None  # a `prefer`, such as "the cheapest"
-    pending: Hypothesis | None = None  # held back while the caller says which column they meant
+    pending: Hypothesis | None = None  # held back while the caller says what they meant
 
 
 class Conversation:
@@ -56,7 +55,7 @@ class Conversation:
 
     def open(self, note: Note | None = None) -> SystemAct:
         """Begin a search."""
-        self.search, self.state.order = Search(self.index), None
+        self.search, self.state.order, self.state.before = Search(self.index), None, None
         return replace(self._advance([]), note=note)
 
     def respond(self, hypotheses: Sequence[Hypothesis]) -> SystemAct:
@@ -68,6 +67,8 @@ class Conversation:
         if act is None:
             state.failures = failures + 1
             act = self._try_again()
+        elif hypotheses and hypotheses[0].keys and act.type == "ask":  # who keys once will again
+            act = replace(self._with_examples(act), keypad=True)
         ending = act.type in ("bye", "transfer")
         if not ending and (state.turns >= MOST_TURNS or state.idle > MOST_IDLE):
             return self._give_up()
@@ -81,9 +82,13 @@ class Conversation:
         types: set[str] = {act.type for act in acts}
 
         if prompt.slot == INTENT:
-            if types & {"yes", prompt.value}:
+            if prompt.value == "select" and types == {"yes"}:
+                return self._browse((CallerAct("select"),))
+            if prompt.value != "select" and types & {"yes", prompt.value}:
                 return self._obey(prompt.value)
             if types <= {"no"}:
+                if prompt.value == "select":
+                    self.state.offer = replace(self.state.offer, focus=None)
                 return self.state.question if types else None
             top = replace(top, acts=tuple(act for act in acts if act.type != "no"))
             hypotheses, types = [top], types - {"no"}
@@ -108,93 +113,76 @@ class Conversation:
         if unclear := next((act for act in acts if act.slots), None):
             self.state.pending = top
             readings = tuple(Constraint(name, (unclear.value or "",)) for name in unclear.slots)
-            return SystemAct("choose", COLUMN, unclear.value, readings)
+            again = int(prompt.constraints == readings)
+            return SystemAct("choose", COLUMN, unclear.value, readings, attempt=again)
         if prompt.slot == COLUMN and not types & WISHES:
             return self.state.question if types & {"no", "dontcare"} else None
-        return self._converse(hypotheses, acts, types)
+        return self._converse(hypotheses, top, types)
 
     def _converse(
-        self, hypotheses: Sequence[Hypothesis], acts: Sequence[CallerAct], types: set[str]
+        self, hypotheses: Sequence[Hypothesis], top: Hypothesis, types: set[str]
     ) -> SystemAct | None:
-        question = self.state.question
-        if question.type == "present" and acts == (CallerAct("dontcare"),):  # "any of them"
-            if self.prompt.type == "answer" and self.state.focus is not None:
-                return None
-            acts, types = (CallerAct("select", index=1),), {"select"}
-        if question.type == "present" and not types & WISHES:
-            return self._browse(acts, types)
+        state, acts = self.state, top.acts or ()
+        if state.before and self._goes_back(types):
+            (memory, state.question, state.offer), state.before = state.before, None
+            self.search, state.prompt = Search(self.index, memory), None
+            if "back" in types:
+                return state.question
+        question = state.question
+        if question.type == "present":
+            if not types & WISHES or acts == (CallerAct("dontcare"),):
+                return self._browse(acts, sure=top.confidence >= EXPECTED)
+            state.before = state.search, question, Offer(state.offer.rows, state.offer.earlier)
         heard = concepts(self.search, hypotheses, question)
         if order := next((act for act in acts if act.type == "prefer"), None):
-            self.state.order = order
+            state.order = order
         if heard:
             act = self._advance(heard)
-            wanted = [a for a in acts if a.type == "request"]
-            if act.type == "present" and (wanted or ("more" in types and act.attempt)):
-                return self._browse(wanted, types & {"request", "more"})
-            return act
+            asks = [a for a in acts if a.type == "request" or (a.type == "more" and act.attempt)]
+            return self._browse(asks) if act.type == "present" and asks else act
         if types & ABOUT_ROWS and question.type != "greet":
             return replace(self._with_examples(question), note="nothing_offered")
         if question.type == "greet":  # a caller with nothing to say yet is asked a question
-            act = self._advance([])
-            self.state.failures = 0 if types else 1
-            return act
+            state.failures = 0 if types else 1
+            return replace(self._advance([]), note=None if types else "no_wish")
         return None
+
+    def _goes_back(self, types: set[str]) -> bool:
+        """Whether the caller gives up a change of the search, and returns to the offer before."""
+        if self.prompt.type in ("relax", "no_match") and "select" in types:
+            return "inform" not in types
+        return "back" in types and self.prompt.type != "answer" and not self.state.offer.earlier
 
     def _advance(self, heard: Sequence[tuple[int, int, int, int, float]]) -> SystemAct:
         """Let the policy act."""
         state, last = self.state, self.state.question
         rows = self.search.advance(heard)
         rows = self.search.rows(OFFERED, state.order) if rows and state.order else rows
-        act = self.search.act()
-        reordered = rows and state.order and rows != state.shown[:OFFERED]
+        act, shown = self.search.act(), state.offer.earlier + state.offer.rows
+        reordered = rows and state.order and tuple(rows) != shown[:OFFERED]
         if heard and _gist(act) == _gist(last) and not reordered:
-            act = replace(self._with_examples(act), attempt=last.attempt + 1)
+            act = replace(self._with_examples(act), attempt=1 if act.echo else last.attempt + 1)
         else:
-            state.idle, state.offered, state.shown = 0, rows, rows
-            self._reopen()
-            state.outcome = "offered" if rows else state.outcome
+            state.idle = 0
+            self._hold(Offer(tuple(rows)))
         state.question = act
         return act
 
-    def _reopen(self) -> None:
-        """The caller is looking again, so whatever they picked no longer stands."""
-        state = self.state
-        state.focus = state.chosen = None
-        state.outcome = "offered" if state.outcome == "selected" else state.outcome
+    def _browse(self, acts: Sequence[CallerAct], sure: bool = True) -> SystemAct | None:
+        state, prompt = self.state, self.prompt.question or self.prompt
+        offer, act = browse(state.offer, acts, state.question, prompt, self.search, state.order)
+        if not sure and offer.chosen not in (None, state.offer.chosen):
+            offer = replace(state.offer, focus=offer.chosen)
+            act = SystemAct("confirm", INTENT, "select")
+        elif offer != state.offer or (act and act.fields != prompt.fields):
+            state.idle = 0
+        self._hold(offer)
+        return act
 
-    def _browse(self, acts: Sequence[CallerAct], types: set[str]) -> SystemAct | None:
-        """Talk about the rows on offer."""
-        state, answering = self.state, self.prompt.type == "answer"
-        fields = tuple(dict.fromkeys(a.slot for a in acts if a.type == "request" and a.slot))
-        picked = next((pick(state.offered, act) for act in acts if act.type == "select"), None)
-        if types == {"yes"} and len(state.offered) == 1 and not answering:
-            picked = state.offered[0]
-        if CallerAct("select") in acts:
-            if state.focus is None and state.offered[1:]:
-                return replace(state.question, attempt=1)
-            picked = state.offered[0] if state.focus is None else state.focus
-        if picked is None and "select" in types:
-            return None
-        if picked is not None or "request" in types:
-            note: Note | None = None if "request" in types else "selected"
-            answer = SystemAct("answer", fields=fields, note=note)
-            if answer != self.prompt or picked not in (None, state.focus):
-                state.idle = 0
-            state.focus = state.focus if picked is None else picked
-            if note:
-                state.outcome, state.chosen = note, picked
-            return answer
-        if types & {"more", "no"}:
-            self._reopen()
-            shown = set(state.shown)
-            ranked = self.search.rows(len(shown) + OFFERED, state.order)
-            rows = [row for row in ranked if row not in shown][:OFFERED]
-            if not rows:
-                return replace(state.question, note="no_more")
-            state.offered, state.shown, state.idle = rows, state.shown + rows, 0
-            return state.question
-        again = self.prompt if answering else state.question
-        return replace(again, attempt=1, note=None) if "yes" in types else None
+    def _hold(self, offer: Offer) -> None:
+        self.state.offer = offer
+        if offer.rows or self.state.outcome == "selected":
+            self.state.outcome = "offered" if offer.chosen is None else "selected"
 
     def _resolve(self, prompt: SystemAct, acts: Sequence[CallerAct]) -> Hypothesis | None:
         """The hypothesis that was held back: with the column now named, or without that value."""
@@ -207,20 +195,18 @@ class Conversation:
                 held[place] = replace(held[place], slot=name, slots=())
                 return replace(self.state.pending, acts=tuple(held))
         if self.state.pending and any(act.type in WISHES or act.type == "no" for act in acts):
-            clear = [act for act in self.state.pending.acts or () if not act.slots]
+            aside = not prompt.attempt and all(a.slot and a.slot not in names for a in acts)
+            kept = [act for act in self.state.pending.acts or () if aside or not act.slots]
             said = [act for act in acts if act.type != "no" and act != CallerAct("dontcare")]
-            return replace(self.state.pending, acts=(*clear, *said)) if clear else None
+            return replace(self.state.pending, acts=(*kept, *said)) if kept else None
         return None
 
     def _command(self, command: str, top: Hypothesis, types: set[str]) -> SystemAct | None:
         """Obey a command together with what else was said: "the second one, thanks, goodbye"."""
         acts = [act for act in top.acts or () if act.type not in COMMANDS]
-        if (
-            command == "bye"
-            and types & {"select", "more"}
-            and self.state.question.type == "present"
-        ):
-            self._browse(acts, types)
+        offering = self.state.question.type == "present"
+        if command == "bye" and offering and types & {"select", "more", "back"}:
+            self._browse(acts)
         act = self._obey(command)
         if command == "restart" and types & WISHES:
             return self._understand([replace(top, acts=tuple(acts))])

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.database.units import CLOCK
+from askwise.database.units import CLOCK, DATE
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES
 from askwise.runtime.search import Search
@@ -18,7 +18,7 @@ HYPOTHESES = 5  # that the core weighs; no simulated list is longer
 ALTERNATIVES = 64  # in "Dell or HP or ...", in the rows that "a ThinkPad" names, and in exclusions
 LISTED = 9  # the longest list to select from
 ABOUT = 0.1  # "about 1000" is within this share of it
-SOON = 0.5  # and "about six o'clock" within so many hours
+SOON = {CLOCK: 0.5, DATE: 3}  # and "about six o'clock" within so many hours, or days
 PLAIN = 0.8  # from this confidence up, a denial or a command is taken at its word
 
 
@@ -45,6 +45,8 @@ def _check(act: CallerAct, columns: Mapping[str, Column]) -> None:
         raise ValueError(f"the index of a select is from 1 to {LISTED}, or -1 for the last")
     if act.type == "prefer" and not (act.op and act.slot and columns[act.slot].kind == "number"):
         raise ValueError("an act of type prefer needs an `op` and a slot that holds numbers")
+    if act.op and act.type == "deny":
+        raise ValueError("an act of type deny takes no `op`; inform the slot's opposite bound")
     if act.op and act.slot and act.value:
         column = columns[act.slot]
         if column.kind != "number" or column.number(act.value) is None:
@@ -93,7 +95,7 @@ def _read(
             wanted.setdefault(name, search.held(name) or Constraint(name))
         elif act.type == "inform":
             wish = _constraint(columns[name], act)
-            adds = wish.bounded or wish.every
+            adds = wish.bounded or act.also
             earlier = wanted.get(name) or (search.held(name) if adds else None)
             wanted[name] = _combine(earlier, wish) if earlier else wish
         elif act.type == "deny":
@@ -113,6 +115,8 @@ def _read(
 def _constraint(column: Column, act: CallerAct) -> Constraint:
     text = act.value or ""
     value, number = column.find(text), column.number(text) if column.kind == "number" else None
+    if number is None and value is None and (described := column.read(text)):
+        return described
     if number is None or math.isnan(number):
         indifferent = value is None and text.lower() in ("any", "dontcare")
         every = act.also and column.kind == "list" and not indifferent
@@ -123,9 +127,11 @@ def _constraint(column: Column, act: CallerAct) -> Constraint:
         return Constraint(column.name, high=number, strict_high=act.strict)
     # On a continuous column a round number is a rough wish, and any other an exact one.
     rough = column.continuous and (value is None or float(f"{number:.2g}") == number >= 100)
-    if column.unit == CLOCK and (act.op == "about" or (column.continuous and value is None)):
-        return Constraint(column.name, low=max(number - SOON, 0), high=number + SOON)
-    if act.op == "about" or rough:
+    if column.unit == DATE and value is None and not act.op:
+        return Constraint(column.name, low=number, high=int(number) + 1, strict_high=True)
+    if (soon := SOON.get(column.unit)) and (act.op == "about" or (rough and value is None)):
+        return Constraint(column.name, low=max(number - soon, 0), high=number + soon)
+    if act.op == "about" or (rough and not soon):
         low, high = (float(f"{number + side * ABOUT * abs(number):.3g}") for side in (-1, 1))
         return Constraint(column.name, low=low, high=high)
     return Constraint(column.name, (value or column.spell(number),))
@@ -169,7 +175,7 @@ def _exclude(
 
 
 def _make_way(search: Search, wish: Constraint, question: SystemAct) -> None:
-    """Drop what a new wish overrules: an exclusion of it, or a row that was asked for by name."""
+    """Drop what a new wish overrules: an exclusion of it, or a named row that it does not fit."""
     excluded = search.held(wish.column, exclusions=True)
     answers_question = question.type == "ask" and question.slot == wish.column
     dropped = search.option(wish) == ANY and not answers_question
@@ -177,5 +183,7 @@ def _make_way(search: Search, wish: Constraint, question: SystemAct) -> None:
         search.clear(wish.column, exclusions=True)
     if question.type == "present":
         for held in question.constraints:
-            if held.column != wish.column and search.index.columns[held.column].role == "name":
+            column, other = search.index.columns[held.column], search.index.columns[wish.column]
+            named = column is not other and column.role == "name" and len(held.values) == 1
+            if named and not (column.meets(held) & other.meets(wish)).any():
                 search.clear(held.column)

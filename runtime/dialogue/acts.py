@@ -8,7 +8,7 @@ from askwise.database.catalogue import Constraint, Row
 
 CallerActType: TypeAlias = Literal[
     "inform", "deny", "dontcare", "prefer", "request", "select",
-    "yes", "no", "more", "repeat", "help", "restart", "operator", "bye",
+    "yes", "no", "more", "back", "repeat", "help", "restart", "operator", "bye",
 ]  # fmt: skip
 SystemActType: TypeAlias = Literal[
     "greet", "ask", "confirm", "choose", "relax", "no_match", "present", "answer",
@@ -18,6 +18,8 @@ Note: TypeAlias = Literal[
     "not_understood",  # nothing was heard, or nothing in it could be used
     "restarted",  # the caller asked for a new search
     "interrupted",  # the call's state was lost, so it starts again with an apology
+    "no_wish",  # the answer to the greeting held nothing to search by
+    "more",  # these are further rows for the same search
     "no_more",  # every matching row has been offered
     "nothing_offered",  # the caller asked about a row before there was one
     "selected",  # the caller picked a row
@@ -26,7 +28,7 @@ Note: TypeAlias = Literal[
 ]
 
 # Two questions are about the call and not about a column. These stand in their `slot`.
-INTENT = "@intent"  # `confirm`: did the caller mean `value`: "bye", "restart" or "operator"?
+INTENT = "@intent"  # `confirm`: was `value` meant: "bye", "restart", "operator" or "select"?
 COLUMN = "@column"  # `choose`: which column of `constraints` did the caller's value belong to?
 
 

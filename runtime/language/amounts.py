@@ -6,14 +6,11 @@ from datetime import date
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Row
-from askwise.database.units import spell_time
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Symbol
-from askwise.runtime.language.names import PERIODS
-from askwise.runtime.language.reading import AMOUNTS, MENTIONS, NEGATIVE, REACH, Op, Reading
+from askwise.runtime.language.reading import AMOUNTS, NEGATIVE, REACH, Op, Reading
 from askwise.runtime.language.words import numeral
 
-TRAILING = {"or_more": "at_least", "or_less": "at_most", "or_so": "about", "plus": "at_least"}
 _OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
 _LIMITS = {"ceiling": "at_most", "floor": "at_least"}
 _MIRRORED = {"over": "under", "under": "over", "at_least": "at_most", "at_most": "at_least"}
@@ -35,9 +32,9 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
         fitting = any(quantities.takes(name, last) for name in after.columns)
         if fitting and (last.units or reading.peek(1) != "value"):
             reading.symbols[reading.at] = Symbol("column", columns=after.columns)
-    bound, reading.bound = _trailing(reading) or reading.bound, None
+    bound, reading.bound = reading.trailing() or reading.bound, None
     named = reading.claim(lambda name: name in worded or quantities.takes(name, last))
-    bound = _trailing(reading) or bound
+    bound = reading.trailing() or bound
     kind = bound.kind if bound else _LIMITS.get(named.grade, "") if named else ""
     hints = named.columns if named else ()
     if worded and not kind:
@@ -55,6 +52,8 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
             return True
         run = [Symbol("number", number=date.today().year - each.number) for each in run]
         kind = _MIRRORED.get(kind, kind)
+    if names and names[0] in quantities.prices and not (limited or run[1:]):
+        kind = "at_most" * _is_budget(reading, names[0], last)
     bare = not (last.units or named or limited)
     if bare and _is_order_size(reading):
         return True
@@ -63,15 +62,6 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
     elif names and not (bare and symbol.doubt and names[0] not in reading.asked):
         _mention(reading, names, run, "range" if ranged else kind)
     return True
-
-
-def read_period(reading: Reading, symbol: Symbol) -> None:
-    """A part of the day, for the column that is named or asked about, or else the first."""
-    named = reading.claim(symbol.columns.__contains__)
-    name = reading.likeliest((named or symbol).columns)[0]
-    if reading.mode not in NEGATIVE:
-        for hour, bound in zip(PERIODS[symbol.grade], ("at_least", "under"), strict=True):
-            reading.mention([name], [spell_time(hour)], bound)
 
 
 def _mention(reading: Reading, names: Sequence[str], run: list[Symbol], kind: str) -> None:
@@ -132,21 +122,12 @@ def _run(reading: Reading, first: Symbol) -> tuple[list[Symbol], bool]:
     return [replace(each, units=each.units or units) for each in run], ranged
 
 
-def _trailing(reading: Reading) -> Symbol | None:
-    """A bound that follows its number: "8 or more" and "8 minimum", but not "8, at least 16"."""
-    ahead = int(reading.peek() in ("pause", "the"))
-    kind = reading.peek(ahead)
-    if reading.symbols[reading.at].grade == "complaint":  # "four is too little"
-        complaint = reading.take()
-        return Symbol("over" if complaint.number > 0 else "under", columns=complaint.columns)
-    if kind in ("at_least", "at_most", "plus"):
-        named = kind != "plus" and reading.peek(ahead + 1) == "column"
-        if reading.peek(ahead + 1 + named) in MENTIONS:
-            return None
-    elif kind not in TRAILING:
-        return None
-    reading.at += ahead
-    return Symbol(TRAILING.get(kind, kind), columns=reading.take().columns)
+def _is_budget(reading: Reading, name: str, price: Symbol) -> bool:
+    """A sum that the caller has, or would spend, is the most that they will pay."""
+    column, rough = reading.columns[name], float(f"{price.number:.2g}") == price.number
+    exact = column.find(numeral(price.number)) and not (column.continuous and rough)
+    asked = (reading.prompt.type, reading.prompt.slot) == ("ask", name)
+    return price.grade == "had" or (asked and not exact)
 
 
 def _is_order_size(reading: Reading) -> bool:
@@ -200,14 +181,17 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
         reading.add("request", names[:1])
     elif numbers and not plain:
         extreme = max(numbers) if up else min(numbers)
-        if prompt.rows and (symbol.grade == "superlative" or pointing):
+        ahead = {each.kind for each in reading.symbols[reading.at : reading.at + REACH]}
+        if symbol.grade == "superlative" and ahead & {"in_stock", "overall", "value"}:
+            reading.acts.append(CallerAct("prefer", column.name, op=op))  # of all, not of these
+        elif prompt.rows and (symbol.grade == "superlative" or pointing):
             reading.acts.append(CallerAct("select", index=places[extreme]))
             if asking:  # "which is the cheapest?" does not choose it
                 reading.acts.append(CallerAct("request"))
         else:
             reading.acts.append(CallerAct("inform", column.name, column.spell(extreme), op, True))
     elif not negated and (symbol.grade == "superlative" if named else symbol.columns):
-        reading.vague.append(CallerAct("prefer", column.name, op=op))
+        reading.leanings.append((CallerAct("prefer", column.name, op=op), not plain))
     elif column.name in reading.asked or (named and not negated):
         value = column.spell(scale.quartiles[up])
         said = reading.acts if named else reading.fallback

@@ -9,17 +9,21 @@ from typing import Literal, NamedTuple, TypeAlias
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.labels import singular
 from askwise.database.matching import NO, fold
-from askwise.database.units import CLOCK, UNITS, split_quantity, symbol
+from askwise.database.roles import is_bookkeeping
+from askwise.database.units import CLOCK, CURRENCIES, DATE, UNITS, split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
+from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.spelling import (
     article,
     decoded,
     is_adjective,
     is_plural,
+    is_weekdays,
     listed,
     measure,
     with_units,
 )
+from askwise.runtime.language.times import say_date, say_period, say_span, say_time
 from askwise.runtime.task import Task
 
 BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked about it
@@ -28,10 +32,16 @@ PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on")
 
 _PLACES = {
     **dict.fromkeys(("country", "country of origin", "origin"), "from"),
-    **dict.fromkeys(("city", "town", "location"), "in"),
+    **dict.fromkeys(("city", "town", "location", "district", "county", "village"), "in"),
     "destination": "to",
 }
+_PEOPLE = {
+    **dict.fromkeys(("author", "artist", "director", "composer"), "by"),
+    **dict.fromkeys(("therapist", "teacher", "instructor", "tutor", "trainer", "stylist"), "with"),
+}
 _SELF_EVIDENT = re.compile(r"(.* )?(name|title|model|breed|species)")  # "a Nissan Leaf"
+_WHEN = re.compile(r"(start|departure|show|event|session|)? ?(time|date|day|)")  # "at 9 AM"
+_COMPOUND = re.compile(r"[:½]|h\D*\d", re.IGNORECASE)  # a length of time: "1:30", "1h 30m"
 _CACHED = 20_000
 _VERB = re.compile(r"^(has|have|with|includes) | (available|included)$", re.IGNORECASE)
 
@@ -64,13 +74,10 @@ class Describer:
         self._name = next((name for name, column in columns.items() if column.role == "name"), "")
         self._questions = {name: each.question or "" for name, each in task.columns.items()}
         self.frames = {name: self._frame(column) for name, column in columns.items()}
-        self._details = [
-            name
-            for role in ("ask", "filter")
-            for name, column in columns.items()
-            if column.role == role and name != self.price
-            if role == "ask" or column.kind != "number" or column.unit  # not "an x of 6.91"
-        ]
+        told = [c for role in ("ask", "filter") for c in columns.values() if c.role == role]
+        told = [c for c in told if c.name != self.price and (c.role == "ask" or _is_telling(c))]
+        told.sort(key=lambda c: self.frames[c.name].place != "head" and c.unit not in (CLOCK, DATE))
+        self._details = [column.name for column in told]
         # The same few are said over and over, on the hot path of a turn.
         self.value = lru_cache(_CACHED)(self._value)
         self.bare = lru_cache(_CACHED)(self._bare)
@@ -83,29 +90,39 @@ class Describer:
         if column.kind == "number":
             place: Place = "aside" if name == self.price else "feature"
             units = [unit_of(other) for other in self._columns.values()]
+            if unit in (CLOCK, DATE):
+                plain = units.count(unit) == 1 and _WHEN.fullmatch(label.lower())
+                return Frame("aside", "" if plain else f"{label.removesuffix(' from')} ")
+            if not unit and re.fullmatch("(.* )?(size|floor|level)", label):
+                return Frame(place, f"{label} ")
             if unit and label.lower() == "age":
                 return Frame("aside", after=" old")
             if is_amount(column) or (unit == "year" and "experience" in label.lower()):
                 return Frame(place, after=f" of {label}")
-            vague = unit in UNITS and UNITS[unit].dimension in ("length", "time", "clock")
+            vague = unit in UNITS and UNITS[unit].dimension in ("length", "time", "share")
+            vague = vague and symbol(label) != unit
             if unit and ((units.count(unit) == 1 and not vague) or name == self.price):
                 return Frame(place)
             if label == "sleeps":
                 return Frame("aside", "sleeping ")
-            if is_plural(label.partition(" of ")[0]) and not unit:
+            if is_plural(re.split(" (?:of|left|available)", label)[0]) and not unit:
                 return Frame(place, after=f" {label}")
             return Frame("feature", f"{article(label)} of ")
         # A question such as "A PC or a Mac?" shows that the values speak for themselves.
         question = self._questions.get(name, "").lower()
         listed_there = column.values and article(column.values[0]).lower() in question
-        evident = listed_there or _SELF_EVIDENT.fullmatch(label.lower())
+        evident = listed_there or _SELF_EVIDENT.fullmatch(label.lower()) or label == self._noun
         if evident or name in (self._brand, self._type, self._name):
             return Frame("head")
         if label.lower() in _PLACES:
             return Frame("aside", f"{_PLACES[label.lower()]} ")
+        if label.lower() in _PEOPLE:
+            return Frame("aside", f"{_PEOPLE[label.lower()]} ")
+        if column.values and is_weekdays(column.values):
+            return Frame("aside", "on ")
         if name == self._area:
             return Frame("aside", "in the ", f" {label}")
-        if label.rpartition(" ")[2] in PREPOSITIONS or column.kind == "flag":
+        if label.rpartition(" ")[2] in PREPOSITIONS or column.polar:
             return Frame("aside", f"{label} ")
         label = label.removesuffix(" available")
         if all(value.replace(".", "").isdigit() for value in column.values[:20]):
@@ -118,8 +135,11 @@ class Describer:
         if column.kind == "flag":
             return "no" if fold(text) in NO else "yes"
         if column.unit == CLOCK and (hours := column.number(text)) is not None:
-            hour, minute = divmod(round(hours * 60), 60)
-            return f"{hour % 12 or 12}{f':{minute:02}' * bool(minute)} {'AP'[12 <= hour < 24]}M"
+            return say_time(hours)
+        if column.unit == DATE and (days := column.number(text)) is not None:
+            return say_date(days, column)
+        if column.unit == "min" and _COMPOUND.search(text) and (span := column.number(text)):
+            return say_span(span)
         if column.kind == "number" and (quantity := split_quantity(text)):
             digits, unit = quantity
             if not unit and (number := column.number(text)) is not None:
@@ -147,21 +167,24 @@ class Describer:
             self.value(name, self._columns[name].spell(edge)) if math.isfinite(edge) else ""
             for edge in (low, high)
         )
+        if self._columns[name].unit in (CLOCK, DATE) and constraint.bounded:
+            return say_period(constraint, self._columns[name])
+        if least and most and constraint.strict_low:
+            return f"over {least} and {'under' if constraint.strict_high else 'up to'} {most}"
         if least and most and not constraint.strict_high and 0.81 < low / (high or 1) < 0.83:
             middle = self._columns[name].spell(float(f"{(low + high) / 2:.3g}"))
             return f"about {self.value(name, middle)}"  # a tenth either way
         if least and most:
             return least if low == high else _share([least, most], "to")
-        if self._columns[name].unit == CLOCK and least:
-            return f"after {least}" if constraint.strict_low else f"{least} or later"
-        if self._columns[name].unit == CLOCK and most:
-            return f"before {most}" if constraint.strict_high else f"{most} or earlier"
         if least:
             return f"{'over' if constraint.strict_low else 'at least'} {least}"
         if most:
             return f"{'under' if constraint.strict_high else 'up to'} {most}"
         values = [self.value(name, value) for value in constraint.values]
-        if len(values) > MOST_LISTED:
+        order = order_of(self._columns[name]) if len(values) > MOST_LISTED else []
+        if order and " ".join(constraint.values) in " ".join(order * 2):
+            values = [f"{values[0]} to {values[-1]}"]
+        elif len(values) > MOST_LISTED:
             shared = [word for word in values[0].split() if all(word in each for each in values)]
             values = [" ".join(shared)] if shared else [*values[:2], f"{len(values) - 2} others"]
         return "not " * constraint.negated + (_share(values, constraint.joint) or "any")
@@ -176,21 +199,28 @@ class Describer:
     def _wish(self, constraint: Constraint) -> str:
         """A constraint that can be understood on its own: "at least 16 gigabytes of memory"."""
         name, values, negated = constraint.column, constraint.values, constraint.negated
-        column, (place, before, after) = self._columns[name], self.frames[name]
+        column, (_, before, after) = self._columns[name], self.frames[name]
         if not values and not constraint.bounded:
             if column.kind == "flag":
                 return (
                     f"{self.feature(name)} or {'not' if is_adjective(column.label) else 'without'}"
                 )
-            if before and not after and place == "aside":
-                return f"{before}{'anywhere' if column.label.lower() in _PLACES else 'anything'}"
+            if column.label.rpartition(" ")[2] in PREPOSITIONS and column.kind != "number":
+                return f"{before}anything"
+            if column.label.lower() in _PLACES and before:
+                return f"{before}anywhere"
             counted = column.kind == "number" and is_plural(column.label)
             return f"any {'amount of ' * is_amount(column)}{'number of ' * counted}{column.label}"
-        if column.kind == "flag":
-            return self.feature(name, (self.value(name, values[0]) == "yes") != negated)
+        if column.kind == "flag" or (column.polar and fold(" ".join(values)) in ("yes", "no")):
+            return self.feature(name, (fold(values[0]) in NO) == negated)
+        if column.polar:
+            return f"{column.label} {self.bare(constraint)}"  # "pets allowed on request"
         if len(values) == 1 and values[0].lower() == "none":
             return f"{'some' if negated else 'no'} {column.label}"
         text = self.bare(constraint).removeprefix("not " * negated)
+        if column.unit in (CLOCK, DATE) and values:
+            lead = "from" if column.label.endswith(" from") else "on"
+            text = f"{'at' if column.unit == CLOCK else lead} {text}"
         if column.kind == "number" and values and column.number(values[0]) is None:
             before = after = ""  # a word among numbers, such as "studio"
         elif text.lower().removesuffix("s").endswith(after.lower().strip().removesuffix("s")):
@@ -222,10 +252,16 @@ class Describer:
     def _head(self, heads: dict[str, str], title: str, noun: str) -> str:
         """Values that say what a thing is: "a Dell notebook", "a small car"."""
         order = sorted(heads, key=lambda name: (name != self._brand, name != self._type))
-        words = [heads[name] for name in order if heads[name] not in title]
+        said = [f" {words} " for words in {title, *heads.values()}]
+        order = [  # no "Massage" before "Swedish Massage"
+            name
+            for name in order
+            if heads[name] not in title and sum(f" {heads[name]} " in each for each in said) == 1
+        ]
+        words = [heads[name] for name in order]
         if not words:
             return article(noun) if noun and not title else ""
-        if order[-1] == self._type and is_adjective(words[-1]):
+        if order[-1] == self._type and (is_adjective(words[-1]) or is_plural(words[-1])):
             return article(" ".join([*words, self._noun]))
         counted = noun or self._brand in heads
         asked = article(words[0]) in self._questions.get(order[0], "")
@@ -235,26 +271,35 @@ class Describer:
         self, rows: Sequence[Row], known: Iterable[Constraint], most: int = BRIEF
     ) -> list[str]:
         """Each row by its name or by what sets it apart, without what the caller asked for."""
-        first, names = rows[0], [row.get(self._name, "") for row in rows]
-        details: list[str] = []
+        names, details = [row.get(self._name, "") for row in rows], []
         telling = self.price and len({name for name in names if " " in name}) == len(rows) > 1
         if most > BRIEF or not telling:
-            told = {each.column for each in known if len(each.values) == 1 and not each.negated}
-            most -= len(rows) > 1 and all(names)
-            for name in self._details:
-                cell = first.get(name)
-                if most <= BRIEF and self._columns[name].kind == "list":
-                    continue
-                if any(row.get(name) != cell for row in rows) if rows[1:] else name not in told:
-                    details.append(name)
-                    if len(details) == most:
-                        break
+            details = self._differences(rows, known, most - (len(rows) > 1 and all(names)))
         return [
             self._row(
                 name, row.get(self.price, ""), *[(each, row.get(each, "")) for each in details]
             )
             for row, name in zip(rows, names, strict=True)
         ]
+
+    def _differences(
+        self, rows: Sequence[Row], known: Iterable[Constraint], most: int
+    ) -> list[str]:
+        """The columns to tell. Where two rows would sound the same, the last tells them apart."""
+        told = {each.column for each in known if len(each.values) == 1 and not each.negated}
+        differing = [
+            name
+            for name in self._details
+            if most > BRIEF or self._columns[name].kind != "list"
+            if (len({row.get(name) for row in rows}) > 1 if rows[1:] else name not in told)
+        ]
+
+        def distinct(names: list[str]) -> int:
+            return len({tuple(map(row.get, (*names, self._name, self.price))) for row in rows})
+
+        if len(differing) <= most or distinct(differing[:most]) == len(rows):
+            return differing[:most]
+        return max(([*differing[: most - 1], last] for last in differing[most - 1 :]), key=distinct)
 
     def _describe_row(self, name: str, price: str, *cells: tuple[str, str]) -> str:
         title = name and self.value(self._name, name)
@@ -265,6 +310,12 @@ class Describer:
         if not price or self._columns[self.price].number(price) is None:
             return f"{told}, price {price}" if price else told
         return f"{told}, at {self.wish(Constraint(self.price, (price,)))}"
+
+
+def _is_telling(column: Column) -> bool:
+    """Whether to tell it unasked: not "an x of 6.91", nor what the shop paid."""
+    vague = column.kind == "number" and column.unit in ("", *CURRENCIES)
+    return not vague and not is_bookkeeping(column) and len(column.values) > 1
 
 
 def _share(values: list[str], joint: str) -> str:

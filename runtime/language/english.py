@@ -30,7 +30,8 @@ class Symbol(Struct, frozen=True):
     number: float = 0  # also an ordinal's place, and a degree's direction
     units: tuple[str, ...] = ()  # those that a number's unit may be
     # A degree's: plain, comparative, complaint or superlative. A column's: ceiling, floor or age.
-    # A period's: its name.
+    # A period's: its name. A number's, from the words around it: had, age, time, or the
+    # period that a price is for.
     grade: str = ""
 
 

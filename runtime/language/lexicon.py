@@ -7,11 +7,12 @@ from itertools import chain
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
-from askwise.database.units import CURRENCIES
 from askwise.runtime.language.english import FILLER, UNKNOWN, Doubt, Symbol, english
-from askwise.runtime.language.names import column_phrases, dated_phrases, unit_phrases
+from askwise.runtime.language.names import column_phrases
+from askwise.runtime.language.numbers import STARTS, Numbers
+from askwise.runtime.language.periods import period_phrases
 from askwise.runtime.language.values import Values
-from askwise.runtime.language.words import PAUSE, is_number, split
+from askwise.runtime.language.words import PAUSE, split
 from askwise.runtime.task import Task
 
 # The kinds that a column's name may displace, the slightest first.
@@ -20,9 +21,6 @@ _COMMANDS = ("bye", "operator", "restart")  # "one stop" must not end a call abo
 _PRONOUNS = ("it", "he", "she", "him", "her")
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
-_AND_A_HALF = ["and", "0.5"]
-_PER = ("a", "an", "per", "each", "/")
-_PERIODS = ("hour", "day", "night", "week", "month", "year", "person", "head")
 _CACHED, _SHORT = 4096, 100  # how many sentences are remembered, and of how many characters
 
 
@@ -33,7 +31,7 @@ class Lexicon:
         self.phrases: dict[str, Symbol] = {}  # as written, for the grammar
         self._symbols = {PAUSE: Symbol("pause")}
         self._prefixes: set[str] = set()
-        sources = dated_phrases(catalogue), english().symbols(), column_phrases(catalogue, task)
+        sources = period_phrases(catalogue), english().symbols(), column_phrases(catalogue, task)
         for phrase, symbol in chain(*sources):
             self._add(phrase, symbol)
         for key, symbol in list(self._symbols.items()):
@@ -44,18 +42,11 @@ class Lexicon:
         self._values = self.values.symbols
         self._keys = [*sorted(self._values), "\x7f"]
 
-        self.units: dict[str, tuple[str, ...]] = {}
-        for phrase, unit, used in unit_phrases(catalogue):
-            key = " ".join(split(phrase))
-            known = self._symbols.get(key, UNKNOWN)
-            if used or (known.kind == "unknown" and key not in self._values):
-                self.units[key] = tuple(dict.fromkeys((*self.units.get(key, ()), unit)))
-        self._signs = {split(sign)[0]: (sign,) for sign in CURRENCIES}
-        self._number_starts = {"a", "an", *self._signs}
+        self._numbers = Numbers(catalogue, self._symbols, self._values)
         self._simple = {  # words that begin nothing longer
             word: symbol
             for word, symbol in self._symbols.items()
-            if not (" " in word or word in self._prefixes or word in self._number_starts)
+            if not (" " in word or word in self._prefixes or word in STARTS)
             and not (
                 word[0].isdigit() or self._keys[bisect_left(self._keys, word)].startswith(word)
             )
@@ -85,7 +76,7 @@ class Lexicon:
     def _scan(self, text: str) -> tuple[Symbol, ...]:
         words = split(text)
         count = len(words)
-        words += ("", "", "")  # so that reading ahead needs no check
+        words += ("", "", "", "")  # so that reading ahead needs no check
         phrases, prefixes, values, keys = self._symbols, self._prefixes, self._values, self._keys
         simple, symbols = self._simple, []
         at = 0
@@ -100,8 +91,8 @@ class Lexicon:
             )
             if end > at + 1 and symbol and (symbol.doubt or symbol.kind in _YIELDING):
                 symbol, end = self._give_way(symbol, words, at, end)
-            if word[0] <= "9" or word in self._number_starts:
-                number, ahead = self._number(words, at)
+            if word[0] <= "9" or word in STARTS:
+                number, ahead = self._numbers.read(words, at)
                 if number and (ahead > end or symbol is None):
                     symbol, end = number, ahead
 
@@ -138,41 +129,3 @@ class Lexicon:
             if symbol.doubt or other.kind not in _CARRIERS:
                 return symbol if symbol.kind == "wish" else FILLER, inner
         return symbol, end
-
-    def _number(self, words: list[str], at: int) -> tuple[Symbol | None, int]:
-        """A number with its unit. Digits said in groups are one number: "two fifty six"."""
-        units: tuple[str, ...] = self._signs.get(words[at], ())
-        at += bool(units)
-        if not is_number(digits := words[at]):
-            # "A terabyte" is one of them.
-            one = not units and len(words[at + 1]) > 3 and self.units.get(words[at + 1])
-            half = words[at + 2 : at + 4] == _AND_A_HALF
-            number = Symbol("number", number=1 + half / 2, units=one) if one else None
-            return number, at + 2 + 2 * half
-        at += 1
-        while is_number(group := words[at]) and _continues(digits, group):
-            digits, at = digits + group, at + 1
-        for length in (4, 3, 2, 1):
-            if words[at] == "in" and length == 1 and not self._ends_amount(words[at + 1]):
-                break  # "four in stock" is no inches
-            if found := self.units.get(" ".join(words[at : at + length])):
-                # "2.4 gigs" may be gigahertz, but "4 gigs" is not taken so.
-                clipped = "." in digits and words[at] in ("gig", "gigs")
-                units, at = found + ("GHz",) * clipped, at + length
-                break
-        if units and digits.isdigit() and words[at : at + 2] == _AND_A_HALF:
-            digits, at = f"{digits}.5", at + 2
-        if words[at] in _PER and words[at + 1] in _PERIODS:  # only money comes so with no unit
-            units, at = units or CURRENCIES, at + 2
-        doubt = Doubt(not units and float(digits) == 1)  # as in "a small one"
-        return Symbol("number", doubt, number=float(digits), units=units), at
-
-    def _ends_amount(self, word: str) -> bool:
-        named = self._symbols.get(word, UNKNOWN).kind in ("column", "noun") and word != "stock"
-        return named or word in ("", PAUSE, "or", "and", "to")
-
-
-def _continues(digits: str, group: str) -> bool:
-    if digits == "0" or not digits.isdigit():
-        return digits == "0"
-    return len(digits) < 4 and (len(group) < 3 or (group.endswith("000") and len(group) == 3))

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from askwise.database.catalogue import Catalogue, Column
-from askwise.database.units import CLOCK, CURRENCIES, UNITS, symbol
+from askwise.database.units import CLOCK, CURRENCIES, DATE, UNITS, symbol
 from askwise.runtime.language.english import Doubt, Symbol, Topic, english, expand
 from askwise.runtime.language.spelling import inflections, readings
 from askwise.runtime.language.words import split
 from askwise.runtime.task import Task
 
-PERIODS = {"morning": (0, 12), "afternoon": (12, 17), "evening": (17, 24)}  # in hours
 # Words of a label that do not tell one column from another.
 _EMPTY = frozenset(expand("has, have, is, with, of, per, in, the, a, and, or, available, allowed"))
 _PREFIX = re.compile("^(kilo|mega|giga|tera)(?=..)")
@@ -22,8 +21,9 @@ def topic_columns(catalogue: Catalogue, topic: str) -> list[Column]:
     """The columns about a topic. "Price" hides "minimum price", unless it is only told."""
     about, columns = english().topics[topic], catalogue.columns.values()
     if topic == "time":
-        return [column for column in columns if column.unit == CLOCK]
-    found = [column for column in columns if about.covers(column)]
+        timed = [column for column in columns if column.unit == CLOCK]
+        return timed or [column for column in columns if column.unit == DATE]
+    found = [c for c in columns if about.covers(c) or (topic == "date" and c.unit == DATE)]
     if topic == "price" and not found:
         return [column for column in columns if column.unit in CURRENCIES]
     for word in expand(about.words):
@@ -52,7 +52,11 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
                 )
             if columns[0].role == "answer":  # "any price" is about the column that can be asked
                 labels.add([columns[0].label], column.name)
-        others += _comparisons(topic, tuple(each.name for each in columns if each.kind == "number"))
+        numeric = tuple(each.name for each in columns if each.kind == "number")
+        for phrase, meaning in _comparisons(topic, numeric):
+            # "Big" may suit whatever was asked about, but "cheap" suits only a price.
+            if numeric or meaning.kind != "degree" or key != "price":
+                others.append((phrase, meaning))
         others += [
             (way, Symbol("request", columns=names)) for way in expand(topic.questions) if names
         ]
@@ -69,19 +73,6 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
     yield from named(guesses, Doubt.SOME)
     yield from sorted(others, key=lambda pair: not pair[1].columns)  # "older": the year or the age
     yield from named(parts, Doubt.SOME)
-
-
-def dated_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
-    """A number that comes "after" or "before" is a time or a year, if the table has any."""
-    dated = topic_columns(catalogue, "time") + topic_columns(catalogue, "year")
-    if names := tuple(column.name for column in dated if column.kind == "number"):
-        for word, kind in {"after": "over", "since": "at_least", "before": "under"}.items():
-            yield word, Symbol(kind, columns=names)
-    if names := tuple(column.name for column in dated if column.unit == CLOCK):
-        yield "by", Symbol("at_most", columns=names)
-        for word in PERIODS:
-            for phrase in expand(f"[in the] {word}, {word}s"):
-                yield phrase, Symbol("period", columns=names, grade=word)
 
 
 class _Names(defaultdict[str, dict[str, None]]):
@@ -155,7 +146,14 @@ def _comparisons(topic: Topic, columns: tuple[str, ...]) -> Iterator[tuple[str, 
 def unit_of(column: Column) -> str:
     """The column's unit, or the one that its name is: "horsepower", "carat"."""
     unit = len(column.label) > 2 and symbol(column.label)
-    dated = column.label.lower() in ("year", "month", "week", "day", "hour")  # which, not how many
+    dated = column.label.lower() in (
+        "year",
+        "month",
+        "week",
+        "day",
+        "night",
+        "hour",
+    )  # which, not how many
     return column.unit or (not dated and unit) or ""
 
 
@@ -178,5 +176,5 @@ def unit_phrases(catalogue: Catalogue) -> Iterator[tuple[str, str, bool]]:
     if "data" in dimensions:
         yield "g", "GB", True
     for word in own:
-        if word and word not in UNITS:
+        if word not in ("", DATE, *UNITS):
             yield from ((phrase, word, True) for phrase in (word, *inflections(word)))

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, SystemAct
-from askwise.runtime.language.context import settle, wants_yes_or_no
+from askwise.runtime.language.context import settle
+from askwise.runtime.language.doubts import wants_yes_or_no
 from askwise.runtime.language.english import UNKNOWN
 from askwise.runtime.language.lexicon import Lexicon
 from askwise.runtime.language.quantities import Quantities
@@ -17,7 +18,7 @@ from askwise.runtime.task import Task
 _OPENING = SystemAct("greet")
 _ANY = CallerAct("dontcare")
 _ANSWERS = ("yes", "no")
-_LEAVING = ("bye", "restart", "operator")
+_MOVING_ON = ("bye", "restart", "operator", "select", "back")
 
 
 class Parser:
@@ -48,12 +49,16 @@ class Parser:
         if reading.named:
             self._read_unclaimed(reading)
         acts = reading.acts
-        if reading.vague and _ANY not in acts + reading.fallback:
-            acts += reading.vague
+        if reading.leanings:  # "I don't mind" overrules "cheap", but not "the cheapest"
+            shrug = [_ANY] * (_ANY in acts + reading.fallback)
+            acts += shrug + [act for act, firm in reading.leanings if firm or not shrug]
         if reading.fallback:
             acts += _unless_surer(reading.fallback, acts)
         if len(acts) > 1:
             acts = _reconcile(acts, prompt)
+        if reading.adding:
+            held = {each.column for each in (*prompt.echo, *prompt.constraints) if each.values}
+            acts = [replace(a, also=True) if _adds(a, held, prompt) else a for a in acts]
         if reading.pointing and len(prompt.rows) > 1:
             acts = self._point(acts, prompt)
         elif prompt.type == "ask" and prompt.slot and acts and acts[0].slot is None:
@@ -70,8 +75,11 @@ class Parser:
         for named in reading.named:
             if told.isdisjoint(named.columns) and (sure or not named.doubt):
                 names = reading.likeliest(named.columns)
-                if not asking and (absent := self._columns[names[0]].find("none")):
+                column, prices = self._columns[names[0]], self._quantities.prices
+                if not asking and (absent := column.find("none")):
                     reading.acts.append(CallerAct("deny", names[0], absent))  # "with air bags"
+                elif not (asking or named.doubt or names[0] in prices) and (zero := _zero(column)):
+                    reading.acts.append(CallerAct("inform", names[0], zero, "at_least", True))
                 elif asking or alone:
                     reading.add("request", names)
 
@@ -101,17 +109,26 @@ class Parser:
             listed = self._listed.get(name, [])
             return [listed[act.index - (act.index > 0)] if listed[abs(act.index) - 1 :] else act]
         absent = column.find("none") if act.type in _ANSWERS and not prompt.echo else None
-        if act.type not in _ANSWERS or not (column.kind == "flag" or absent):
+        if act.type not in _ANSWERS or not (column.polar or absent):
             return [act]
         if any(other.slot == name or other == _ANY for other in acts):
             return []
-        if absent:
+        if absent and not column.polar:
             return [CallerAct("inform" if act.type == "no" else "deny", name, absent)]
         # "No, I said HP" puts the echo right, and leaves the question open.
         echoed = {constraint.column for constraint in prompt.echo}
         if act.type == "no" and any(other.slot in echoed for other in acts):
             return [act]
         return [CallerAct("inform", name, column.find(act.type) or act.type)]
+
+
+def _zero(column: Column) -> str | None:
+    """Naming a column that is often 0 asks for some: "with a discount"."""
+    return column.find("0") if column.kind == "number" and column.role != "answer" else None
+
+
+def _adds(act: CallerAct, held: Set[str], prompt: SystemAct) -> bool:
+    return act.type == "inform" and not act.op and act.slot in held and prompt.type != "choose"
 
 
 def _unless_surer(fallback: list[CallerAct], acts: list[CallerAct]) -> list[CallerAct]:
@@ -127,7 +144,7 @@ def _is_idle_yes(acts: list[CallerAct], kinds: Set[str], prompt: SystemAct) -> b
     if wants_yes_or_no(prompt) or (prompt.echo and acts[0].type == "yes"):
         return False
     if len(prompt.rows) == 1:  # it may take the row
-        return not kinds.isdisjoint(("select", "more", "repeat", "help", "restart"))
+        return not kinds.isdisjoint(("select", "more", "back", "repeat", "help", "restart"))
     if prompt.type == "ask":  # it may answer "With wifi?", unless something else does
         return _ANY in acts or any(act.slot == prompt.slot for act in acts)
     return not kinds <= {"yes", "no", "bye"}
@@ -160,7 +177,7 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
         elif act.slot:
             overruled = act.slot in told
         else:
-            moot = any(a.type in _LEAVING or (a.type == "dontcare" and a.slot) for a in acts)
+            moot = any(a.type in _MOVING_ON or (a.type == "dontcare" and a.slot) for a in acts)
             moot |= prompt.type == "relax" and "yes" in kinds  # "yes, drop it"
             overruled = moot or (prompt.slot in told if prompt.slot else bool(told))
         if not overruled:

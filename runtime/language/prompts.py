@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.units import UNITS, symbol
+from askwise.database.units import DATE, UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
 from askwise.runtime.language.descriptions import BRIEF, FULL, PREPOSITIONS, Describer
 from askwise.runtime.language.english import english
@@ -91,7 +91,9 @@ class Speaker:
         if column.name in task.columns and (question := task.columns[column.name].question):
             return question
         label = column.label
-        if column.kind == "flag":
+        if column.unit == DATE:
+            return self._say("ask_number", label="date")
+        if column.polar:
             wording = "ask_quality" if is_adjective(label) else "ask_flag"
             return self._say(wording, feature=self._describe.feature(column.name), label=label)
         if column.kind == "category" and column.find(label):  # "Furnished" heads "furnished"
@@ -134,7 +136,8 @@ class Speaker:
 
     def _confirm(self, act: SystemAct) -> str:
         if act.slot == INTENT:
-            return self._yes_or_no(self._say(f"confirm_{act.value}"), act)
+            row = self._rows(act, BRIEF) if act.rows else ""
+            return self._yes_or_no(self._say(f"confirm_{act.value}", row=row), act)
         wish, label = self._describe.wishes(act.constraints), self._label(act.constraints[0])
         return self._yes_or_no(self._say("confirm", wish=wish, label=label), act)
 
@@ -160,8 +163,16 @@ class Speaker:
         return self._say("instead", available=_as_noun("some", choices))
 
     def _relax(self, act: SystemAct) -> str:
-        wish, label = self._sought(act.constraints[:1]), self._label(act.constraints[0])
-        text = self._say("relax", wish=wish, label=label, instead=self._instead(act))
+        column, wish = self._columns[act.constraints[0].column], self._sought(act.constraints[:1])
+        stocked = column.allows(act.constraints[0]).any()
+        text = self._say(
+            "relax_feature" if column.kind == "flag" or column.role == "name" else "relax",
+            blocked=self._templates["blocked_by_rest" if stocked else "blocked"].format(wish=wish),
+            instead=self._instead(act),
+            any=_as_noun("one", self._describe.wish(Constraint(column.name))),
+            wish=wish,
+            label=column.label,
+        )
         return self._yes_or_no(text, act)
 
     def _no_match(self, act: SystemAct) -> str:
@@ -209,17 +220,15 @@ class Speaker:
             value = listed([f"{each or 'not listed'} for the {place}" for place, each in places])
         elif not value:
             wording = "answer_missing"
-        elif column.kind == "flag":
+        elif column.polar and (said := value.lower()) in ("yes", "no"):
             quality = is_adjective(label)
-            feature = describe.feature(name, value == "yes" or not quality)
-            wording = "answer_quality" if quality else f"answer_{value}"
+            feature = describe.feature(name, said == "yes" or not quality)
+            wording = "answer_quality" if quality else f"answer_{said}"
             return self._say(wording, feature=feature, label=label)
-        elif (
-            column.kind == "number"
-            and not cells[1:]
-            and (is_plural(label) or symbol(label) == unit_of(column))
-        ):
-            value, wording = describe.wish(Constraint(name, (cells[0],))), "answer_count"
+        elif not cells[1:] and (value.lower() == "none" or _is_count(column)):
+            return self._say(
+                "answer_count", label=label, value=describe.wish(Constraint(name, (cells[0],)))
+            )
         if value and label.rpartition(" ")[2] in PREPOSITIONS:
             wording = "answer_place"
         elif value.lower().endswith(label.lower()):  # "unfurnished"
@@ -227,6 +236,11 @@ class Speaker:
         elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself
             wording = "answer_text"
         return self._say(wording, label=label, value=value.removesuffix("."))
+
+
+def _is_count(column: Column) -> bool:
+    counted = is_plural(column.label.removesuffix(" left").removesuffix(" available"))
+    return column.kind == "number" and (counted or symbol(column.label) == unit_of(column))
 
 
 def _examples(column: Column) -> tuple[Constraint, ...]:

@@ -11,6 +11,7 @@ from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import (
     CLOCK,
     CURRENCIES,
+    DATE,
     UNITS,
     convert,
     parse_digits,
@@ -19,6 +20,7 @@ from askwise.database.units import (
 )
 from askwise.runtime.language.english import Symbol, english, expand
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
+from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.words import SCALES
 
 _CACHED = 4096  # callers name the same few amounts over and over
@@ -74,6 +76,11 @@ class Scale:
                 if converted in self._exact or not is_amount(self.column):
                     return converted
                 return self.column.number(f"{number:f} {unit}")  # "0.5 TB" may be "512 GB"
+        if not self.unit and not self.fit(number):  # "1 GB" of a disk that holds 80 to 2100
+            steps = (
+                (1000, 0.001) if convert(1, units[0], "GB") or convert(1, units[0], "GHz") else ()
+            )
+            number = next((number * step for step in steps if self.fit(number * step)), number)
         # Money of another kind cannot be converted. The echo tells the caller what was taken.
         money = self.unit in CURRENCIES and not set(units).isdisjoint(CURRENCIES)
         return None if self.unit and not money else number
@@ -108,14 +115,24 @@ class Clock(Scale):
         return hour + minute / 60
 
 
+class Calendar(Scale):
+    """One column of dates, which are said as periods and never as numbers."""
+
+    def _read(self, number: float, units: Sequence[str]) -> None:
+        return None
+
+
 class Quantities:
     def __init__(self, catalogue: Catalogue) -> None:
         self.prices = tuple(column.name for column in topic_columns(catalogue, "price"))
         self.scales = {
-            name: (Clock if column.unit == CLOCK else Scale)(column, name in self.prices)
+            name: {CLOCK: Clock, DATE: Calendar}.get(column.unit, Scale)(
+                column, name in self.prices
+            )
             for name, column in catalogue.columns.items()
             if column.kind == "number" and column.role != "answer" and column.values
         }
+        self.orders = {name: order_of(column) for name, column in catalogue.columns.items()}
         self._unitless = [name for name, scale in self.scales.items() if not scale.unit]
         self._by_unit = {
             unit: [name for name, scale in self.scales.items() if convert(1, unit, scale.unit)]
@@ -128,6 +145,7 @@ class Quantities:
                     for each in topic_columns(catalogue, key)
                     if each.name in self._unitless
                 ]
+        self._ages = {c.name for c in topic_columns(catalogue, "age")} & self.scales.keys()
         self._money = [name for name in self.prices if name in self.scales]
         self.place = lru_cache(_CACHED)(self._place)
 
@@ -142,13 +160,22 @@ class Quantities:
         self, said: Symbol, named: Sequence[str], asked: Sequence[str | None], bound: bool
     ) -> list[str]:
         """The columns that a number may belong to: one if it is clear, and none if it is stray."""
+        if said.grade == "age" and said.units in ((), ("year",)) and not named:  # "she's 16"
+            mine = self._ages if said.units else self.scales.keys() - self.prices
+            return [name for name in asked if name and name in mine]
+        if said.grade == "time" and not said.units:  # "at two"
+            named = named or [n for n in self._by_unit[CLOCK] if self.takes(n, said)][:1]
         sure = named or [name for unit in said.units for name in self._by_unit[unit]]
         dimensions = {UNITS[unit].dimension for unit in said.units if unit in UNITS}
-        if said.units == CURRENCIES or (not sure and not set(said.units).isdisjoint(CURRENCIES)):
-            sure = named or self._money[:1]
+        money = not set(said.units).isdisjoint(CURRENCIES)
+        if said.units == CURRENCIES or (money and (not sure or (said.grade and sure[1:]))):
+            per = {"day": "da"}.get(said.grade, said.grade)  # "daily" and "per day"
+            rates = [name for name in self._money if per in self.scales[name].column.label]
+            sure = named or (rates or self._money)[:1]
         if len(sure) == 1:
             return list(sure)
         fits, others = {}, self._unitless if said.units else list(self.scales)
+        others = [name for name in others if not (dimensions and name in self.prices)]
         if dimensions & {"time", "calendar", "clock"}:  # as in "I've had mine for 2 years"
             others = [name for name in others if name in asked]
         elif said.number < 100:  # nor is "a table for four" a time

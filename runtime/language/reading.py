@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
-from askwise.runtime.language.context import END, asked
+from askwise.runtime.language.context import END
+from askwise.runtime.language.doubts import asked
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.quantities import Quantities
 
@@ -17,6 +18,13 @@ BOUNDS: dict[str, tuple[Op, bool]] = {  # each kind's op, and whether it is stri
     "over": ("at_least", True),
     "under": ("at_most", True),
     "about": ("about", False),
+}
+TRAILING = {  # the same for bounds that follow their number
+    "or_more": "at_least",
+    "or_less": "at_most",
+    "or_so": "about",
+    "plus": "at_least",
+    "too_little": "over",
 }
 AMOUNTS = frozenset({"number", "between", "minus", *BOUNDS})  # what can begin an amount
 MENTIONS = AMOUNTS | {"value"}
@@ -42,11 +50,12 @@ class Reading:
         self.clean = clean  # every word of the sentence is known
         self.acts: list[CallerAct] = []
         self.fallback: list[CallerAct] = []  # what the sentence means if it has no surer act
-        self.vague: list[CallerAct] = []  # such as "cheap", which gives way to "I don't mind"
+        self.leanings: list[tuple[CallerAct, bool]] = []  # each `prefer`, and whether it is firm
         self.named: list[Symbol] = []  # columns that no value has claimed yet
         self.mode = ""  # the kind of the symbol that governs what follows: "not", "question", ...
         self.bound: Symbol | None = None
         self.correcting = False  # the next value replaces the last of its column
+        self.adding = False  # "too" or the like: a value joins the one held
         self.pointing = False  # "the" came before a value, which may pick a row on offer
 
     def take(self) -> Symbol:
@@ -108,18 +117,35 @@ class Reading:
         self.at = start
         return Symbol("column", columns=earlier, grade=self.named.pop().grade) if earlier else None
 
+    def trailing(self, numeric: bool = True) -> Symbol | None:
+        """A bound that follows its number: "8 or more", "8 minimum", but not "8, at least 16"."""
+        ahead = int(self.peek() in ("pause", "the"))
+        kind = self.peek(ahead)
+        if numeric and self.symbols[self.at].grade == "complaint":  # "four is too little"
+            complaint = self.take()
+            return Symbol("over" if complaint.number > 0 else "under", columns=complaint.columns)
+        if kind in ("at_least", "at_most", "plus"):
+            named = kind != "plus" and self.peek(ahead + 1) == "column"
+            if self.peek(ahead + 1 + named) in MENTIONS:
+                return None
+        elif kind not in TRAILING:
+            return None
+        self.at += ahead
+        return Symbol(TRAILING.get(kind, kind), columns=self.take().columns)
+
     def mention(self, names: Sequence[str], values: Iterable[str], bound: str = "") -> None:
         """Add the acts for values of one column, as the words before them govern them."""
         slot, slots = (names[0], ()) if len(names) == 1 else (None, tuple(names))
         mode = self.mode
-        refused = mode in NEGATIVE or self.peek() == "rejected"
+        verdict = self.symbols[self.at]  # "Dell is out", "Dell is too dear"
+        refused = mode in NEGATIVE or verdict.kind == "rejected" or verdict.grade == "complaint"
         if self.correcting and not refused:
             self.correct("inform", slot)
         if mode == "drop":
             self.add("dontcare", names)
         elif mode == "is_it" and self.prompt.rows and self.columns[names[0]].role != "name":
             self.add("request", names)
-        elif mode != "past":
+        elif mode != "past" or refused:
             op, strict = BOUNDS.get(bound, (None, False))
             kind: CallerActType = "deny" if refused and not op else "inform"
             self.acts += [CallerAct(kind, slot, value, op, strict, slots=slots) for value in values]

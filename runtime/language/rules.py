@@ -7,17 +7,12 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, CallerActType
-from askwise.runtime.language.amounts import (
-    TRAILING,
-    compare_with,
-    read_bound,
-    read_degree,
-    read_number,
-    read_period,
-)
-from askwise.runtime.language.context import wants_yes_or_no
+from askwise.runtime.language.amounts import compare_with, read_bound, read_degree, read_number
+from askwise.runtime.language.doubts import wants_yes_or_no
 from askwise.runtime.language.english import Symbol
-from askwise.runtime.language.reading import AMOUNTS, BOUNDS, MENTIONS, NEGATIVE, Reading
+from askwise.runtime.language.orders import along, span
+from askwise.runtime.language.periods import read_period
+from askwise.runtime.language.reading import AMOUNTS, BOUNDS, MENTIONS, NEGATIVE, TRAILING, Reading
 
 _ENDS = ("end", "pause", "thanks")
 _MORE = Symbol("degree", number=1, grade="comparative")
@@ -32,12 +27,27 @@ def _value(reading: Reading, symbol: Symbol) -> None:
     names = reading.likeliest(named.columns if named else list(found))
     if len(names) > 1:
         names = [name for name in names if reading.columns[name].role != "name"] or names
-    reading.bound = None
+    bound, reading.bound = reading.bound, None
+    if (order := reading.quantities.orders[names[0]]) and len(found[names[0]]) == 1:
+        found[names[0]] = _stretch(reading, order, (names[0], found[names[0]][0]), bound, joint)
     if reading.mode != "change" or reading.peek() != "to":  # "change Dell to HP"
         reading.mention(names, found[names[0]])
         if reading.columns[names[0]].kind == "list" and len(found[names[0]]) == 1:
             _add_item(reading, joint)
         reading.close_list(names[0])
+
+
+def _stretch(
+    reading: Reading, order: list[str], said: tuple[str, str], bound: Symbol | None, joint: str
+) -> list[str]:
+    """The values of an ordered category that a bound or a range takes in."""
+    name, value = said
+    spans = reading.peek() == ("and" if joint == "between" else "to") and reading.mode != "change"
+    if spans and (last := dict(reading.symbols[reading.at + 1].values).get(name)):
+        reading.at += 2
+        return span(order, value, last)
+    bound = reading.trailing(numeric=False) or bound
+    return along(order, value, bound.kind if bound else "") or [value]
 
 
 def _add_item(reading: Reading, joint: str) -> None:
@@ -71,7 +81,7 @@ def _column(reading: Reading, symbol: Symbol) -> None:
             reading.add("request", symbol.columns)
         elif column.role in ("ask", "filter"):  # "what colours do you have?"
             reading.acts.append(CallerAct("help", column.name))
-    elif column.kind == "flag":
+    elif column.kind == "flag" or (column.polar and after != "value"):
         _flag(reading, column)
     elif mode in NEGATIVE and after not in MENTIONS and after != "degree":
         zero = column.name not in reading.quantities.prices and column.find("0")
@@ -176,21 +186,33 @@ def _command(reading: Reading, symbol: Symbol) -> None:
 
 
 def _ordinal(reading: Reading, symbol: Symbol) -> None:
-    place, prompt = int(symbol.number), reading.prompt
+    place, prompt, after = int(symbol.number), reading.prompt, reading.symbols[reading.at]
+    if _is_rank(reading, symbol, after):
+        read_number(reading, Symbol("number", number=place))
+        return
+    if reading.peek(-2) in ("and", "what_about") and prompt.fields and reading.peek() in _ENDS:
+        reading.add("request", prompt.fields)  # "and the third?"
     if reading.mode in NEGATIVE:
-        reading.suppose("no")
+        reading.suppose("back" if prompt.type == "answer" else "no")
     elif reading.bound and reading.bound.columns and abs(place) <= len(prompt.rows):
         compare_with(reading, reading.bound, prompt.rows[place - (place > 0)])
     elif not symbol.doubt or prompt.rows or prompt.type in ("choose", "ask"):
         reading.correct("select", None)
         slight = symbol.doubt and (reading.peek() in MENTIONS or prompt.type == "ask")
         (reading.fallback if slight else reading.acts).append(CallerAct("select", index=place))
-    if (names := reading.symbols[reading.at].columns) and reading.columns[names[0]].role == "name":
-        reading.at += reading.peek() == "column"  # "the second doctor"
+    if after.columns and reading.columns[after.columns[0]].role == "name":
+        reading.at += after.kind == "column"  # "the second doctor"
     if reading.mode == "question":
         reading.suppose("request")  # "what was the second one?"
-    else:
-        reading.mode = "is_it"
+    reading.mode = "is_it"
+
+
+def _is_rank(reading: Reading, symbol: Symbol, after: Symbol) -> bool:
+    """As in "the second floor", where a floor is a number."""
+    column = reading.columns[after.columns[0]] if after.kind == "column" else None
+    if not symbol.doubt or not column or column.kind != "number" or column.unit:
+        return False
+    return reading.mode != "question" and bool(column.find(f"{symbol.number:g}"))
 
 
 def _take(reading: Reading, symbol: Symbol) -> None:
@@ -253,7 +275,8 @@ def _what_about(reading: Reading, symbol: Symbol) -> None:
     """It asks after a column or a row, but suggests a value."""
     _pause(reading, symbol)
     ahead = int(reading.peek() == "the")
-    if reading.peek(ahead) in ("column", "ordinal") and reading.peek(ahead + 1) in _ENDS:
+    topic = reading.peek(ahead)
+    if topic == "ordinal" or (topic == "column" and reading.peek(ahead + 1) in _ENDS):
         reading.mode = "question" if reading.prompt.rows else ""
 
 
@@ -275,6 +298,10 @@ def _the(reading: Reading, symbol: Symbol) -> None:
     reading.pointing |= reading.peek() in ("value", "number")
 
 
+def _also(reading: Reading, symbol: Symbol) -> None:
+    reading.adding |= symbol.kind == "also" or reading.at == 1
+
+
 def _skip(reading: Reading, symbol: Symbol) -> None:
     """The symbol matters only to its neighbours."""
 
@@ -291,7 +318,7 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_indifference, ["any", "indifferent", "drop"]),
         (_other, ["other", "change"]),
         (_yes_or_no, ["yes", "no"]),
-        (_command, ["more", "repeat", "help", "restart", "operator", "bye"]),
+        (_command, ["more", "back", "repeat", "help", "restart", "operator", "bye"]),
         (_ordinal, ["ordinal"]),
         (_take, ["take"]),
         (_request, ["request", "how_much"]),
@@ -303,7 +330,8 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_thanks, ["thanks"]),
         (_in_stock, ["in_stock"]),
         (_the, ["the"]),
-        (_skip, ["or", "and", "to", "between", "minus", "rejected", "than", *TRAILING]),
+        (_also, ["also", "or"]),
+        (_skip, ["and", "to", "between", "minus", "rejected", "than", "overall", *TRAILING]),
     )
     for kind in kinds
 }

@@ -29,6 +29,7 @@ _COMMON = {
     "no": "no, nope, no thanks, that's wrong",
     "dontcare": "any, I don't care, it doesn't matter, no preference, I don't mind",
     "more": "more, what else, show me more, any others",
+    "back": "go back",
     "repeat": "repeat that, say that again, pardon",
     "help": "help, what can I say, I need help",
     "restart": "start over, start again, new search",

@@ -14,6 +14,7 @@ from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
 _SIGNS = {"&": "and", "+": "plus", "%": "percent", "#": "sharp", "@": "at"}
 _NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _MEASURE = re.compile(r'(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{2,3}\b|")')
+_SPREAD = re.compile(r"([\d.]+) ?[-\u2013] ?([\d.]+) ?([A-Za-z]+)")
 _ORDINAL = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)\b")
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
@@ -21,16 +22,19 @@ _MARK = re.compile(r"[^\w\s'.]|_|\.(?!\d)|(?<![A-Za-z])'|'(?![A-Za-z])")
 _ADJECTIVE = re.compile(
     r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
     r"|new|used|small|large|big|cheap|vegan|vegetarian|smart"
-    r"|online|offline|remote|indoor|outdoor|hybrid|halal|kosher|spicy|open|raw|frozen|unisex"
+    r"|online|offline|remote|indoor|outdoor|hybrid|halal|kosher|spicy|open|raw|frozen|unisex|evergreen"
+    r"|.+ (safe|resistant|compatible|ready)|in \w+|\w+ic to .+"
     r"|\w+ \w+[ai]ble|(accepting|taking) .+"
     r"|(on|for|good|suitable|safe) .+|\w+ (?!allowed|included|required|provided|permitted)\w{3,}ed"
 )
 _SIZES = {"s": "small", "m": "medium", "l": "large"}
+_DAYS = {day[:end].lower(): day for day in calendar.day_name for end in (3, 4, 5)}
+_MONTHS = {month[:end].lower(): month for month in calendar.month_name for end in (3, 4)}
 _CODES = (
     {"m": "male", "f": "female"},
     _SIZES | {"x" * n + size: "extra " * n + _SIZES[size] for size in "sl" for n in (1, 2, 3)},
-    {day[:end].lower(): day for day in calendar.day_name for end in (3, 4, 5)},
-    {month[:end].lower(): month for month in calendar.month_name for end in (3, 4)},
+    _DAYS,
+    _MONTHS,
 )
 _ABBREVIATIONS = {
     "st": ("saint", "street"),
@@ -43,6 +47,8 @@ _ABBREVIATIONS = {
     "center": ("centre",),
     "grey": ("gray",),
     "gray": ("grey",),
+    **{f"{size}meters": (f"{size}metres",) for size in ("", "centi", "milli", "kilo")},
+    "liters": ("litres",),
     "usa": ("America", "American", "United States"),
     "4wd": ("four wheel drive",),
     "awd": ("all wheel drive",),
@@ -55,12 +61,23 @@ def decoded(values: Sequence[str]) -> Mapping[str, str]:
     return next((codes for codes in _CODES if values[1:] and said <= codes.keys()), {})
 
 
+def is_calendar(values: Sequence[str], names: Mapping[str, str] = _DAYS | _MONTHS) -> bool:
+    """Whether the values are days of the week, or months."""
+    return all(names.get(value[:3].lower(), "").startswith(value.title()) for value in values[:20])
+
+
+def is_weekdays(values: Sequence[str]) -> bool:
+    return is_calendar(values, _DAYS)
+
+
 def with_units(text: str) -> str:
     """Text with its units spelled out, for a synthesiser: "$1,299" is "1,299 dollars"."""
     digits, written = split_quantity(text) or ("", "")
     code = len(written) == 1 and written.isalpha() and " " not in text  # such as "300L"
     if (unit := symbol(written)) and not code:
         return measure(digits, unit)
+    if (spread := _SPREAD.fullmatch(text)) and symbol(spread[3]):  # "20-40cm"
+        text = "{} to {} {}".format(*spread.groups())
     return _MEASURE.sub(_spell_measure, text).replace("_", " ")
 
 

@@ -16,6 +16,7 @@ from askwise.runtime.language.spelling import (
     inflections,
     is_adjective,
     is_plural,
+    is_weekdays,
     readings,
 )
 from askwise.runtime.language.words import PAUSE, split
@@ -57,6 +58,7 @@ class Values:
         self._add(form for column in columns for form in self._whole(column))
         self._add(form for column in columns for form in self._inflected(column))
         self._add(self._topical(catalogue))
+        self._add(form for column in catalogue.columns.values() for form in self._implied(column))
         kinds = [column for column in columns if column.role != "name"]
         self._add((form for column in kinds for form in self._shortened(column)), partial=True)
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
@@ -118,6 +120,21 @@ class Values:
                     for value, ways in self.forms.get(column.name, {}).items():
                         yield from ((f"{lead} {way}", column.name, value) for way in ways)
 
+    def _implied(self, column: Column) -> Iterator[Form]:
+        """As "unguided" is a no, and "the weekend" two of the days."""
+        label, forms = column.label.lower(), []
+        if column.polar and column.role != "answer" and label.isalpha():
+            ways = f"un{label}, {label}less, {label} free" + f", self {label}" * label.endswith(
+                "ed"
+            )
+            forms = [(way, column.find("no") or "no") for way in expand(ways)]
+        elif column.role != "answer" and column.values and is_weekdays(column.values):
+            for value in column.values:
+                part = "weekend" if value[0] in "Ss" else "weekday"
+                forms += [(part, value), (f"{part}s", value)]
+        self.derived += [way for way, _ in forms]
+        return ((way, column.name, value) for way, value in forms)
+
     def _shortened(self, column: Column) -> Iterator[Form]:
         """The start, the end or a word of a value stands for it: "Mercedes" for "Mercedes-Benz"."""
         holders: dict[str, list[str]] = defaultdict(list)
@@ -128,7 +145,8 @@ class Values:
         most = min(MOST_SHARED, max(len(column.values) - 1, 1))
         for part, values in holders.items():
             if len(values) <= most and self._is_free(part):
-                forms = [part, *inflections(part)] if len(values) > 1 else [part]
+                kind = len(values) > 1 or (column.role != "name" and not is_plural(part))
+                forms = [part, *inflections(part)] if kind else [part]
                 self.derived += forms
                 yield from ((form, column.name, value) for form in forms for value in values)
 

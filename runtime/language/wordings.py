@@ -29,10 +29,14 @@ WORDINGS = {
     "confirm_bye": "Would you like to end the call?",
     "confirm_restart": "Would you like to start over?",
     "confirm_operator": "Would you like to speak to a person?",
+    "confirm_select": "Would you like {row}?",
     "choose": "Was that {choices}?",
     "choose_column": "Is {value} for {choices}?",
     "choose_again": "You can say the first or the second.",
-    "relax": "Sorry, I have no match for {wish}. {instead} Shall I drop that requirement?",
+    "relax": "Sorry, {blocked}. {instead} Would {any} do?",
+    "relax_feature": "Sorry, {blocked}. Shall I drop that requirement?",
+    "blocked": "I have no match for {wish}",
+    "blocked_by_rest": "with the rest of what you asked for, I have no match for {wish}",
     "no_match": "Sorry, I have no match for {wishes}. {instead} What would you like to change?",
     "no_match_again": "You can change or drop any of that, or say start over.",
     "instead": "I do have {available}.",
@@ -71,6 +75,8 @@ WORDINGS = {
     "not_understood_again": "Sorry, I still didn't get that.",
     "restarted": "Okay, let's start over.",
     "interrupted": "Sorry, I lost track of our call, so let's start again.",
+    "no_wish": "I didn't catch any details.",
+    "more": "Here's what else I have.",
     "no_more": "That's all I have.",
     "nothing_offered": "Let's find {a_noun} first.",
     "no_operator": "Sorry, there's no one I can put you through to.",
@@ -78,9 +84,10 @@ WORDINGS = {
 }
 # Placeholders that a wording may use, although the default does not.
 _UNUSED = {
-    "label": "ask_price ask_flag ask_choice ask_again confirm choose relax answer_text answer_yes "
-    "answer_no answer_count answer_quality answer_missing",
+    "label": "ask_price ask_flag ask_choice ask_again confirm choose relax relax_feature "
+    "answer_text answer_yes answer_no answer_count answer_quality answer_missing",
     "question": "ask_last",
+    "wish": "relax relax_feature",
     "matches": "present_one",
 }
 

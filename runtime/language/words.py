@@ -126,7 +126,7 @@ def _with_numerals(words: list[str]) -> list[str]:
             if end > at and (end > at + 1 or word in _STARTS):
                 if word not in CARDINALS and word in _STARTS and joined[-1:] == ["a"]:
                     joined.pop()
-                joined.append(numeral(number))
+                joined += [numeral(number)] + ["grand"] * ("grand" in words[at:end])  # of money
                 at = end
                 continue
         joined.append(word)
@@ -151,6 +151,8 @@ def _read(words: list[str], at: int) -> tuple[float, int]:
             if scale >= last_scale:  # "one thousand and two thousand" is two numbers
                 return total, at - (words[at - 1] == "and")
             total, last_scale = total + (part if end > at else 1) * scale, scale
+            if words[end + 1 : end + 4] == ["and", "a", "half"]:
+                return total + scale / 2, end + 4
             at = _past_and(words, end + 1)
         elif total and (part >= last_scale or is_number(words[at]) or end == at):
             return total, at - (words[at - 1] == "and")

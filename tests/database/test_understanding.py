@@ -1,6 +1,8 @@
 import tarfile
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from askwise.runtime.task import load
 
@@ -49,7 +51,50 @@ def test_a_word_among_numbers_is_a_value_if_they_are_few_and_is_told_if_many(col
     assert (price.continuous, price.cell(0), price.codes[0]) == (True, "POA", -1)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [["2027-03-02", "2027-03-14"], ["02.03.2027", "14.03.2027"], ["3/2/27", "3/14/27"],
+     ["2 Mar 2027", "14 Mar 2027"], ["March 2, 2027", "March 14, 2027"]],
+)  # fmt: skip
+def test_dates(column, cells):
+    day = column(*cells, name="day")
+    assert (day.find("2027-03-02"), day.find("2027-03-14")) == tuple(cells)
+
+
+def test_dates_that_could_be_read_two_ways_are_only_text(column):
+    assert column("3/2/2027", "3/4/2027", name="day").kind == "text"
+
+
+@pytest.mark.parametrize(
+    "cells", [["0:45:00", "1:30:00"], ["0:45", "1:30"], ["45 mins", "1 hr 30"], ["45m", "1½ hrs"]]
+)
+def test_lengths_of_time(column, cells):
+    span = column(*cells, name="duration")
+    assert (span.numbers.tolist(), span.unit) == ([45, 90], "min")
+
+
+@given(
+    st.sampled_from(["duration", "start", "day"]),
+    st.lists(
+        st.from_regex(r"[0-9]{1,4}([-:/. ]|h|½|m| May )?([0-9]{1,2}[-:/.h]?){0,3}", fullmatch=True),
+        min_size=2,
+        max_size=3,
+    ),
+)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_any_cell_that_looks_like_a_time_is_kept(column, name, cells):
+    read = column(*cells, name=name)
+    assert all(read.cell(row) for row in range(len(cells)))
+
+
+def test_headings_and_subtotals_are_no_rows(read):
+    rows = ["a,red,wool,5", "Total Recall,,silk,6", "c,red,,7"]
+    grouped = ["HATS,,,", *rows, "Hats total,,,18", "CAPS,,,", *rows, *rows]
+    assert len(read("\n".join(["name,colour,fabric,price", *grouped]))) == 9
+
+
 def test_yes_and_no(column):
+    assert column("WAHR", "FALSCH").find("yes") == "WAHR"
     flag = column("Y", "yes", "no", "NA", "Y")
     assert (flag.kind, flag.find("true"), flag.find("no"), flag.cell(3)) == ("flag", "Y", "no", "")
 

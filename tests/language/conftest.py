@@ -31,15 +31,25 @@ AB3,Rome,London,19:45,20:30,45m,2,no,F,$60
 AB4,London,Rome,21:00,23:50,2h 50m,0,yes,M,$210
 """
 
+WALKS = """\
+name,departs,nights,grade,size,day,guided,pets allowed,discount,floor,duration,start,\
+daily_rate,weekly_rate,net cost,height
+Skye,2027-03-02,3,Easy,S,Mon,yes,yes,0%,1,0:45:00,09:00,£35,£175,£21,20-40cm
+Alps,2027-05-12,7,Moderate,M,Wed,no,no,5%,2,1:30:00,14:00,£60,£300,£36,40-60cm
+Camino,2027-06-10,10,Challenging,L,Thu,yes,on request,10%,3,1:15:00,16:30,£90,£450,£54,20-40cm
+Lycia,2027-06-21,14,Strenuous,XL,Sat,no,yes,0%,2,1:00:00,14:00,£120,£600,£72,60-80cm
+Skye,2028-01-05,7,Easy,M,Sun,yes,no,5%,1,0:30:00,19:00,£45,£225,£27,40-60cm
+"""
+
 
 @pytest.fixture(scope="session")
 def tables(tmp_path_factory):
-    """The built-in task, awkward values, flats and trips: each as (catalogue, task, language)."""
+    """The built-in task, awkward values and three trades: each as (catalogue, task, language)."""
     path = tmp_path_factory.mktemp("language") / "things.csv"
     path.write_text(SHOP + SHOP.partition("\n")[2].replace("\n", "1\nOld ")[:-4], encoding="utf-8")
     slots = ["maker", "code", "grade", "finish", "cover", "wifi", "tags", "weight", "rooms"]
     loaded = {"computers": load(), "shop": load(path, slots)}
-    for name, text in {"flats": FLATS, "trips": TRIPS}.items():
+    for name, text in {"flats": FLATS, "trips": TRIPS, "walks": WALKS}.items():
         (path := path.with_name(f"{name}.csv")).write_text(text, encoding="utf-8")
         loaded[name] = load(path)
     return {name: (*each, Language(*each)) for name, each in loaded.items()}

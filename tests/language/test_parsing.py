@@ -98,3 +98,16 @@ def test_pronouns_are_alike_in_fixed_phrases_but_not_in_values(tmp_path):
     language, offer = Language(catalogue, task), SystemAct("answer", rows=(catalogue.row(0),))
     assert written(language.parse("something for her")) == "range=ForHer"
     assert written(language.parse("I'll take him", offer)) == "#"
+
+
+@pytest.mark.parametrize("table", ["computers", "flats", "trips", "walks"])
+def test_what_the_system_says_of_a_value_can_be_said_back(tables, table):
+    catalogue, _, language = tables[table]
+    for column in catalogue.columns.values():
+        for value in column.values[:10] if column.role in ("ask", "filter") else ():
+            wish = Constraint(column.name, (value,))
+            asked = language.say(SystemAct("confirm", column.name, constraints=(wish,)))
+            acts = language.parse(asked.removeprefix("Did you say "), SystemAct("ask", column.name))
+            assert (column.name, value) in [(a.slot, column.find(a.value or "")) for a in acts], (
+                asked
+            )

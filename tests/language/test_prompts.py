@@ -47,7 +47,8 @@ def test_echo(say, echo, said):
         ),
         (
             SystemAct("relax", "brand", constraints=(DELL,), available=(HP,)),
-            "Sorry, I have no match for a Dell. I do have HP. Shall I drop that requirement?",
+            "Sorry, with the rest of what you asked for, I have no match for a Dell. "
+            "I do have HP. Would any brand do?",
         ),
     ],
 )
@@ -120,3 +121,26 @@ def test_bad_wordings_are_refused(tables, wordings, message):
     catalogue, task, _ = tables["computers"]
     with pytest.raises(ValueError, match=message):
         Language(catalogue, replace(task, wordings=wordings))
+
+
+@pytest.mark.parametrize(
+    ("wish", "said"),
+    [
+        (Constraint("departs", ("2027-06-10",)), "On June 10th"),
+        (Constraint("departs", low=740_102, high=740_133, strict_high=True), "In May"),
+        (Constraint("start", low=14, high=16), "From 2 PM to 4 PM"),
+        (Constraint("duration", ("1:30:00",)), "A duration of 1 hour 30 minutes"),
+        (Constraint("day", ("Mon", "Wed", "Thu", "Sat", "Sun")), "On Monday to Sunday"),
+        (Constraint("pets allowed", ("on request",)), "Pets allowed on request"),
+        (Constraint("floor", ("2",)), "Floor 2"),
+    ],
+)
+def test_echoes(tables, wish, said):
+    assert tables["walks"][2].say(SystemAct("bye", echo=(wish,))).startswith(f"{said}. ")
+
+
+def test_a_row_is_told_with_its_date_and_without_the_shops_own_figures(tables):
+    catalogue, _, language = tables["walks"]
+    told = language.say(SystemAct("answer", rows=(catalogue.row(0),)))
+    assert "March 2nd" in told
+    assert "21" not in told

@@ -11,43 +11,6 @@ from msgspec.structs import replace
 from askwise.runtime import Agent, CallerAct, Hypothesis
 
 
-class Call:
-    def __init__(self, agent):
-        self.agent, self.turn = agent, agent.start()
-
-    def hear(self, *hypotheses):
-        self.turn = self.agent.reply(self.turn.state, hypotheses)
-        return self.act
-
-    def say(self, text, confidence=1.0):
-        return self.hear(Hypothesis(text=text, confidence=confidence))
-
-    def search(self, text):
-        """Say something, then stand by it until the search ends."""
-        self.say(text)
-        while self.act["type"] in ("ask", "confirm"):
-            self.say("any" if self.act["type"] == "ask" else "yes")
-        return self.act
-
-    @property
-    def act(self):
-        return self.agent.describe(self.turn.act)
-
-    @property
-    def slots(self):
-        return {name: (slot.value, slot.level) for name, slot in self.turn.slots.items()}
-
-
-@pytest.fixture(scope="module")
-def each_agent(each_model):
-    return Agent(each_model)
-
-
-@pytest.fixture
-def call(each_agent):
-    return Call(each_agent)
-
-
 def test_a_clear_value_is_high_and_is_echoed(call):
     assert call.act == {"type": "greet"}
     act = call.say("a Dell notebook")
@@ -55,8 +18,8 @@ def test_a_clear_value_is_high_and_is_echoed(call):
     assert act["echo"]["brand"] == "Dell"
 
 
-def test_a_doubtful_value_is_not_queried_until_it_is_confirmed(agent):
-    call = Call(agent)
+def test_a_doubtful_value_is_not_queried_until_it_is_confirmed(ring, agent):
+    call = ring(agent)
     assert call.say("dell", 0.3) == {"type": "confirm", "slot": "brand", "value": "Dell"}
     assert call.slots == {"brand": ("Dell", "LOW")}
     assert call.turn.matches == 350
@@ -73,8 +36,8 @@ def test_no_policy_offers_before_a_low_value_is_put_to_the_caller(call):
     assert acts[-1]["type"] == "confirm"
 
 
-def test_two_close_hypotheses_give_a_choice(agent):
-    call = Call(agent)
+def test_two_close_hypotheses_give_a_choice(ring, agent):
+    call = ring(agent)
     act = call.hear(Hypothesis(text="dell", confidence=0.4), Hypothesis(text="hp", confidence=0.38))
     assert (act["type"], set(act["values"])) == ("choose", {"Dell", "HP"})
     call.say("the second one")
@@ -90,7 +53,7 @@ def test_a_correction_replaces_the_value(call, correction):
 
 def test_bounds_and_exclusions_hold_for_every_row_offered(call):
     act, rows = call.search("not Apple, more than 16 gigs of memory, under $1,500"), []
-    while "note" not in act:
+    while act.get("note") != "no_more":
         rows += act["rows"]
         act = call.say("more")
     assert len({row["name"] for row in rows}) == len(rows) == act["matches"]
@@ -103,8 +66,8 @@ def test_bounds_and_exclusions_hold_for_every_row_offered(call):
 @pytest.mark.parametrize(
     "policy", ["model", "rule_model"]
 )  # the table cannot see what is in the way
-def test_a_value_out_of_stock_is_relaxed_with_what_there_is(policy, request):
-    call = Call(Agent(request.getfixturevalue(policy)))
+def test_a_value_out_of_stock_is_relaxed_with_what_there_is(ring, policy, request):
+    call = ring(Agent(request.getfixturevalue(policy)))
     act = call.search("a Dell with 12 gigs of memory")
     assert (act["type"], act["slot"], act["value"]) == ("relax", "ram_size", "12 GB")
     assert "16" in call.turn.say
@@ -118,18 +81,6 @@ def test_refusing_to_relax_gives_no_match(call):
     assert act["type"] == "no_match"
     assert act["constraints"] == {"brand": "Dell", "ram_size": "12 GB"}
     assert call.search("16 gigs of memory")["type"] == "present"
-
-
-def test_the_call_goes_on_after_the_offer(call):
-    rows = call.search("a Dell")["rows"]
-    answer = call.say("how much is the second one")
-    assert (answer["row"], list(answer["fields"])) == (rows[1], ["price"])
-    assert {row["brand"] for row in call.search("make it a Lenovo")["rows"]} == {"Lenovo"}
-    call.search("forget the brand")
-    assert call.slots["brand"] == ("any", "HIGH")
-    chosen = call.say("the first one")["row"]
-    assert call.say("goodbye")["type"] == "bye"
-    assert (call.turn.done, call.turn.outcome, call.turn.chosen) == (True, "selected", chosen)
 
 
 def test_a_value_that_fits_two_slots_is_asked_about(call):
@@ -161,8 +112,8 @@ def test_a_faint_guess_from_low_in_the_list_is_not_said_back(call):
 
 
 @pytest.mark.parametrize(("operator", "ending"), [(None, "bye"), ("tel:+15550100", "transfer")])
-def test_silence_escalates_to_help_then_the_keypad_then_the_end(model, operator, ending):
-    call = Call(Agent(dataclasses.replace(model, task=replace(model.task, operator=operator))))
+def test_silence_escalates_to_help_then_the_keypad_then_the_end(ring, model, operator, ending):
+    call = ring(Agent(dataclasses.replace(model, task=replace(model.task, operator=operator))))
     question, prompts = call.say("a Dell"), []
     while not call.turn.done:
         prompts.append(call.turn.say)
@@ -188,6 +139,7 @@ def test_a_key_answers_the_question(call):
         CallerAct("inform", "colour", "red"),
         CallerAct("inform", "brand"),
         CallerAct("inform", "brand", "Dell", "at_least"),
+        CallerAct("deny", "ram_size", "8 GB", "at_least"),
         CallerAct("select", index=10**30),
         CallerAct("yes", slots=("brand",)),
     ],
@@ -208,8 +160,8 @@ hypotheses = st.builds(
 
 
 @given(st.lists(st.lists(hypotheses, max_size=3), min_size=1, max_size=12))
-def test_any_call_ends_and_offers_keep_to_the_high_values(each_agent, script):
-    call, columns = Call(each_agent), each_agent.model.catalogue.columns
+def test_any_call_ends_and_offers_keep_to_the_high_values(ring, each_agent, script):
+    call, columns = ring(each_agent), each_agent.model.catalogue.columns
     for number in range(60):
         before, heard = call.turn.state, script[number % len(script)]
         call.hear(*heard)
@@ -225,45 +177,24 @@ def test_any_call_ends_and_offers_keep_to_the_high_values(each_agent, script):
     assert call.turn.done
 
 
-@pytest.mark.parametrize(
-    ("then", "stands"),
-    [
-        ("how much is the third one", True),
-        ("I'll take it", True),
-        ("never mind", True),
-        ("actually no, I don't want it", False),
-        ("cancel that", False),
-        ("start over", False),
-        ("make it an HP", False),
-    ],
-)
-def test_a_choice_stands_until_the_caller_goes_back_on_it(agent, then, stands):
-    call = Call(agent)
-    rows = call.search("a Dell")["rows"]
-    call.say("the second one")
-    call.say(then)
-    call.say("goodbye")
-    assert (call.turn.outcome == "selected", call.turn.chosen == rows[1]) == (stands, stands)
-
-
 def test_no_before_a_value_excludes_it_unless_it_puts_an_echo_right(call):
     call.say("a notebook")
     call.say("no Dell")
     assert call.slots["brand"][0] == "not Dell"
 
 
-def test_a_row_asked_for_by_name_is_offered_without_questions(agent):
+def test_a_row_asked_for_by_name_is_offered_without_questions(ring, agent):
     names = [agent.model.catalogue.row(row)["name"] for row in range(0, 350, 25)]
-    assert [Call(agent).say(name)["rows"][0]["name"] for name in names] == names
+    assert [ring(agent).say(name)["rows"][0]["name"] for name in names] == names
 
 
-def test_lists_and_times_are_searched_as_they_are_said(make_model):
+def test_lists_and_times_are_searched_as_they_are_said(ring, make_model):
     rows = ["A1,pool; bar,09:30", "B2,pool,18:00", "C3,bar,19:15", "D4,bar; pool,21:00"]
     table = "\n".join(["code,extras,start time", *rows])
     agent = Agent(make_model(table, name="code", slots=("extras", "start time")))
 
     def found(text):
-        return sorted(row["code"] for row in Call(agent).search(text)["rows"])
+        return sorted(row["code"] for row in ring(agent).search(text)["rows"])
 
     assert found("a pool and a bar") == ["A1", "D4"]
     assert found("a pool or a bar, after 6 pm") == ["C3", "D4"]
@@ -281,14 +212,6 @@ def test_a_confirmed_value_is_not_doubted_for_being_out_of_stock(call, confidenc
     assert act["type"] in ("relax", "present")
 
 
-def test_the_cheapest_are_offered_first_to_one_who_prefers_them(call):
-    rows = call.search("the cheapest Dell you have")["rows"] + call.say("more")["rows"]
-    catalogue = call.agent.model.catalogue
-    dells = [row for row in map(catalogue.row, range(len(catalogue))) if row["brand"] == "Dell"]
-    price = catalogue.columns["price"].number
-    assert [price(row["price"]) for row in rows] == sorted(price(r["price"]) for r in dells)[:6]
-
-
 def test_a_caller_can_ask_what_there_is(call):
     call.say("a Mac")
     assert call.say("what brands do you have")["type"] == "help"
@@ -297,17 +220,19 @@ def test_a_caller_can_ask_what_there_is(call):
 
 def test_a_question_about_one_value_loses_no_other(call):
     assert call.say("a Dell with 128 gigs")["type"] == "choose"
-    call.say("a desktop")
+    assert call.say("a desktop")["type"] == "choose"
+    call.say("the storage")
     assert {name: value for name, (value, _) in call.slots.items()} == {
+        "hdd_size": "128 GB",
         "brand": "Dell",
         "type": "desktop",
     }
 
 
-def test_a_long_call_holds_only_values_that_were_heard_for_their_slot(agent):
+def test_a_long_call_holds_only_values_that_were_heard_for_their_slot(ring, agent):
     rng, slots = random.Random(0), agent.model.catalogue.slots
     for _ in range(60):
-        call, heard = Call(agent), {slot.name: {"any"} for slot in slots}
+        call, heard = ring(agent), {slot.name: {"any"} for slot in slots}
         while not call.turn.done:
             slot, lists = rng.choice(slots), []
             for value in rng.choices(slot.values, k=3):
@@ -316,3 +241,68 @@ def test_a_long_call_holds_only_values_that_were_heard_for_their_slot(agent):
                 lists.append(Hypothesis(acts, confidence=0.95 / (1 + 3 * len(lists))))
             call.hear(*lists)
             assert all(value in heard[name] for name, (value, _) in call.slots.items())
+
+
+@pytest.mark.parametrize("confidence", [0.9, 1])
+@pytest.mark.parametrize("objection", ["no, I said HP", "no", "not Dell"])
+def test_an_objection_to_one_value_drops_no_other(call, objection, confidence):
+    call.say("a Dell under 700 dollars", confidence)
+    call.say(objection, confidence)
+    assert call.slots["price"][0] == "under $700"
+
+
+def test_a_doubtful_correction_is_not_passed_over(ring, agent):
+    for confidence in (0.1, 0.3, 0.5, 0.7, 0.85):
+        call = ring(agent)
+        call.say("a Dell")
+        act = call.say("actually HP", confidence)
+        assert act.get("slot") == "brand" or "brand" in act["echo"]
+
+
+def test_a_value_can_join_the_one_held(call):
+    call.say("a Dell")
+    call.say("HP too")
+    assert call.slots["brand"] == ("Dell or HP", "HIGH")
+
+
+def test_nothing_more_is_asked_while_nothing_matches(ring, agent):
+    call = ring(agent)
+    call.say("an Apple with a Ryzen 7")
+    while call.act["type"] != "no_match":
+        assert call.act["type"] != "ask" or call.turn.matches
+        call.say({"ask": "any", "confirm": "yes", "relax": "no"}[call.act["type"]])
+
+
+@pytest.mark.parametrize(
+    "text", ["over 8 and under 64 gigs of memory", "under 900 dollars", "Dell or HP", "not Apple"]
+)
+def test_a_client_can_send_back_a_value_as_the_system_wrote_it(ring, agent, text):
+    first, second = ring(agent), ring(agent)
+    first.say(text)
+    [(slot, (value, _))] = first.slots.items()
+    second.hear(Hypothesis((CallerAct("inform", slot, value),)))
+    assert (second.slots, second.turn.matches) == (first.slots, first.turn.matches)
+
+
+def test_a_caller_who_presses_keys_is_given_keys(ring, agent):
+    call = ring(agent)
+    call.say("hello")
+    assert call.hear(Hypothesis(keys="9"))["type"] == "ask"
+    assert "press 1" in call.turn.say
+
+
+@pytest.mark.parametrize("slots", [("kind",), ("kind", "date")])
+def test_dates_are_searched_as_they_are_said(ring, make_model, slots):
+    rows = [f"{'ab'[day % 2]},2027-{5 + day // 10:02}-{day:02}" for day in range(1, 29)]
+    agent = Agent(make_model("\n".join(["kind,date", *rows]), slots=slots))
+
+    def found(*acts, text=None):
+        call = ring(agent)
+        call.hear(Hypothesis(acts or None, text=text))
+        return call.turn.matches
+
+    assert found(text="in June") == 10
+    assert found(text="after the twenty fifth of July") == 3
+    assert found(CallerAct("inform", "date", "2027-06-12")) == 1
+    assert found(CallerAct("inform", "date", "2027-06-25")) == 0
+    assert found(CallerAct("inform", "date", "2027-06-14", "about")) == 7

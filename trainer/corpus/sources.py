@@ -66,7 +66,7 @@ def prompts(act: Act) -> Iterator[Prompt]:
 def replies(acts: Sequence[CallerAct], asked: str | None) -> tuple[Reply, ...]:
     return tuple(
         Reply(
-            "inform" if act.type == "prefer" else act.type,
+            "inform" if act.type == "prefer" else "more" if act.type == "back" else act.type,
             act.slot or (asked if act.type == "dontcare" else None),
             f"{act.op.replace('_', ' ')} {act.value}" if act.op and act.value else act.value,
         )
