@@ -25,6 +25,7 @@ _HOW_LONG = re.compile(r"duration|length|total|run|lap|prep|cook|travel|journey|
 _RECORDED = re.compile(r"creat|updat|modif|added|edited|stamp|last ")  # no caller searches by these
 _SPAN = re.compile(r"(\d+) ?(?:h|hrs?|hours?) ?(\d\d?|(?=$))(?: ?m[a-z]*)?", re.IGNORECASE)
 _STOPWATCH = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
+_EXCEL_EPOCH = datetime(1899, 12, 30).toordinal()
 _DAY_FIRST = [f"%d{mark}%m{mark}%{year}" for mark in "/-." for year in "Yy"]
 _MONTH_FIRST = [f"%m{mark}%d{mark}%{year}" for mark in "/-" for year in "Yy"]
 _WORDED = [
@@ -46,6 +47,8 @@ def read_times(label: str, texts: list[str]) -> tuple[Numbers, str] | None:
     if re.search(r"\d ?h[a-z]* ?\d|½ ?h", sample) and (minutes := _each(_span, texts)):
         return minutes, "min"
     days = None if _RECORDED.search(label) else _each(parse_date, texts) or _dates(texts)
+    if not days and label.endswith("date") and all(re.fullmatch(r"[2-7]\d{4}", t) for t in texts):
+        days = {text: int(text) + _EXCEL_EPOCH for text in texts}  # as a spreadsheet counts them
     return (days, DATE) if days and all(int(day) in DAYS for day in days.values()) else None
 
 

@@ -54,10 +54,10 @@ def test_a_word_among_numbers_is_a_value_if_they_are_few_and_is_told_if_many(col
 @pytest.mark.parametrize(
     "cells",
     [["2027-03-02", "2027-03-14"], ["02.03.2027", "14.03.2027"], ["3/2/27", "3/14/27"],
-     ["2 Mar 2027", "14 Mar 2027"], ["March 2, 2027", "March 14, 2027"]],
+     ["2 Mar 2027", "14 Mar 2027"], ["March 2, 2027", "March 14, 2027"], ["46448", "46460"]],
 )  # fmt: skip
 def test_dates(column, cells):
-    day = column(*cells, name="day")
+    day = column(*cells, name="date")
     assert (day.find("2027-03-02"), day.find("2027-03-14")) == tuple(cells)
 
 
