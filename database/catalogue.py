@@ -90,7 +90,9 @@ class Column:
     @cached_property
     def polar(self) -> bool:
         """Whether it answers yes or no, if not only that: "yes", "no", "on request"."""
-        return self.kind == "flag" or (self.kind == "category" and {"yes", "no"} <= {*self._folded})
+        few = self.kind == "category" and len(self.values) < 9
+        words = {fold(value) for value in self.values if value.isalpha()} if few else set()
+        return self.kind == "flag" or bool(words & (YES - {"x", "t"}) and words & NO)
 
     def index(self, text: str) -> int | None:
         """The index of the value that `text` spells, whatever its case or unit."""
@@ -236,9 +238,9 @@ class Column:
         if self.continuous:
             return {}
         folded = {fold(value): index for index, value in enumerate(self.values)}
-        if self.kind == "flag":
-            for key, index in list(folded.items()):
-                folded |= dict.fromkeys(YES if key in YES else NO, index)
+        for answers in (YES, NO) if self.polar else ():
+            for key in answers & folded.keys():
+                folded = dict.fromkeys(answers, folded[key]) | folded
         return folded
 
     @cached_property

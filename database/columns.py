@@ -23,7 +23,7 @@ Key = TypeVar("Key", str, bool, float)
 
 LISTED = 16  # the most numbers that a question takes one by one; more go in bands
 _CODE = re.compile(
-    r"\b(id|sku|ean|upc|gtin|isbn|vin|uuid|guid|asin|barcode|serial|ref|reference|zip|zipcode"
+    r"\b(id|sku|ean|upc|gtin|isbn|imei|vin|uuid|guid|asin|barcode|serial|ref|reference|zip|zipcode"
     r"|postcode|code|phone|telephone|tel|fax|mobile|url|link|website|email|e mail|image|photo)"
     r"( number| no| num)?$|^(item|part|order|product|article|stock|row) (no|number|num|nr)$"
     r"|^(no|nr|index|row|rownames|unnamed 0|)$"
@@ -157,7 +157,8 @@ def _are_lists(cells: list[list[str]], mark: str, like: Column | None) -> bool:
         return False
     again = sum(len(places[part]) > 1 for part in parts) / len(parts)
     moves = any(len(set(seen)) > 1 for seen in places.values())  # unlike those of "Austin, TX"
-    return again > 0.25 if mark in ";|" else again > 0.6 and moves
+    alone = any(-1 in places[part] for part in parts)  # "Merlot", and "Merlot, Syrah"
+    return (alone and mark == ",") or (again > 0.25 if mark in ";|" else again > 0.6 and moves)
 
 
 def _split(text: str, mark: str) -> list[str]:

@@ -63,7 +63,10 @@ def decode(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     if not encoding["encoding"]:
         raise ValueError("it is not text, a workbook or a SQLite database")
-    return data.decode(encoding["encoding"]).lstrip("\ufeff")
+    try:
+        return data.decode(encoding["encoding"]).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        raise ValueError("its text is in an unknown encoding; save it as UTF-8") from error
 
 
 def read_database(db: sqlite3.Connection, sheets: Collection[str] = ()) -> Source:

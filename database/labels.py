@@ -77,6 +77,7 @@ def label_of(name: str, number: bool = False) -> tuple[str, str]:
                 words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
     said = " ".join(_SHORT.get(word, word) for word in words)
     said = said if number else {"from": "origin", "to": "destination"}.get(said, said)
+    said = f"number {said}" if number and said == "in stock" else said
     for pattern, plain in _PLAINER.items():
         said = re.sub(pattern, plain, said)
     if number and not unit and said.lower() in ("carat", "carats", "horsepower", "inches", "mpg"):

@@ -25,6 +25,7 @@ MISSING = BLANK | {
     for case in (str.lower, str.upper, str.title)
 }
 
+_ZEROS = ("free", "ground")
 _STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
 _SWAP = str.maketrans(",.", ".,")
 _BLUR = str.maketrans("23456789", "11111111")
@@ -43,7 +44,7 @@ def read_quantities(
     examples = dict(zip(shapes, cells.texts, strict=True))
     forms: dict[str, tuple[str, str]] = {}  # for each shape, an example's digits and its unit
     for seen, (shape, text) in enumerate(examples.items()):
-        quantity = split_quantity(text) or (("0", "") if text.lower() == "free" else None)
+        quantity = split_quantity(text) or (("0", "") if text.lower() in _ZEROS else None)
         if quantity and (own := _unit(text, quantity[1], stated)) != "?":
             forms[shape] = quantity[0], own
         elif seen - len(forms) >= _STRAYS + len(shapes) // 50:

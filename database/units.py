@@ -73,12 +73,16 @@ UNITS = {
     "$": Unit("dollar", 1, "dollar", "dollars", ("usd", "bucks")),
     "€": Unit("euro", 1, "euro", "euros", ("eur",)),
     "£": Unit("sterling", 1, "pound", "pounds", ("gbp", "quid")),
+    "pence": Unit("sterling", 0.01, "penny", "pence"),
+    "cent": Unit("dollar", 0.01, "cent", "cents"),
+    "Kč": Unit("koruna", 1, "koruna", "korunas", ("czk",)),
+    "zł": Unit("zloty", 1, "zloty", "zlotys", ("pln",)),
     "¥": Unit("yen", 1, "yen", "yen", ("jpy",)),
     "₹": Unit("rupee", 1, "rupee", "rupees", ("inr", "rs")),
     "CHF": Unit("franc", 1, "franc", "francs"),
     "kr": Unit("krone", 1, "krone", "kroner", ("sek", "nok", "dkk")),
 }
-CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "kr")
+CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "kr", "Kč", "zł")
 
 
 def _key(spelling: str) -> str:

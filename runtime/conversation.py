@@ -18,8 +18,9 @@ MOST_TURNS = 60  # in one call
 MOST_IDLE = 8  # turns running that lead back to the same question
 HELP_AT, KEYPAD_AT = 2, 3  # failures running; at STALLS the call ends
 EXPECTED = 0.6  # the confidence from which a pick or a "goodbye" is obeyed after an offer
+NOISE = 0.3  # the share of the call's best confidence under which an offer is not given up
 COMMANDS = ("bye", "operator", "restart")
-ABOUT_ROWS = frozenset({"select", "request", "more", "back"})
+ABOUT_ROWS = frozenset({"select", "request", "more"})
 WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
 
 _gist = attrgetter("type", "slot", "constraints")  # what makes two questions the same
@@ -34,9 +35,11 @@ class State(Struct, array_like=True):
     turns: int = 0
     failures: int = 0
     idle: int = 0
+    best: float = 0  # the highest confidence so far
     outcome: str = "searching"
     offer: Offer = Offer()
     before: tuple[Memory, SystemAct, Offer] | None = None  # the offer before the last change
+    changed: int = 0  # the turn of that change
     order: CallerAct | None = None  # a `prefer`, such as "the cheapest"
     pending: Hypothesis | None = None  # held back while the caller says what they meant
 
@@ -62,6 +65,7 @@ class Conversation:
         """The next act, given hypotheses whose acts are filled in."""
         state = self.state
         state.turns, state.idle = state.turns + 1, state.idle + 1
+        state.best = max(state.best, hypotheses[0].confidence if hypotheses else 0)
         failures, state.failures = state.failures, 0
         act = self._understand(hypotheses)
         if act is None:
@@ -87,9 +91,7 @@ class Conversation:
             if prompt.value != "select" and types & {"yes", prompt.value}:
                 return self._obey(prompt.value)
             if types <= {"no"}:
-                if prompt.value == "select":
-                    self.state.offer = replace(self.state.offer, focus=None)
-                return self.state.question if types else None
+                return self._resume() if types else None
             top = replace(top, acts=tuple(act for act in acts if act.type != "no"))
             hypotheses, types = [top], types - {"no"}
         elif prompt.slot == COLUMN and (resolved := self._resolve(prompt, acts)):
@@ -127,12 +129,18 @@ class Conversation:
             (memory, state.question, state.offer), state.before = state.before, None
             self.search, state.prompt = Search(self.index, memory), None
             if "back" in types:
-                return state.question
+                self._hold(Offer(state.offer.rows, state.offer.earlier))
+            if "select" not in types:
+                return self._resume()
         question = state.question
         if question.type == "present":
-            if not types & WISHES or acts == (CallerAct("dontcare"),):
+            if top.confidence < NOISE * state.best and not types <= {"select", "request", "yes"}:
+                return None
+            if not types & WISHES:
                 return self._browse(acts, sure=top.confidence >= EXPECTED)
-            state.before = state.search, question, Offer(state.offer.rows, state.offer.earlier)
+            if acts == (CallerAct("dontcare"),):  # "any of them"
+                return self._browse(acts, sure=False)
+            state.before, state.changed = (state.search, question, state.offer), state.turns
         heard = concepts(self.search, hypotheses, question)
         if order := next((act for act in acts if act.type == "prefer"), None):
             state.order = order
@@ -151,7 +159,15 @@ class Conversation:
         """Whether the caller gives up a change of the search, and returns to the offer before."""
         if self.prompt.type in ("relax", "no_match") and "select" in types:
             return "inform" not in types
+        if self.prompt.type == "confirm" and types == {"no"}:  # the change was a mishearing
+            return self.state.changed == self.state.turns - 1
         return "back" in types and self.prompt.type != "answer" and not self.state.offer.earlier
+
+    def _resume(self) -> SystemAct:
+        """Where the call stood before something that the caller turns out not to have said."""
+        state = self.state
+        self._hold(replace(state.offer, focus=state.offer.chosen))
+        return state.question if state.offer.chosen is None else SystemAct("answer", attempt=1)
 
     def _advance(self, heard: Sequence[tuple[int, int, int, int, float]]) -> SystemAct:
         """Let the policy act."""
@@ -205,7 +221,8 @@ class Conversation:
         """Obey a command together with what else was said: "the second one, thanks, goodbye"."""
         acts = [act for act in top.acts or () if act.type not in COMMANDS]
         offering = self.state.question.type == "present"
-        if command == "bye" and offering and types & {"select", "more", "back"}:
+        answered = self.prompt.type == "present" or types & {"select", "more", "back"}
+        if command == "bye" and offering and answered:
             self._browse(acts)
         act = self._obey(command)
         if command == "restart" and types & WISHES:

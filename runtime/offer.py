@@ -38,7 +38,7 @@ def browse(
     """The offer after some acts, and the reply if they make sense. `listing` presents the rows."""
     types, answering = {act.type for act in acts}, prompt.type == "answer"
     again = replace(listing, attempt=1)
-    if acts == (CallerAct("dontcare"),):  # "any of them"
+    if acts == (CallerAct("dontcare"),):
         if answering and offer.focus is not None:
             return offer, None
         acts = (CallerAct("select", index=1),)

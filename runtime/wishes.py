@@ -102,7 +102,8 @@ def _read(
             denied.setdefault(name, []).append(_constraint(columns[name], act))
 
     for name, unwanted in denied.items():
-        found += [(DENY, search.slot(name), search.option(wish)) for wish in unwanted]
+        heard = [wish for wish in unwanted if wish in search.options]
+        found += [(DENY, search.slot(name), search.option(wish)) for wish in heard]
         if top and not (name in wanted and wanted[name].values):
             found += _exclude(search, name, unwanted, question, plain)
     for name, wish in wanted.items():
@@ -141,9 +142,9 @@ def _combine(old: Constraint, new: Constraint) -> Constraint:
     """Values add up to alternatives, and a floor and a ceiling to a range. Else the later wins."""
     if old.values and new.values and (old.every == new.every or not old.values[1:]):
         return replace(new, values=tuple(dict.fromkeys(old.values + new.values))[-ALTERNATIVES:])
-    if new.high == math.inf and old.low == -math.inf < new.low < old.high < math.inf:
+    if new.high == math.inf and old.low < new.low < old.high:
         return replace(new, high=old.high, strict_high=old.strict_high)
-    if new.low == -math.inf and -math.inf < old.low < new.high < old.high == math.inf:
+    if new.low == -math.inf and old.low < new.high < old.high:
         return replace(new, low=old.low, strict_low=old.strict_low)
     return new
 
@@ -168,8 +169,10 @@ def _exclude(
     elif question.type == "ask" and question.slot == name:
         found.append((INFORM, search.slot(name), ANY))
     exclusion = Constraint(name, values[:ALTERNATIVES], negated=True)
-    if earlier:
-        exclusion = _combine(earlier, exclusion)
+    if earlier and earlier != exclusion:
+        both = _combine(earlier, exclusion)  # unless that leaves nothing: then one was misheard
+        if earlier in search.query() and search.index.columns[name].allows(both).any():
+            exclusion = both
         search.clear(name, exclusions=True)
     return [*found, (INFORM, search.slot(name, exclusions=True), search.option(exclusion))]
 

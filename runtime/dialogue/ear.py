@@ -224,13 +224,15 @@ def _weigh(
         odds = math.log((share + 1e-5) / (1 - share + 1e-5))
         inputs = _inputs(call, slot, s, option, odds, gist, heard)
         run(policy.ear, note, inputs)
-        change = 4 * note.units[LAYERS, 0]
+        change = output = 4 * note.units[LAYERS, 0]
         agreed = gist.yes and call.action == CONFIRM and s == call.slot and option == slot.value
         if gist.confidence >= CLEAR and (agreed or (inputs[SAID] and share > 0.3)):
             change = max(change, AGREED if agreed else SAID_AGAIN)
-        change = min(max(slot.evidence[c] + change, -CERTAIN), CERTAIN) - slot.evidence[c]
+        elif gist.each >= CLEAR and inputs[SAID]:
+            change = max(change, 0)
+        change = min(max(change, -CERTAIN - slot.evidence[c]), CERTAIN - slot.evidence[c])
         slot.evidence[c] += change
-        note.slot, note.option = s, option
+        note.slot, note.option, note.excess = s, option, output - change
         note.chances[0] *= math.exp(change)
         after += note.chances[0]
     for c in range(listed):

@@ -57,7 +57,8 @@ def track_levels(
 def _agree(call: Call, slots: Records[Slot]) -> None:
     if call.action == CONFIRM or call.action == RELAX:
         slot = slots[call.slot]
-        settle(call, slot, slot.value if call.action == CONFIRM else ANY, HIGH, 1.0)
+        if slot.value > ANY:  # unless a "no" in the same breath has dropped it
+            settle(call, slot, slot.value if call.action == CONFIRM else ANY, HIGH, 1.0)
     else:
         for slot in slots:
             slot.chance = 1.0 if slot.echoed else slot.chance

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from askwise.runtime.dialogue.compiled import Byte, Flag, Floats, Int, compiled
+from askwise.runtime.dialogue.compiled import Byte, Flag, Float, Floats, Int, compiled
 
 LAYERS = 3
 WIDTH = 32  # units in every layer; the first of each is a constant 1, which gives the biases
@@ -16,6 +16,7 @@ class Note:
 
     units: Annotated[Floats, f"({LAYERS + 1},{WIDTH})f4"]  # from the inputs to the outputs
     chances: Annotated[Floats, f"{OUTPUTS}f4"]  # the probability that each output came to
+    excess: Float  # how far the ear's output lay beyond the limits that were put on it
     slot: Int
     option: Int  # the candidate that the ear weighed; NONE if the actor ran
     step: Int  # of the simulation

@@ -1,17 +1,15 @@
-"""Read numbers, with their bounds and ranges, and comparisons such as "cheaper"."""
+"""Read numbers, with their bounds and ranges."""
 
 from collections.abc import Sequence
 from datetime import date
 
 from msgspec.structs import replace
 
-from askwise.database.catalogue import Row
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Symbol
-from askwise.runtime.language.reading import AMOUNTS, NEGATIVE, REACH, Op, Reading
+from askwise.runtime.language.reading import NEGATIVE, OPPOSITE, REACH, Reading
 from askwise.runtime.language.words import numeral
 
-_OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
 _LIMITS = {"ceiling": "at_most", "floor": "at_least"}
 _MIRRORED = {"over": "under", "under": "over", "at_least": "at_most", "at_most": "at_least"}
 
@@ -34,6 +32,8 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
             reading.symbols[reading.at] = Symbol("column", columns=after.columns)
     bound, reading.bound = reading.trailing() or reading.bound, None
     named = reading.claim(lambda name: name in worded or quantities.takes(name, last))
+    if reading.peek() == "column" and reading.peek(1) in ("or_more", "or_less"):
+        reading.at += 1  # "a 3 gigahertz processor or faster"
     bound = reading.trailing() or bound
     kind = bound.kind if bound else _LIMITS.get(named.grade, "") if named else ""
     hints = named.columns if named else ()
@@ -55,7 +55,8 @@ def read_number(reading: Reading, symbol: Symbol) -> bool:
     if names and names[0] in quantities.prices and not (limited or run[1:]):
         kind = "at_most" * _is_budget(reading, names[0], last)
     bare = not (last.units or named or limited)
-    if bare and _is_order_size(reading):
+    owned = last.grade == "had" and reading.peek() in ("column", "value")  # "I have two cats"
+    if bare and (owned or _is_order_size(reading)):
         return True
     if bare and _is_place(reading, symbol, names):
         reading.fallback.append(CallerAct("select", index=int(symbol.number)))
@@ -75,7 +76,7 @@ def _mention(reading: Reading, names: Sequence[str], run: list[Symbol], kind: st
     ):
         values = [numeral(each.number) for each in run]  # the unit waits for the column
     if kind != "range":
-        kind = _OPPOSITE.get(kind, "") if reading.mode in NEGATIVE else kind
+        kind = OPPOSITE.get(kind, "") if reading.mode in NEGATIVE else kind
         reading.mention(names, values[:1] if kind else values, kind)
     elif reading.mode == "change":  # "change it from 16 to 8"
         reading.mention(names, map(scale.spell, numbers[-1:]))
@@ -83,14 +84,6 @@ def _mention(reading: Reading, names: Sequence[str], run: list[Symbol], kind: st
         reading.mention(names, values[:1], "at_least")
         reading.mention(names, values[-1:], "at_most")
     reading.close_list(names[0])
-
-
-def compare_with(reading: Reading, bound: Symbol, row: Row) -> None:
-    """As in "cheaper than the second one"."""
-    column = reading.columns[bound.columns[0]]
-    if (number := column.number(row.get(column.name, ""))) is not None:
-        reading.mention([column.name], [column.spell(number)], bound.kind)
-    reading.bound = None
 
 
 def _run(reading: Reading, first: Symbol) -> tuple[list[Symbol], bool]:
@@ -148,51 +141,3 @@ def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
     scale = reading.quantities.scales[names[0]]
     value = scale.spell(scale.read(symbol.number, ()) or 0)
     return not any(value in option.values for option in options)
-
-
-def read_degree(reading: Reading, symbol: Symbol) -> None:
-    """Cheaper than what is on offer, the cheapest of it, or "a lot" when asked how much."""
-    scales, prompt = reading.quantities.scales, reading.prompt
-    asking = reading.mode == "question"
-    pointing = reading.peek(-2) in ("the", "question")
-    negated, reading.mode = reading.mode == "not", reading.mode.removeprefix("not")
-    if reading.peek() in AMOUNTS or reading.peek() == "degree":
-        return
-    named = reading.claim(scales.__contains__)
-    names = reading.likeliest(named.columns if named else symbol.columns)
-    names = names or [name for name in reading.asked if name and name in scales]
-    if reading.peek() == "than":  # "more memory than 8 gigs"
-        reading.at += 1
-        reading.bound = Symbol("over" if symbol.number > 0 else "under")
-    if not names or reading.peek() in AMOUNTS:
-        reading.named += filter(None, [named])
-        return
-    scale = scales[names[0]]
-    column, plain = scale.column, symbol.grade == "plain"
-    up = (symbol.number > 0) != (negated and plain)
-    op: Op = "at_least" if up else "at_most"
-
-    cells = [row.get(column.name, "") for row in prompt.rows]
-    if prompt.type == "confirm" and prompt.slot == column.name:
-        cells = [value for constraint in prompt.constraints for value in constraint.values]
-    places = {scale.number(cell): place for place, cell in reversed(list(enumerate(cells, 1)))}
-    numbers = [number for number in places if number is not None]
-    if numbers and plain and reading.mode in ("is_it", "question"):
-        reading.add("request", names[:1])
-    elif numbers and not plain:
-        extreme = max(numbers) if up else min(numbers)
-        ahead = {each.kind for each in reading.symbols[reading.at : reading.at + REACH]}
-        if symbol.grade == "superlative" and ahead & {"in_stock", "overall", "value"}:
-            reading.acts.append(CallerAct("prefer", column.name, op=op))  # of all, not of these
-        elif prompt.rows and (symbol.grade == "superlative" or pointing):
-            reading.acts.append(CallerAct("select", index=places[extreme]))
-            if asking:  # "which is the cheapest?" does not choose it
-                reading.acts.append(CallerAct("request"))
-        else:
-            reading.acts.append(CallerAct("inform", column.name, column.spell(extreme), op, True))
-    elif not negated and (symbol.grade == "superlative" if named else symbol.columns):
-        reading.leanings.append((CallerAct("prefer", column.name, op=op), not plain))
-    elif column.name in reading.asked or (named and not negated):
-        value = column.spell(scale.quartiles[up])
-        said = reading.acts if named else reading.fallback
-        said.append(CallerAct("inform", column.name, value, op))

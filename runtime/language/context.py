@@ -47,9 +47,7 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
                 kept.append(Symbol("wish"))
             continue
         if sense := _SENSES.get(symbol.kind):
-            kind = sense(
-                symbol, kept[-1] if kept else END, symbols[at - 1], symbols[at + 1], prompt
-            )
+            kind = sense(symbols, at, kept[-1] if kept else END, prompt)
             if not kind:
                 continue
             symbol = symbol if kind == symbol.kind else Symbol(kind)
@@ -58,8 +56,9 @@ def settle(scanned: tuple[Symbol, ...], prompt: SystemAct) -> list[Symbol]:
     return kept
 
 
-def _number(symbol: Symbol, last: Symbol, before: Symbol, after: Symbol, prompt: SystemAct) -> str:
+def _number(symbols: list[Symbol], at: int, last: Symbol, prompt: SystemAct) -> str:
     """It may count something else: "I have 2 kids" and, unless asked, "two laptops" or "a V8"."""
+    before, symbol, after = symbols[at - 1], symbols[at], symbols[at + 1]
     if symbol.units == ("year",) and after.kind == "degree":  # "45 years old" needs an age column
         return "number" * bool(after.columns)
     if symbol.units or symbol.values or last.kind in BOUNDING:
@@ -71,10 +70,11 @@ def _number(symbol: Symbol, last: Symbol, before: Symbol, after: Symbol, prompt:
     return "number" * (named or not (stray or after.kind in ("unknown", "noun")))
 
 
-def _no(symbol: Symbol, last: Symbol, before: Symbol, after: Symbol, prompt: SystemAct) -> str:
+def _no(symbols: list[Symbol], at: int, last: Symbol, prompt: SystemAct) -> str:
     """Saying "no Apple" may refuse Apple, or refuse what was just said and ask for Apple."""
-    if after.kind == "unknown" and not wants_yes_or_no(prompt):
-        return "wish"  # "no kids"
+    after = symbols[at + 1]
+    if after.kind == "unknown" and not wants_yes_or_no(prompt):  # "no kids", "no coal or gas"
+        return "not" if any(each.kind == "or" for each in symbols[at + 2 : at + 4]) else "wish"
     if after.kind == "column":
         return "no" if prompt.slot == COLUMN else "not"
     if after.kind != "value":
@@ -90,8 +90,13 @@ def _no(symbol: Symbol, last: Symbol, before: Symbol, after: Symbol, prompt: Sys
     return "no" if replies and (said or wants_yes_or_no(prompt)) else "not"
 
 
-def _beside(symbol: Symbol, last: Symbol, before: Symbol, after: Symbol, prompt: SystemAct) -> str:
-    match symbol.kind, after.kind:
+def _beside(symbols: list[Symbol], at: int, last: Symbol, prompt: SystemAct) -> str:
+    kind, after = symbols[at].kind, symbols[at + 1]
+    match kind, after.kind:
+        case "that_is_not", _:  # "I don't want one that isn't new"
+            return "except" if last.kind == "not" else "not"
+        case "unsure", _:  # it waives a question, but neither takes a row nor gives up a wish
+            return "" if prompt.rows or prompt.type == "relax" else "indifferent"
         case "than", _ if last.kind == "value":  # "rather a Mac than a PC"
             return "not"
         case "needless", _:
@@ -102,12 +107,13 @@ def _beside(symbol: Symbol, last: Symbol, before: Symbol, after: Symbol, prompt:
             return "over" if after.kind == "number" else "or_more"
         case "and_under", _:
             return "under" if after.kind == "number" else "or_less"
-    return symbol.kind
+    return kind
 
 
 # Each gives the kind that a symbol has here, or "" for none. `last` is the last symbol that counts.
-_SENSES: dict[str, Callable[[Symbol, Symbol, Symbol, Symbol, SystemAct], str]] = {
+_SENSES: dict[str, Callable[[list[Symbol], int, Symbol, SystemAct], str]] = {
     "number": _number,
     "no_or_not": _no,
     **dict.fromkeys(("than", "needless", "how_much", "and_over", "and_under"), _beside),
+    **dict.fromkeys(("that_is_not", "unsure"), _beside),
 }

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.labels import singular
-from askwise.database.matching import NO, fold
+from askwise.database.matching import NO, YES, fold
 from askwise.database.roles import is_bookkeeping
 from askwise.database.units import CLOCK, CURRENCIES, DATE, UNITS, split_quantity, symbol
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
@@ -28,7 +28,7 @@ from askwise.runtime.task import Task
 
 BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked about it
 MOST_LISTED = 4  # alternatives in one constraint
-PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on")
+PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on", "with")
 
 _PLACES = {
     **dict.fromkeys(("country", "country of origin", "origin"), "from"),
@@ -40,6 +40,7 @@ _PEOPLE = {
     **dict.fromkeys(("therapist", "teacher", "instructor", "tutor", "trainer", "stylist"), "with"),
 }
 _SELF_EVIDENT = re.compile(r"(.* )?(name|title|model|breed|species)")  # "a Nissan Leaf"
+_THEME = re.compile(r"course|tour|topic")  # "a Yoga class"
 _WHEN = re.compile(r"(start|departure|show|event|session|)? ?(time|date|day|)")  # "at 9 AM"
 _COMPOUND = re.compile(r"[:½]|h\D*\d", re.IGNORECASE)  # a length of time: "1:30", "1h 30m"
 _CACHED = 20_000
@@ -76,7 +77,8 @@ class Describer:
         self.frames = {name: self._frame(column) for name, column in columns.items()}
         told = [c for role in ("ask", "filter") for c in columns.values() if c.role == role]
         told = [c for c in told if c.name != self.price and (c.role == "ask" or _is_telling(c))]
-        told.sort(key=lambda c: self.frames[c.name].place != "head" and c.unit not in (CLOCK, DATE))
+        whens = {c.unit: c.name for c in reversed(told) if c.unit in (CLOCK, DATE)}.values()
+        told.sort(key=lambda c: (self.frames[c.name].place != "head", c.name not in whens))
         self._details = [column.name for column in told]
         # The same few are said over and over, on the hot path of a turn.
         self.value = lru_cache(_CACHED)(self._value)
@@ -91,7 +93,8 @@ class Describer:
             place: Place = "aside" if name == self.price else "feature"
             units = [unit_of(other) for other in self._columns.values()]
             if unit in (CLOCK, DATE):
-                plain = units.count(unit) == 1 and _WHEN.fullmatch(label.lower())
+                timed = [c for c in self._columns.values() if c.unit == unit]
+                plain = timed[0] is column and _WHEN.fullmatch(label.lower())
                 return Frame("aside", "" if plain else f"{label.removesuffix(' from')} ")
             if not unit and re.fullmatch("(.* )?(size|floor|level)", label):
                 return Frame(place, f"{label} ")
@@ -99,7 +102,12 @@ class Describer:
                 return Frame("aside", after=" old")
             if is_amount(column) or (unit == "year" and "experience" in label.lower()):
                 return Frame(place, after=f" of {label}")
-            vague = unit in UNITS and UNITS[unit].dimension in ("length", "time", "share")
+            vague = unit in UNITS and UNITS[unit].dimension in (
+                "length",
+                "time",
+                "calendar",
+                "share",
+            )
             vague = vague and symbol(label) != unit
             if unit and ((units.count(unit) == 1 and not vague) or name == self.price):
                 return Frame(place)
@@ -112,7 +120,7 @@ class Describer:
         question = self._questions.get(name, "").lower()
         listed_there = column.values and article(column.values[0]).lower() in question
         evident = listed_there or _SELF_EVIDENT.fullmatch(label.lower()) or label == self._noun
-        if evident or name in (self._brand, self._type, self._name):
+        if evident or _THEME.fullmatch(label) or name in (self._brand, self._type, self._name):
             return Frame("head")
         if label.lower() in _PLACES:
             return Frame("aside", f"{_PLACES[label.lower()]} ")
@@ -132,7 +140,7 @@ class Describer:
     def _value(self, name: str, text: str) -> str:
         """A value alone, with its unit spelled out."""
         column = self._columns[name]
-        if column.kind == "flag":
+        if column.polar and fold(text) in YES | NO:
             return "no" if fold(text) in NO else "yes"
         if column.unit == CLOCK and (hours := column.number(text)) is not None:
             return say_time(hours)
@@ -143,12 +151,12 @@ class Describer:
         if column.kind == "number" and (quantity := split_quantity(text)):
             digits, unit = quantity
             if not unit and (number := column.number(text)) is not None:
-                digits = digits if "," in digits else f"{number:.12g}"
+                digits = digits if "," in digits or digits.isdigit() else f"{number:.12g}"
             return measure(digits, symbol(unit, column.unit) or unit or unit_of(column))
         if re.fullmatch(r"0\d+|\+?[\d ()-]{8,}", text) and "-" not in text[4:5]:
             return " ".join(filter(str.isdigit, text))  # a code or a phone number, not an amount
         if column.kind == "list" and column.find(text) is None:
-            text = re.sub(r" *[;|/] *", ", ", text)
+            text = re.sub(r" *[;|] *" if re.search("[;|,]", text) else " */ *", ", ", text)
         if codes := decoded(column.values):
             return re.sub(r"\w+", lambda word: codes.get(word[0].lower(), word[0]), text)
         return with_units(text)
@@ -211,7 +219,7 @@ class Describer:
                 return f"{before}anywhere"
             counted = column.kind == "number" and is_plural(column.label)
             return f"any {'amount of ' * is_amount(column)}{'number of ' * counted}{column.label}"
-        if column.kind == "flag" or (column.polar and fold(" ".join(values)) in ("yes", "no")):
+        if column.kind == "flag" or (column.polar and fold(" ".join(values)) in YES | NO):
             return self.feature(name, (fold(values[0]) in NO) == negated)
         if column.polar:
             return f"{column.label} {self.bare(constraint)}"  # "pets allowed on request"
@@ -261,7 +269,11 @@ class Describer:
         words = [heads[name] for name in order]
         if not words:
             return article(noun) if noun and not title else ""
-        if order[-1] == self._type and (is_adjective(words[-1]) or is_plural(words[-1])):
+        labels = [self._columns[name].label for name in order]
+        themed = any(map(_THEME.fullmatch, labels)) and self._noun not in labels
+        if themed or (
+            order[-1] == self._type and (is_adjective(words[-1]) or is_plural(words[-1]))
+        ):
             return article(" ".join([*words, self._noun]))
         counted = noun or self._brand in heads
         asked = article(words[0]) in self._questions.get(order[0], "")
@@ -309,6 +321,8 @@ class Describer:
         told = self._wishes(details, title, self._noun)
         if not price or self._columns[self.price].number(price) is None:
             return f"{told}, price {price}" if price else told
+        if price.isalpha():
+            return f"{told}, {price.lower()}"
         return f"{told}, at {self.wish(Constraint(self.price, (price,)))}"
 
 

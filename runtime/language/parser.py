@@ -164,11 +164,11 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     if kinds == {"inform"}:
         return list(dict.fromkeys(acts))
     told = {act.slot for act in acts if act.value is not None}
-    kept = []
+    kept, leaving = [], "bye" in kinds and prompt.type != "present"
     for act in dict.fromkeys(acts):
         if act.type in _ANSWERS:  # as in "yeah, no", "no, I don't mind" and "no, that's all"
             last = next(each for each in reversed(acts) if each.type in _ANSWERS)
-            overruled = act != last or (act.type == "no" and (_ANY in acts or "bye" in kinds))
+            overruled = act != last or (act.type == "no" and (_ANY in acts or leaving))
             overruled |= act.type == "yes" and _is_idle_yes(acts, kinds, prompt)
         elif act.type == "repeat":  # "repeat the price"
             overruled = "request" in kinds

@@ -103,7 +103,12 @@ class Speaker:
             return self._say(f"ask_{label}")
         if column.kind != "number":
             label = label.removesuffix(" available")
-            return self._say("ask_place" if label in PREPOSITIONS else "ask", label=label)
+            if label in PREPOSITIONS:
+                return self._say("ask_place", label=label)
+            relation = label.rpartition(" ")[2] in PREPOSITIONS
+            return self._say("ask_relation" if relation else "ask", label=label)
+        if label == "sleeps":
+            return self._say("ask_sleeps")
         if column.name == self._describe.price and not english().topics["salary"].covers(column):
             return self._say("ask_price", label=label)
         if len(label) > 3 and (unit := symbol(label)) and unit == unit_of(column):
@@ -230,7 +235,7 @@ class Speaker:
                 "answer_count", label=label, value=describe.wish(Constraint(name, (cells[0],)))
             )
         if value and label.rpartition(" ")[2] in PREPOSITIONS:
-            wording = "answer_place"
+            wording = "answer_relation" if is_plural(label.split()[0]) else "answer_place"
         elif value.lower().endswith(label.lower()):  # "unfurnished"
             wording, label = "answer_place", ""
         elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself

@@ -173,7 +173,10 @@ class Quantities:
             rates = [name for name in self._money if per in self.scales[name].column.label]
             sure = named or (rates or self._money)[:1]
         if len(sure) == 1:
-            return list(sure)
+            scale = self.scales[sure[0]]  # "two hours" is no number of weeks
+            odd = "time" in dimensions and not named and scale.unit not in said.units
+            fits_nothing = odd and not scale.fit(scale.read(said.number, said.units) or 0)
+            return [] if fits_nothing and not bound else list(sure)
         fits, others = {}, self._unitless if said.units else list(self.scales)
         others = [name for name in others if not (dimensions and name in self.prices)]
         if dimensions & {"time", "calendar", "clock"}:  # as in "I've had mine for 2 years"

@@ -26,6 +26,7 @@ TRAILING = {  # the same for bounds that follow their number
     "plus": "at_least",
     "too_little": "over",
 }
+OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_most": "over"}
 AMOUNTS = frozenset({"number", "between", "minus", *BOUNDS})  # what can begin an amount
 MENTIONS = AMOUNTS | {"value"}
 _CLAIMANTS = MENTIONS | {"indifferent", "any"}
@@ -141,6 +142,11 @@ class Reading:
         refused = mode in NEGATIVE or verdict.kind == "rejected" or verdict.grade == "complaint"
         if self.correcting and not refused:
             self.correct("inform", slot)
+        if verdict.kind == "spent":  # "my Dell broke"
+            mode = "past"
+        elif (self.peek(-1), verdict.kind) == ("column", "indifferent") and self.peek(1) != "about":
+            worded = self.columns[names[0]].kind != "number"
+            mode = "drop" if worded else mode  # "a sea view isn't important"
         if mode == "drop":
             self.add("dontcare", names)
         elif mode == "is_it" and self.prompt.rows and self.columns[names[0]].role != "name":

@@ -7,12 +7,21 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import COLUMN, CallerAct, CallerActType
-from askwise.runtime.language.amounts import compare_with, read_bound, read_degree, read_number
+from askwise.runtime.language.amounts import read_bound, read_number
+from askwise.runtime.language.degrees import compare_with, read_degree
 from askwise.runtime.language.doubts import wants_yes_or_no
 from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.orders import along, span
 from askwise.runtime.language.periods import read_period
-from askwise.runtime.language.reading import AMOUNTS, BOUNDS, MENTIONS, NEGATIVE, TRAILING, Reading
+from askwise.runtime.language.reading import (
+    AMOUNTS,
+    BOUNDS,
+    MENTIONS,
+    NEGATIVE,
+    OPPOSITE,
+    TRAILING,
+    Reading,
+)
 
 _ENDS = ("end", "pause", "thanks")
 _MORE = Symbol("degree", number=1, grade="comparative")
@@ -28,6 +37,8 @@ def _value(reading: Reading, symbol: Symbol) -> None:
     if len(names) > 1:
         names = [name for name in names if reading.columns[name].role != "name"] or names
     bound, reading.bound = reading.bound, None
+    if bound and bound.kind in OPPOSITE and reading.mode in NEGATIVE:  # "nothing below medium"
+        bound, reading.mode = Symbol(OPPOSITE[bound.kind]), ""
     if (order := reading.quantities.orders[names[0]]) and len(found[names[0]]) == 1:
         found[names[0]] = _stretch(reading, order, (names[0], found[names[0]][0]), bound, joint)
     if reading.mode != "change" or reading.peek() != "to":  # "change Dell to HP"
@@ -331,7 +342,10 @@ RULES: dict[str, Callable[[Reading, Symbol], None]] = {
         (_in_stock, ["in_stock"]),
         (_the, ["the"]),
         (_also, ["also", "or"]),
-        (_skip, ["and", "to", "between", "minus", "rejected", "than", "overall", *TRAILING]),
+        (
+            _skip,
+            ["and", "to", "between", "minus", "rejected", "than", "overall", "spent", *TRAILING],
+        ),
     )
     for kind in kinds
 }

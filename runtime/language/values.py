@@ -10,6 +10,7 @@ import numpy as np
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
 from askwise.runtime.language.names import topic_columns
+from askwise.runtime.language.small_talk import small_talk
 from askwise.runtime.language.spelling import (
     aloud,
     decoded,
@@ -24,6 +25,7 @@ from askwise.runtime.task import Task
 
 MANY = 5_000  # a column with more values than this gets no plurals or short forms of them
 MOST_SHARED = 50  # a word that more values than this hold, or every value, picks none of them
+LINE = 3  # a word of its own that so many names share is a line of products
 
 Form: TypeAlias = tuple[str, str, str]  # its words, the column and the value
 
@@ -42,6 +44,7 @@ class Values:
         self.derived: list[str] = []  # plurals and short forms
         self._columns, self._phrases = catalogue.columns, phrases
         self._ordinary = set(expand(english().words["other"]))
+        self._everyday = set(small_talk())
         self._grades = {
             plain: grades
             for topic in english().topics.values()
@@ -76,6 +79,7 @@ class Values:
         for key, values in found.items():
             # Any word at all may be part of some row's name.
             slight = partial and key.isalpha() and self._columns[values[0][0]].role == "name"
+            slight &= len(values) < LINE or key in self._everyday
             doubt = Doubt.SOME if slight or len(key) == 1 else Doubt.NONE
             self.symbols[key] = Symbol("value", doubt, values=tuple(values))
 

@@ -121,6 +121,8 @@ def _with_numerals(words: list[str]) -> list[str]:
         elif (minutes := _MINUTES.get((word, words[at + 1]))) and words[at + 2] in _HOURS:
             hour = _HOURS[words[at + 2]] - (words[at + 1] == "to")
             word, at = f"{hour or 12}{minutes}", at + 2
+        elif word == "half" and words[at + 1] in _HOURS:  # "half seven"
+            word, at = f"{_HOURS[words[at + 1]]}30", at + 1
         elif word in _STARTS or is_number(word):
             number, end = _read(words, at)
             if end > at and (end > at + 1 or word in _STARTS):

@@ -102,7 +102,8 @@ def test_a_doubtful_no_to_anything_else_does_not_end_the_call(call):
     call.search("a Dell")
     call.say("the first one")
     assert call.say("no", 0.3) == {"type": "confirm", "slot": "@intent", "value": "bye"}
-    assert call.hear(Hypothesis((CallerAct("no"), CallerAct("dontcare", "@intent"))))["rows"]
+    answer = call.hear(Hypothesis((CallerAct("no"), CallerAct("dontcare", "@intent"))))
+    assert answer["row"] == call.turn.chosen
 
 
 def test_a_faint_guess_from_low_in_the_list_is_not_said_back(call):
@@ -306,3 +307,48 @@ def test_dates_are_searched_as_they_are_said(ring, make_model, slots):
     assert found(CallerAct("inform", "date", "2027-06-12")) == 1
     assert found(CallerAct("inform", "date", "2027-06-25")) == 0
     assert found(CallerAct("inform", "date", "2027-06-14", "about")) == 7
+
+
+@pytest.mark.parametrize(
+    ("turns", "slot", "held"),
+    [
+        (["a laptop", "no, not Dell"], "brand", "not Dell"),
+        (["not Dell", "no, not HP either"], "brand", "not Dell or HP"),
+        (["not Apple or Dell", "Dell"], "brand", "Dell"),
+        (["not a desktop", "no, not a laptop"], "type", "not notebook"),
+    ],
+)
+def test_exclusions_add_up_and_can_be_put_right(call, turns, slot, held):
+    for text in turns:
+        call.say(text)
+    assert call.slots[slot][0] == held
+
+
+@pytest.mark.parametrize("confidence", [0.9, 0.97, 1])
+def test_a_clear_wish_is_never_dropped_however_wide(call, confidence):
+    brands = call.agent.model.catalogue.columns["brand"].values
+    for count in range(1, len(brands)):
+        again = type(call)(call.agent)
+        again.say(" or ".join(brands[:count]), confidence)
+        assert again.slots["brand"][0] == " or ".join(brands[:count])
+
+
+@given(st.integers())
+def test_no_mix_of_acts_breaks_a_call(ring, each_agent, seed):
+    rng, call, slots = random.Random(seed), ring(each_agent), each_agent.model.catalogue.slots
+
+    def act():
+        slot, kind = rng.choice(slots), rng.choice(["inform", "inform", "deny", "dontcare", ""])
+        bare = CallerAct(rng.choice(["yes", "no", "no", "more", "back", "request"]))
+        bare = rng.choice([bare, bare, bare, CallerAct("select", index=rng.randint(1, 3))])
+        return (
+            CallerAct(kind, slot.name, rng.choice(slot.values))
+            if kind and rng.random() < 0.6
+            else bare
+        )
+
+    while not call.turn.done:
+        lists = [[act() for _ in range(rng.randint(0, 3))] for _ in range(rng.randint(0, 2))]
+        call.hear(*(Hypothesis(tuple(acts), confidence=rng.random()) for acts in lists))
+        assert all(value != "any" or level == "HIGH" for value, level in call.slots.values())
+        assert call.turn.say.endswith((".", "?"))

@@ -103,3 +103,42 @@ def test_the_cheapest_in_stock_is_not_just_the_cheapest_offered(call):
     call.search("a Dell")
     first = call.say("the cheapest one you have")["rows"][0]
     assert first == type(call)(call.agent).search("the cheapest Dell")["rows"][0]
+
+
+@pytest.mark.parametrize("search", ["a Dell", "the Dell Latitude 130"])
+@pytest.mark.parametrize("text", ["not the cheapest", "I'm not sure", "any", "I don't know"])
+def test_doubt_and_refusal_pick_nothing(call, search, text):
+    call.search(search)
+    call.say(text)
+    assert call.turn.outcome == "offered"
+
+
+@pytest.mark.parametrize(("text", "taken"), [("yes please, bye", True), ("no thanks, bye", False)])
+def test_an_answer_counts_when_it_comes_with_goodbye(call, text, taken):
+    call.search("the Dell Latitude 130")
+    call.say(text)
+    assert (call.turn.outcome == "selected", bool(call.turn.chosen)) == (taken, taken)
+
+
+def test_a_doubtful_pick_outlasts_silence(call):
+    rows = call.search("a Dell")["rows"]
+    call.say("the second one", 0.4)
+    assert call.hear()["row"] == rows[1]
+    call.say("yes")
+    assert call.turn.chosen == rows[1]
+
+
+@pytest.mark.parametrize(("noise", "confidence"), [("what else", 0.1), ("HP", 0.2), ("HP", 0.35)])
+def test_noise_undoes_no_pick(call, noise, confidence):
+    rows = call.search("a Dell")["rows"]
+    call.say("the second one")
+    if call.say(noise, confidence)["type"] == "confirm":
+        call.say("no")
+        assert call.turn.chosen == rows[1]
+    assert confidence > 0.3 or call.turn.chosen == rows[1]
+
+
+def test_cheaper_keeps_the_floor(call):
+    call.search("between 500 and 1000 dollars")
+    call.say("cheaper")
+    assert call.slots["price"][0].startswith("at least $500 and under")

@@ -95,11 +95,15 @@ def _gradient(
 
 @entry
 def _ear_gradient(ear: Floats, notes: Records[Note], errors: Floats, gradient: Floats) -> None:
-    """Cross-entropy of the slot's posterior against what the caller wanted."""
+    """Cross-entropy of the slot's posterior against what the caller wanted.
+
+    An output past its limit is pushed no further: nothing would check it, and it would run away.
+    """
     for note in notes:
-        if note.option != NONE:
+        error = note.chances[0] - note.wanted
+        if note.option != NONE and error * note.excess >= 0:
             for output in range(OUTPUTS):
-                errors[LAYERS, output] = note.chances[0] - note.wanted if output == 0 else 0.0
+                errors[LAYERS, output] = error if output == 0 else 0.0
             _backpropagate(ear, note.units, errors, gradient)
 
 
