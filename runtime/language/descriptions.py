@@ -1,24 +1,21 @@
-"""Values, constraints and rows as the system says them."""
+"""Values and constraints as the system says them."""
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
 
-from askwise.database.catalogue import Catalogue, Column, Constraint, Row
-from askwise.database.labels import singular
+from askwise.database.catalogue import Catalogue, Constraint
 from askwise.database.matching import NO, YES, fold
-from askwise.database.roles import is_bookkeeping
-from askwise.database.units import CLOCK, CURRENCIES, DATE, UNITS, split_quantity, symbol
-from askwise.runtime.language.names import is_amount, topic_columns, unit_of
+from askwise.database.units import CLOCK, DATE, split_quantity, symbol
+from askwise.runtime.language.frames import PLACES, PREPOSITIONS, THEME, Frames
+from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.spelling import (
     article,
     decoded,
     is_adjective,
     is_plural,
-    is_weekdays,
     listed,
     measure,
     with_units,
@@ -26,116 +23,22 @@ from askwise.runtime.language.spelling import (
 from askwise.runtime.language.times import say_date, say_period, say_span, say_time
 from askwise.runtime.task import Task
 
-BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked about it
 MOST_LISTED = 4  # alternatives in one constraint
-PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on", "with")
 
-_PLACES = {
-    **dict.fromkeys(("country", "country of origin", "origin"), "from"),
-    **dict.fromkeys(("city", "town", "location", "district", "county", "village"), "in"),
-    "destination": "to",
-}
-_PEOPLE = {
-    **dict.fromkeys(("author", "artist", "director", "composer"), "by"),
-    **dict.fromkeys(("therapist", "teacher", "instructor", "tutor", "trainer", "stylist"), "with"),
-}
-_SELF_EVIDENT = re.compile(r"(.* )?(name|title|model|breed|species)")  # "a Nissan Leaf"
-_THEME = re.compile(r"course|tour|topic")  # "a Yoga class"
-_WHEN = re.compile(r"(start|departure|show|event|session|)? ?(time|date|day|)")  # "at 9 AM"
 _COMPOUND = re.compile(r"[:½]|h\D*\d", re.IGNORECASE)  # a length of time: "1:30", "1h 30m"
 _CACHED = 20_000
 _VERB = re.compile(r"^(has|have|with|includes) | (available|included)$", re.IGNORECASE)
 
-# In "a Dell notebook with 8 gigabytes of memory, at 500 dollars": two heads, a feature, an aside.
-Place: TypeAlias = Literal["head", "feature", "aside"]
-
-
-class Frame(NamedTuple):
-    """The words around a value that tell the caller which column it is of."""
-
-    place: Place
-    before: str = ""
-    after: str = ""
-
 
 class Describer:
     def __init__(self, catalogue: Catalogue, task: Task) -> None:
-        columns = self._columns = catalogue.columns
-        self._noun = catalogue.noun
-
-        def about(topic: str, *kinds: str) -> str:
-            found = topic_columns(catalogue, topic)
-            return next((column.name for column in found if column.kind in kinds), "")
-
-        self.price, self._area = about("price", "number"), about("area", "category")
-        self._brand, self._type = about("brand", "category"), about("type", "category", "list")
-        qualifier = " ".join(columns[self._type].label.split()[:-1]) if self._type else ""
-        if qualifier not in ("", "body", self._noun):
-            self._type = ""  # a hotel with the room type "Family" is not "a Family"
-        self._name = next((name for name, column in columns.items() if column.role == "name"), "")
-        self._questions = {name: each.question or "" for name, each in task.columns.items()}
-        self.frames = {name: self._frame(column) for name, column in columns.items()}
-        told = [c for role in ("ask", "filter") for c in columns.values() if c.role == role]
-        told = [c for c in told if c.name != self.price and (c.role == "ask" or _is_telling(c))]
-        whens = {c.unit: c.name for c in reversed(told) if c.unit in (CLOCK, DATE)}.values()
-        told.sort(key=lambda c: (self.frames[c.name].place != "head", c.name not in whens))
-        self._details = [column.name for column in told]
+        self._columns, self._noun = catalogue.columns, catalogue.noun
+        self.frames = Frames(catalogue, task)
         # The same few are said over and over, on the hot path of a turn.
         self.value = lru_cache(_CACHED)(self._value)
         self.bare = lru_cache(_CACHED)(self._bare)
         self.wish = lru_cache(_CACHED)(self._wish)
         self.wishes = lru_cache(_CACHED)(self._wishes)
-        self._row = lru_cache(_CACHED)(self._describe_row)
-
-    def _frame(self, column: Column) -> Frame:
-        name, label, unit = column.name, column.label, unit_of(column)
-        if column.kind == "number":
-            place: Place = "aside" if name == self.price else "feature"
-            units = [unit_of(other) for other in self._columns.values()]
-            if unit in (CLOCK, DATE):
-                timed = [c for c in self._columns.values() if c.unit == unit]
-                plain = timed[0] is column and _WHEN.fullmatch(label.lower())
-                return Frame("aside", "" if plain else f"{label.removesuffix(' from')} ")
-            if not unit and re.fullmatch("(.* )?(size|floor|level)", label):
-                return Frame(place, f"{label} ")
-            if unit and label.lower() == "age":
-                return Frame("aside", after=" old")
-            if is_amount(column) or (unit == "year" and "experience" in label.lower()):
-                return Frame(place, after=f" of {label}")
-            vague = unit in UNITS and UNITS[unit].dimension in (
-                "length",
-                "time",
-                "calendar",
-                "share",
-            )
-            vague = vague and symbol(label) != unit
-            if unit and ((units.count(unit) == 1 and not vague) or name == self.price):
-                return Frame(place)
-            if label == "sleeps":
-                return Frame("aside", "sleeping ")
-            if is_plural(re.split(" (?:of|left|available)", label)[0]) and not unit:
-                return Frame(place, after=f" {label}")
-            return Frame("feature", f"{article(label)} of ")
-        # A question such as "A PC or a Mac?" shows that the values speak for themselves.
-        question = self._questions.get(name, "").lower()
-        listed_there = column.values and article(column.values[0]).lower() in question
-        evident = listed_there or _SELF_EVIDENT.fullmatch(label.lower()) or label == self._noun
-        if evident or _THEME.fullmatch(label) or name in (self._brand, self._type, self._name):
-            return Frame("head")
-        if label.lower() in _PLACES:
-            return Frame("aside", f"{_PLACES[label.lower()]} ")
-        if label.lower() in _PEOPLE:
-            return Frame("aside", f"{_PEOPLE[label.lower()]} ")
-        if column.values and is_weekdays(column.values):
-            return Frame("aside", "on ")
-        if name == self._area:
-            return Frame("aside", "in the ", f" {label}")
-        if label.rpartition(" ")[2] in PREPOSITIONS or column.polar:
-            return Frame("aside", f"{label} ")
-        label = label.removesuffix(" available")
-        if all(value.replace(".", "").isdigit() for value in column.values[:20]):
-            return Frame("feature", f"{singular(label)} ")  # "size 6"
-        return Frame("feature", after=f" {label}")
 
     def _value(self, name: str, text: str) -> str:
         """A value alone, with its unit spelled out."""
@@ -215,7 +118,7 @@ class Describer:
                 )
             if column.label.rpartition(" ")[2] in PREPOSITIONS and column.kind != "number":
                 return f"{before}anything"
-            if column.label.lower() in _PLACES and before:
+            if column.label.lower() in PLACES and before:
                 return f"{before}anywhere"
             counted = column.kind == "number" and is_plural(column.label)
             return f"any {'amount of ' * is_amount(column)}{'number of ' * counted}{column.label}"
@@ -259,7 +162,9 @@ class Describer:
 
     def _head(self, heads: dict[str, str], title: str, noun: str) -> str:
         """Values that say what a thing is: "a Dell notebook", "a small car"."""
-        order = sorted(heads, key=lambda name: (name != self._brand, name != self._type))
+        order = sorted(
+            heads, key=lambda name: (name != self.frames.brand, name != self.frames.type)
+        )
         said = [f" {words} " for words in {title, *heads.values()}]
         order = [  # no "Massage" before "Swedish Massage"
             name
@@ -270,66 +175,14 @@ class Describer:
         if not words:
             return article(noun) if noun and not title else ""
         labels = [self._columns[name].label for name in order]
-        themed = any(map(_THEME.fullmatch, labels)) and self._noun not in labels
+        themed = any(map(THEME.fullmatch, labels)) and self._noun not in labels
         if themed or (
-            order[-1] == self._type and (is_adjective(words[-1]) or is_plural(words[-1]))
+            order[-1] == self.frames.type and (is_adjective(words[-1]) or is_plural(words[-1]))
         ):
             return article(" ".join([*words, self._noun]))
-        counted = noun or self._brand in heads
-        asked = article(words[0]) in self._questions.get(order[0], "")
+        counted = noun or self.frames.brand in heads
+        asked = article(words[0]) in self.frames.questions.get(order[0], "")
         return article(" ".join(words)) if counted or asked else " ".join(words)
-
-    def rows(
-        self, rows: Sequence[Row], known: Iterable[Constraint], most: int = BRIEF
-    ) -> list[str]:
-        """Each row by its name or by what sets it apart, without what the caller asked for."""
-        names, details = [row.get(self._name, "") for row in rows], []
-        telling = self.price and len({name for name in names if " " in name}) == len(rows) > 1
-        if most > BRIEF or not telling:
-            details = self._differences(rows, known, most - (len(rows) > 1 and all(names)))
-        return [
-            self._row(
-                name, row.get(self.price, ""), *[(each, row.get(each, "")) for each in details]
-            )
-            for row, name in zip(rows, names, strict=True)
-        ]
-
-    def _differences(
-        self, rows: Sequence[Row], known: Iterable[Constraint], most: int
-    ) -> list[str]:
-        """The columns to tell. Where two rows would sound the same, the last tells them apart."""
-        told = {each.column for each in known if len(each.values) == 1 and not each.negated}
-        differing = [
-            name
-            for name in self._details
-            if most > BRIEF or self._columns[name].kind != "list"
-            if (len({row.get(name) for row in rows}) > 1 if rows[1:] else name not in told)
-        ]
-
-        def distinct(names: list[str]) -> int:
-            return len({tuple(map(row.get, (*names, self._name, self.price))) for row in rows})
-
-        if len(differing) <= most or distinct(differing[:most]) == len(rows):
-            return differing[:most]
-        return max(([*differing[: most - 1], last] for last in differing[most - 1 :]), key=distinct)
-
-    def _describe_row(self, name: str, price: str, *cells: tuple[str, str]) -> str:
-        title = name and self.value(self._name, name)
-        if title and self._brand and not title.lower().startswith("the "):
-            title = f"the {title}"
-        details = tuple(Constraint(column, (cell,)) for column, cell in cells if cell)
-        told = self._wishes(details, title, self._noun)
-        if not price or self._columns[self.price].number(price) is None:
-            return f"{told}, price {price}" if price else told
-        if price.isalpha():
-            return f"{told}, {price.lower()}"
-        return f"{told}, at {self.wish(Constraint(self.price, (price,)))}"
-
-
-def _is_telling(column: Column) -> bool:
-    """Whether to tell it unasked: not "an x of 6.91", nor what the shop paid."""
-    vague = column.kind == "number" and column.unit in ("", *CURRENCIES)
-    return not vague and not is_bookkeeping(column) and len(column.values) > 1
 
 
 def _share(values: list[str], joint: str) -> str:

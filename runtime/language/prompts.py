@@ -5,8 +5,10 @@ from collections.abc import Callable
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.units import DATE, UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
-from askwise.runtime.language.descriptions import BRIEF, FULL, PREPOSITIONS, Describer
+from askwise.runtime.language.descriptions import Describer
 from askwise.runtime.language.english import english
+from askwise.runtime.language.frames import PREPOSITIONS
+from askwise.runtime.language.listing import BRIEF, FULL, Listing
 from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.spelling import article, is_adjective, is_plural, listed, plural
 from askwise.runtime.language.wordings import wordings
@@ -24,6 +26,7 @@ class Speaker:
         nouns = {"noun": noun, "nouns": plural(noun), "a_noun": article(noun)}
         self._templates = wordings(task.wordings, nouns)
         self._columns, self._describe, self._operator = catalogue.columns, describer, task.operator
+        self._listing = Listing(catalogue, describer)
         self._questions = {name: self._question(each, task) for name, each in self._columns.items()}
         # Kinds and brands make better examples than numbers do.
         self._slots = sorted(catalogue.slots, key=lambda column: column.kind != "category")
@@ -109,7 +112,9 @@ class Speaker:
             return self._say("ask_relation" if relation else "ask", label=label)
         if label == "sleeps":
             return self._say("ask_sleeps")
-        if column.name == self._describe.price and not english().topics["salary"].covers(column):
+        if column.name == self._describe.frames.price and not english().topics["salary"].covers(
+            column
+        ):
             return self._say("ask_price", label=label)
         if len(label) > 3 and (unit := symbol(label)) and unit == unit_of(column):
             return self._say("ask_count", label=UNITS[unit].plural)
@@ -186,7 +191,7 @@ class Speaker:
         return self._again(text, act, "no_match_again")
 
     def _rows(self, act: SystemAct, most: int) -> str:
-        rows = self._describe.rows(act.rows, act.constraints, most)
+        rows = self._listing(act.rows, act.constraints, most)
         if len(rows) == 1:
             return rows[0]
         places = zip(_ORDINALS, rows, strict=False)

@@ -114,7 +114,7 @@ class Sentences:
 
     def _typed_numbers(self, column: Column) -> Iterator[str]:
         """For a text browser: round prices, and a few values with their unit run on ("16GB")."""
-        if column.name == self._describe.price:
+        if column.name == self._describe.frames.price:
             sign = column.unit if column.unit in CURRENCIES else "$"
             for price in (step * 10**power for power in range(7) for step in range(10, 100, 5)):
                 if column.numbers[0] / 4 <= price <= np.nanmax(column.numbers) * 2:
