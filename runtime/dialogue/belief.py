@@ -137,7 +137,8 @@ def _marginal(
     else:
         settle(call, slot, value, max(_level(call, slot, value, chance), LOW * plain), chance)
         contested = slot.promised and slot.said > ANY and slot.said == rival
-        slot.tied |= contested and slot.level == LOW
+        clashes = slot.confidence >= CLEAR and by_said > HIGH_FROM * by_ear  # with the catalogue
+        slot.tied |= slot.level == LOW and (contested or clashes)
         slot.owed &= value == slot.said or slot.tied  # a guess from lower down obliges no one
 
 

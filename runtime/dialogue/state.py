@@ -55,7 +55,7 @@ class Slot:
     askable: Flag  # if not, the slot exists because the caller brought it up
     level: Byte
     owed: Flag  # the value is LOW, and has to be put to the caller before any offer
-    tied: Flag  # the last turn left two of its values in contention
+    tied: Flag  # the last turn left its value in contention, with another or with the catalogue
     fresh: Flag  # the caller has not heard the value back yet
     echoed: Flag  # the last prompt repeated the value in passing
     promised: Flag  # the caller has heard the value back as taken, so it is never dropped unsaid

@@ -24,7 +24,7 @@ from askwise.trainer.simulation.world import build_world
 
 T = TypeVar("T")
 
-DIALOGUES = 2_500_000
+DIALOGUES = 10_000_000
 CATALOGUES = 40
 
 
