@@ -164,6 +164,7 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
     if kinds == {"inform"}:
         return list(dict.fromkeys(acts))
     told = {act.slot for act in acts if act.value is not None}
+    last_said = {(act.slot, act.value): act.type for act in acts}
     kept, leaving = [], "bye" in kinds and prompt.type != "present"
     for act in dict.fromkeys(acts):
         if act.type in _ANSWERS:  # as in "yeah, no", "no, I don't mind" and "no, that's all"
@@ -172,6 +173,8 @@ def _reconcile(acts: list[CallerAct], prompt: SystemAct) -> list[CallerAct]:
             overruled |= act.type == "yes" and _is_idle_yes(acts, kinds, prompt)
         elif act.type == "repeat":  # "repeat the price"
             overruled = "request" in kinds
+        elif act.type == "inform":  # "I've had two Acers die, so not Acer"
+            overruled = last_said[act.slot, act.value] == "deny" and not act.op
         elif act.type != "dontcare":
             overruled = False
         elif act.slot:
