@@ -12,7 +12,7 @@ from askwise.runtime.server.log import read_calls
 from askwise.runtime.server.records import LoggedCall
 from askwise.runtime.settings import Caller, Recognizer
 from askwise.trainer.corpus.estimates import Estimates, fit_caller, fit_recognizer
-from askwise.trainer.corpus.evidence import Options, Replies, evidence, searching
+from askwise.trainer.corpus.evidence import Options, evidence, searching
 from askwise.trainer.corpus.inference import infer
 
 MOST_CALLS = 10_000  # the latest are used: more would add little, and older ones may be stale
@@ -33,16 +33,24 @@ class Lessons(NamedTuple):
 def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lessons:
     """Fit the recogniser and the callers to the calls in some logs."""
     kept: deque[LoggedCall] = deque(maxlen=MOST_CALLS)
-    total = 0
+    total, names, foreign = 0, {column.name for column in catalogue.slots}, Counter[str]()
     for call in read_calls(*paths):
         total += 1
-        heard = [turn.heard for _, turn in searching(call)]
-        stayed = len(heard) > 1 or call.outcome in ("offered", "selected")
-        if stayed and any(heard):  # not a wrong number or a dead line
+        turns = list(searching(call))
+        topics = [act.slot for act, _ in turns if act.type == "ask" and act.slot]
+        lacking = [name for name in topics if name not in names]
+        stayed = turns[1:] or any(turn.act.type == "present" for _, turn in turns)
+        if len(lacking) > len(topics) / 2:  # a column or two may have gone since the call
+            foreign.update(lacking)
+        elif stayed and any(turn.heard for _, turn in turns):  # no wrong number or dead line
             kept.append(call)
+    if foreign.total() > len(kept):
+        raise ValueError(
+            f"the logged calls ask about {', '.join(sorted(foreign))}, which this table does not; "
+            "give the table and the slots that they were about"
+        )
     searches = [list(searching(call)) for call in kept]
     replies = [pair for turns in searches for pair in turns]
-    check_table(replies, catalogue)
     which = "are the latest, and enough" if len(kept) == MOST_CALLS else "can be learned from"
     heading = f"{len(kept):,} of {total:,} logged calls {which}."
     if len(kept) <= FEWEST_CALLS:
@@ -58,18 +66,6 @@ def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lesso
     caller = fit_caller(found, asks, len(replies) - len(kept), patience(kept))
     trust = 1 - FEWEST_CALLS / len(kept)
     return Lessons(recognizer, caller, trust, len(kept), [heading, *describe(recognizer, caller)])
-
-
-def check_table(replies: Replies, catalogue: Catalogue) -> None:
-    """Refuse another table's log. A column or two may have gone since the calls were taken."""
-    slots = {column.name for column in catalogue.slots}
-    asked = Counter(act.slot for act, _ in replies if act.slot)
-    lacking = Counter({slot: count for slot, count in asked.items() if slot not in slots})
-    if lacking.total() > asked.total() / 2:
-        raise ValueError(
-            f"the logged calls ask about {', '.join(sorted(lacking))}, which this table does not; "
-            "give the table and the slots that they were about"
-        )
 
 
 def patience(calls: Iterable[LoggedCall]) -> int | None:
@@ -99,17 +95,16 @@ def describe(recognizer: Recognizer, caller: Caller) -> Iterator[str]:
     yield f"{lost:.0%} of answers are lost, or never given."
     swaps = {name: e.substitution or 0 for name, e in recognizer.slots.items() if name[0] != "@"}
     worst, best = max(swaps, key=swaps.__getitem__), min(swaps, key=swaps.__getitem__)
-    if worst != best:
+    if swaps[worst] - swaps[best] > 0.01:
         yield f"It swaps {worst} most ({swaps[worst]:.0%}) and {best} least ({swaps[best]:.0%})."
     if recognizer.right and recognizer.wrong:
         right, wrong = np.mean(recognizer.right), np.mean(recognizer.wrong)
         yield f"Its confidence averages {right:.2f} when it is right and {wrong:.2f} when wrong."
     if recognizer.nbest != 1:
         yield f"{recognizer.recovery:.0%} of what it misses is lower in the N-best list."
-    yield (
-        f"Callers have no wish for {caller.dont_care:.0%} of slots, and correct "
-        f"{caller.correct:.0%} of the wrong values that they hear."
-    )
+    yield f"Callers have no wish for {caller.dont_care:.0%} of slots."
+    if swaps[worst] > 0.02:
+        yield f"They correct {caller.correct:.0%} of the wrong values that they hear."
     most, *_, least = sorted([*caller.slots] * 2, key=caller.slots.__getitem__)
     if caller.slots[least] - caller.slots[most] > 0.2:
         yield f"They care most about {most} and least about {least}."

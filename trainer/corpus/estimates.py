@@ -116,7 +116,9 @@ def fit_caller(
     return Caller(
         dont_care=round(dont_care, 4),
         slots=dict(zip(asks, each.round(4).tolist(), strict=True)),
-        altered=round(min(goals.stray * float(wishes), 1), 4) if goals.all_rows else None,
+        altered=round(min(float(np.median(goals.stray) * wishes), 1), 4)
+        if goals.all_rows
+        else None,
         opening=round(float(np.interp(found.chance("opening") * wishes, said, grid)), 4),
         volunteer=round(min(found.chance("volunteer") * untold / -math.expm1(-untold), 1), 4),
         answer=found.chance("answer"),

@@ -111,9 +111,12 @@ def caller(pattern: Pattern) -> Iterator[tuple[list[Event], bool, str | None]]:
         before.append(([answers, event(name, False)], "no"))
     elif seen.stated:
         before = [([event("protest" if misheard else "false protest", bool(seen.assent))], None)]
+    # Callers lead with some slots. Were that not allowed for, the others would seem unwanted, and
+    # their answers mishearings of "any".
+    own = pattern.slot if telling == "opening" else None
     for events, assent in before:
         for tells in True, False:
-            yield [*events, event(telling, tells)], tells, assent
+            yield [*events, event(telling, tells, own)], tells, assent
 
 
 def recognizer(pattern: Pattern, told: bool) -> Explanation:
@@ -129,7 +132,8 @@ def recognizer(pattern: Pattern, told: bool) -> Explanation:
         rivals -= wish in seen.lower
         outcome = "deletion" if seen.heard is None else "substitution"
         events = [event("value", outcome, slot), event("recovery", wish in seen.lower)]
-        if seen.heard is not None and wish != UNNAMED:
+        # "Any" has no usual mistake: that would soak up every value that callers favour.
+        if seen.heard is not None and wish not in (UNNAMED, ANY):
             events.append(Event(("mistake", slot, wish), seen.heard, 1 / values))
         elif seen.heard is not None:
             weight = 1 / values

@@ -64,7 +64,7 @@ class Goals:
         sample = np.random.default_rng(0).permutation(len(counts))[:MOST_ROWS]
         self.rows, self.stock = rows[:, sample], counts[sample].astype(np.float32)
         self.all_rows = len(counts) <= MOST_ROWS
-        self.dont_care, self.stray = np.full(len(slots), DONT_CARE), STRAY
+        self.dont_care, self.stray = np.full(len(slots), DONT_CARE), np.full(len(slots), STRAY)
         self.even = self.complete(np.where(self.wish == ANY, 0, 1 / self.sizes[self.slot]))
         self.by_row = self.even  # the chance of being the row's value, going by the other slots
 
@@ -75,25 +75,28 @@ class Goals:
 
     def update(self, likelihood: Floats) -> Floats:
         """The posterior of each wish, and an M step on the prior."""
-        cares = 1 - self.dont_care[self.slot]
+        cares, stray = 1 - self.dont_care[self.slot], self.stray[self.slot]
         indifferent = (1 - cares) * (self.wish == ANY)
-        strayed = cares * self.stray * self.even
-        prior = indifferent + strayed + cares * (1 - self.stray) * self.by_row
+        strayed = cares * stray * self.even
+        prior = indifferent + strayed + cares * (1 - stray) * self.by_row
         scaled = likelihood / np.bincount(self.unit, prior * likelihood)[self.unit]
         calls, free = self.call[-1] + 1, np.bincount(self.slot, scaled * indifferent)
         pooled = (free.sum() + STRENGTH * DONT_CARE) / (calls * len(free) + STRENGTH)
         self.dont_care = (free + STRENGTH * pooled) / (calls + STRENGTH)
-        wishes = np.sum(calls - free)
-        self.stray = float((np.sum(scaled * strayed) + STRENGTH * STRAY) / (wishes + STRENGTH))
+        # Each slot has its own: else one whose wishes do not follow the stock, as bounds do not,
+        # would make the others look misheard.
+        strays = np.bincount(self.slot, scaled * strayed)
+        usual = (np.median(strays / (calls - free)) * calls + STRENGTH * STRAY) / (calls + STRENGTH)
+        self.stray = (strays + STRENGTH * usual) / (calls - free + STRENGTH)
         posterior: Floats = prior * scaled
         return posterior
 
     def sum_over_rows(self, likelihood: Floats) -> None:
         """Sum over the rows, so that what was heard of each slot informs the others."""
-        cares = 1 - self.dont_care[self.slot]
-        loose = (1 - cares) * (self.wish == ANY) + cares * self.stray * self.even
+        cares, stray = 1 - self.dont_care[self.slot], self.stray[self.slot]
+        loose = (1 - cares) * (self.wish == ANY) + cares * stray * self.even
         fit = np.bincount(self.unit, loose * likelihood)[self.unit]
-        fit += cares * (1 - self.stray) * likelihood
+        fit += cares * (1 - stray) * likelihood
         own = np.zeros(len(fit))
         for part in np.split(np.arange(len(fit)), np.flatnonzero(np.diff(self.call // BATCH)) + 1):
             call, slot, wish = self.call[part] % BATCH, self.slot[part], self.wish[part]

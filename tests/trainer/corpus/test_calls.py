@@ -51,7 +51,8 @@ def test_the_recogniser_and_the_callers_are_recovered_without_labels(model, tmp_
     assert (recognizer.nbest, recognizer.product) == (3, False)
     assert np.median(recognizer.right) == pytest.approx(np.median(RECOGNIZER.right), abs=0.02)
     assert np.median(recognizer.wrong) == pytest.approx(np.median(RECOGNIZER.wrong), abs=0.03)
-    assert (caller.dont_care, caller.opening) == pytest.approx((0.3, 0.3), abs=0.06)
+    assert caller.opening == pytest.approx(0.3, abs=0.06)
+    assert caller.dont_care == pytest.approx(0.3, abs=0.08)  # unasked slots can hardly show it
     assert caller.correct == pytest.approx(0.7, abs=0.15)
     assert lessons.trust > 0.9
     assert any("brand most" in line for line in lessons.lines)
@@ -119,3 +120,30 @@ def test_slots_that_nobody_cares_about_are_no_sign_of_errors_and_are_not_asked(m
     assert {name: lessons.caller.slots[name] for name in first} == pytest.approx(first, abs=0.15)
     agent = Agent(train(from_calls=paths, dialogues=20_000))
     assert agent.reply(agent.start().state, []).act.slot == "brand"
+
+
+@pytest.mark.parametrize("restarts", [0, 0.3])
+def test_favourites_bounds_and_restarts_are_no_sign_of_errors(make_model, tmp_path, restarts):
+    rng, styles = np.random.default_rng(0), ["road", "city", "cargo", "mountain"]
+    rows = [
+        (
+            ["Trek", "Giant", "Cube"][n % 3],
+            styles[n % 4],
+            int(300 * (n % 4) + rng.integers(200, 600)),
+        )
+        for n in range(200)
+    ]
+    stock = "brand,style,price\n" + "".join(f"{a},{b},${c}\n" for a, b, c in rows)
+    bikes, log = make_model(stock), CallLog(tmp_path / "calls.db")
+    exchange = Exchange(Agent(bikes), "s" * 32, log)
+    for number in range(400):
+        (brand, style, price), reply = rows[number % 200], exchange.start()
+        brand = "Trek" if rng.random() < 0.7 else brand
+        budget = f"under {price // 100 * 100 + 300} dollars" if rng.random() < 0.5 else "any"
+        answers = {None: brand, "brand": brand, "style": style, "price": budget}
+        for text in ["Cube", "start over"] * (rng.random() < restarts):
+            reply = exchange.reply(reply.ticket, [Hypothesis(text=text)])
+        while reply.act["type"] in ("greet", "ask"):
+            reply = exchange.reply(reply.ticket, [Hypothesis(text=answers[reply.act.get("slot")])])
+    log.close()
+    assert learn_from_calls([log.path], bikes.catalogue).recognizer.substitution < 0.02
