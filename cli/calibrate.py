@@ -42,10 +42,11 @@ def calibrate(
     """
     from msgspec import to_builtins
 
+    from askwise.runtime.output import protect
     from askwise.trainer import corpus
-    from askwise.trainer.corpus.files import protect
+    from askwise.trainer.corpus import calibration, files
 
-    protect(output, source, test)
+    protect(output, files.mark(calibration.FORMAT), source, test)
     confused = []
     if speech or speech_model:
         from askwise.runtime.language import Language

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from itertools import islice
 from pathlib import Path
@@ -40,10 +39,14 @@ def calls(
     """
     import msgspec
 
+    from askwise.runtime import output
     from askwise.runtime.server import prune_calls, read_calls, summarize_calls, views
 
-    if report and report.exists() and any(map(report.samefile, logs)):
-        raise ValueError(f"the report would overwrite the log {report}")
+    if report:
+        output.protect(report, output.HTML, *logs)
+    if prune is not None and call:
+        raise click.UsageError("Give --prune or --call, not both.")
+    next(read_calls(*logs), None)  # nothing is erased unless every log opens
     if prune is not None:
         for log in logs:
             click.echo(f"Erased {prune_calls(log, prune):,} calls from {log}.", err=True)
@@ -58,8 +61,8 @@ def calls(
         result, tables = views.as_dict(summary, top), views.tables(summary, top)
         note, figures = views.period(summary), views.headline(summary)
     if report:
-        with open(report, "w", encoding="utf-8", opener=_private) as file:
-            file.write(views.as_page("askwise calls", note, figures, tables))
+        page = views.as_page("askwise calls", note, figures, tables)
+        output.write(report, output.HTML, page.encode(), private=True)
     if as_json:
         print_json(result)
         return
@@ -70,8 +73,3 @@ def calls(
         if table.rows:
             rows = ([CONTROLS.sub("\ufffd", cell) for cell in row] for row in table.rows)
             print_table(table.header, rows, table.title)
-
-
-def _private(path: str, flags: int) -> int:
-    """The report quotes callers, so it is as private as the log."""
-    return os.open(path, flags, 0o600)

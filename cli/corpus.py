@@ -40,18 +40,20 @@ def fit(
     as_json: bool,
 ) -> None:
     """Learn the system and the kinds of caller, for `train --callers`."""
+    from askwise.runtime.output import HTML, protect, write
     from askwise.trainer import corpus
     from askwise.trainer.corpus import files, picture
+    from askwise.trainer.corpus.model import FORMAT
     from askwise.trainer.corpus.traits import traits
 
-    files.protect(output, *sources)
+    protect(output, files.mark(FORMAT), *sources)
     if report:
-        files.protect(report, output, *sources)
+        protect(report, HTML, output, *sources)
     dialogues = corpus.read_dialogues(*sources)
     model = corpus.fit(dialogues, kinds, seed)
     model.save(output)
     if report:
-        files.write_file(report, picture.page(model).encode())
+        write(report, HTML, picture.page(model).encode())
     turns, states = sum(len(dialogue.turns) for dialogue in dialogues), len(model.system.states)
     if as_json:
         counts = {"dialogues": len(dialogues), "turns": turns, "states": states}
@@ -65,7 +67,9 @@ def fit(
         ],
         f"{len(dialogues):,} dialogues, {turns:,} turns, {states} system states",
     )
-    click.echo(f"Wrote {output}. Use it with: askwise train --callers {output}")
+    usable = all(dialogue.labelled for dialogue in dialogues)
+    use = f"askwise train --callers {output}" if usable else "askwise corpus score or simulate"
+    click.echo(f"Wrote {output}. Use it with: {use}")
     click.echo(f"The networks are drawn in {report}." if report else "--report draws the networks.")
 
 
@@ -87,6 +91,8 @@ def score(file: Path, source: Path, as_json: bool) -> None:
             f"Perplexity over {result.turns:,} turns: {result.perplexity:.3f}, against a bigram's "
             f"{result.bigram_perplexity:.3f} ({result.perplexity / result.bigram_perplexity:.2f}x)."
         )
+        if result.unseen > 0.05:
+            click.echo(f"{result.unseen:.0%} of turns are new to the model, which flatters both.")
 
 
 @corpus.command()
@@ -98,9 +104,7 @@ def score(file: Path, source: Path, as_json: bool) -> None:
 def simulate(file: Path, count: int, output: Path, seed: int, as_json: bool) -> None:
     """Generate dialogues between the learned system and callers, as JSON Lines."""
     from askwise.trainer import corpus
-    from askwise.trainer.corpus.files import protect
 
-    protect(output, file)
     corpus.write_dialogues(corpus.simulate(corpus.CorpusModel.load(file), count, seed), output)
     report_written(count, output, as_json)
 
@@ -111,10 +115,11 @@ def simulate(file: Path, count: int, output: Path, seed: int, as_json: bool) -> 
 @json_option
 def convert(sources: tuple[Path, ...], output: Path, as_json: bool) -> None:
     """Write any sources as JSON Lines, to inspect, filter or split them."""
+    from askwise.runtime.output import protect
     from askwise.trainer import corpus
-    from askwise.trainer.corpus.files import protect
+    from askwise.trainer.corpus.dialogues import MARK
 
-    protect(output, *sources)
+    protect(output, MARK, *sources)
     dialogues = corpus.read_dialogues(*sources)
     corpus.write_dialogues(dialogues, output)
     report_written(len(dialogues), output, as_json)

@@ -45,6 +45,8 @@ def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **opt
         results = {name: score.as_json() for name, score in scores.items()}
         print_json(results[str(models[0])] if len(results) == 1 else {"models": results})
         return
+    if len({(len(m.catalogue), *m.catalogue.columns) for m in loaded.values()}) > 1:
+        click.echo("The models hold different tables, so their callers' wishes differ.", err=True)
     dialogues = next(iter(scores.values())).dialogues
     print_table(
         ["Model", "Learner", "Success", "Turns", "Cost"],

@@ -63,7 +63,7 @@ def load(
 
     The task is fit to store in a model: it does not mention the hidden columns.
     """
-    task = read_task(path, slots=slots)
+    task = read_task(path, slots=slots.split(",") if isinstance(slots, str) else slots)
     return understand(task, read_source(task), path)
 
 

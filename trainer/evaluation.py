@@ -61,6 +61,8 @@ def evaluate(
 
     For a seed, all models meet the same callers, and none that any training met.
     """
+    if dialogues is not None and dialogues < 1:
+        raise ValueError("there must be at least one dialogue")
     with running(world_of(model, recognizer, callers), jobs, cluster) as runner:
         return score(runner, model.policy, dialogues or usual_dialogues(model), seed, progress)
 
@@ -74,6 +76,8 @@ def compare(
     **options: Any,
 ) -> dict[str, Score]:
     """Score several models with the first one's recogniser, callers and cost. See `evaluate`."""
+    if not models:
+        raise ValueError("there are no models to compare")
     first = next(iter(models.values()))
     world = with_world(first.task, recognizer, callers)
     options["dialogues"] = options.get("dialogues") or usual_dialogues(first)

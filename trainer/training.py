@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
+from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model, Training
 from askwise.runtime.task import Task, load
@@ -52,7 +53,7 @@ def train(
     dialogues: int | None = None,
     recognizer: RecognizerSource = None,
     callers: CallerSource = None,
-    from_calls: Sequence[str | Path] = (),
+    from_calls: str | Path | Sequence[str | Path] = (),
     jobs: int | None = None,
     cluster: str | None = None,
     progress: Callable[[float], None] = lambda share: None,
@@ -79,13 +80,16 @@ def train(
         with running(world, jobs, cluster) as runner:
             lesson = Lesson(runner, seed, dialogues or course.budget(world), progress)
             policy = course.learn(lesson)
+        if not isinstance(policy, Policy):
+            raise ValueError(f"a learner returns a Policy, not {policy!r}")
         names, met = [column.name for column in catalogue.slots], np.asarray(world.slots)
         rates = [dict(zip(names, met[key].tolist(), strict=True)) for key in ("error", "dont_care")]
         return Model(catalogue, task, policy, Training(seed, lesson.spent, lesson.curve, *rates))
 
     if not from_calls:
         return fit(task, progress)
-    lessons = corpus.learn_from_calls(from_calls, catalogue)
+    logs = [from_calls] if isinstance(from_calls, str | Path) else from_calls
+    lessons = corpus.learn_from_calls(logs, catalogue)
     for line in lessons.lines:
         tell(line)
     if not lessons.trust:

@@ -123,7 +123,7 @@ class _Hearing:
                 old, op = self.held.get(slot, (value, None))
                 if slot in self.rejected:
                     old, op = self.rejected.pop(slot), act.op
-                if old != value and op == act.op and slot not in given:
+                if old != value and op == act.op and slot not in given and not act.also:
                     self.summary.misheard[slot, old, value] += 1
                 self.held[slot] = value, act.op
                 given.add(slot)

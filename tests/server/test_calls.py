@@ -130,6 +130,14 @@ def test_pruning_erases_old_calls_only(client, monkeypatch):
     assert not any(b"something private" in file.read_bytes() for file in Path().iterdir())
 
 
+@pytest.mark.parametrize("mistake", [["none.db"], ["--report", "stock.csv"], ["--call", "0"]])
+def test_a_mistake_erases_and_overwrites_nothing(client, mistake):
+    client.call("red")
+    Path("stock.csv").write_text("a,b\n")
+    assert calls("calls.db", *mistake, "--prune", "0").exit_code != 0
+    assert (len(list(read_calls("calls.db"))), Path("stock.csv").read_text()) == (1, "a,b\n")
+
+
 def test_an_empty_log_has_a_summary(client):
     assert "No calls yet" in calls("calls.db", "--report", "report.html").stdout
 

@@ -77,7 +77,7 @@ def test_a_single_call_with_a_perfect_recogniser_makes_a_page(shop, tmp_path):
 def test_a_report_destroys_nothing(shop, tmp_path):
     shop.save(path := tmp_path / "shop.askwise")
     before = path.read_bytes()
-    with pytest.raises(ValueError, match="not an HTML file"):
+    with pytest.raises(ValueError, match="another kind of file"):
         write_report({"shop": shop}, path)
     assert path.read_bytes() == before
     with pytest.raises(ValueError, match="no such folder"):

@@ -6,7 +6,7 @@ from askwise.trainer.corpus.confidence import brier
 from askwise.trainer.corpus.dialogues import Dialogue, write_dialogues
 from askwise.trainer.corpus.distance import compare
 from askwise.trainer.corpus.generation import simulate
-from askwise.trainer.corpus.model import CorpusModel, fit, load_habits
+from askwise.trainer.corpus.model import CorpusModel, fit
 from askwise.trainer.corpus.sources import read_dialogues
 from askwise.trainer.corpus.turns import hold_out
 
@@ -21,7 +21,6 @@ __all__ = [
     "fit",
     "hold_out",
     "learn_from_calls",
-    "load_habits",
     "load_recognizer",
     "read_dialogues",
     "simulate",

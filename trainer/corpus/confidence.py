@@ -39,7 +39,7 @@ def concepts(acts: Iterable[Reply]) -> dict[str, str]:
         if act.type in ("yes", "no"):
             found[""] = act.type
         elif act.type == "inform" and act.slot and act.value:
-            found[act.slot] = act.value
+            found[act.slot] = act.value.casefold()
     return found
 
 

@@ -7,9 +7,11 @@ from typing import Annotated, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
-from askwise.trainer.corpus.files import VERSION, decode, write_file
+from askwise.runtime import output
+from askwise.trainer.corpus.files import VERSION, decode
 
 # In order of precedence: the first that a system turn holds is its leading act.
+MARK = b'{"version":'  # how a file that `write_dialogues` wrote starts
 SystemType: TypeAlias = Literal[
     "ask", "confirm", "choose", "relax", "no_match", "present", "answer", "done", "propose",
     "prompt", "repeat", "help", "transfer", "bye", "greet", "echo", "other",
@@ -80,6 +82,8 @@ def symbol(acts: Iterable[Prompt | Reply]) -> str:
 
 
 def read_lines(path: Path) -> list[Dialogue]:
+    if path.suffix.lower() in (".xz", ".gz", ".tgz", ".tar", ".zip", ".bz2"):
+        raise ValueError(f"{path} is an archive; unpack it, and give the folder")
     lines = enumerate(path.read_bytes().splitlines(), 1)
     return [decode(line, Dialogue, f"{path}, line {n}") for n, line in lines if line.strip()]
 
@@ -87,4 +91,4 @@ def read_lines(path: Path) -> list[Dialogue]:
 def write_dialogues(dialogues: Iterable[Dialogue], path: str | Path) -> None:
     """Write dialogues as JSON Lines."""
     lines = ({"version": VERSION} | msgspec.to_builtins(dialogue) for dialogue in dialogues)
-    write_file(path, msgspec.json.Encoder().encode_lines(lines))
+    output.write(path, MARK, msgspec.json.Encoder().encode_lines(lines), private=True)

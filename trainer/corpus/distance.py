@@ -25,6 +25,8 @@ class Distance(Struct):
 
 
 def compare(first: Sequence[Dialogue], second: Sequence[Dialogue]) -> Distance:
+    if not first or not second:
+        raise ValueError("there are no dialogues to compare")
     transitions, system, caller = map(divergence, events(first), events(second))
     return Distance(transitions + system, transitions + caller)
 

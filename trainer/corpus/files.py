@@ -5,6 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
+from askwise.runtime import output
+
 VERSION = 1
 T = TypeVar("T")
 
@@ -38,31 +40,10 @@ def load(path: str | Path, shape: type[T], name: str, command: str) -> T:
 
 def save(path: str | Path, content: msgspec.Struct, name: str) -> None:
     stamped = {"format": name, "version": VERSION} | msgspec.to_builtins(content)
-    write_file(path, msgspec.json.format(msgspec.json.encode(stamped), indent=1) + b"\n")
+    data = msgspec.json.format(msgspec.json.encode(stamped), indent=1) + b"\n"
+    output.write(path, mark(name), data)
 
 
-def protect(output: Path, *inputs: Path | None) -> None:
-    """Refuse, before any work, an output that cannot be written or would destroy data."""
-    if any(path and path.resolve() == output.resolve() for path in inputs):
-        raise ValueError(f"{output} is given twice: writing it would lose what it holds")
-    if not output.parent.is_dir():
-        raise ValueError(f"cannot write {output}: there is no folder {output.parent}")
-    if output.is_file():
-        with output.open("rb") as file:
-            if file.read(16) == b"SQLite format 3\0":
-                raise ValueError(f"{output} is a model, log or database; it will not be replaced")
-
-
-def write_file(path: str | Path, data: bytes) -> None:
-    """Replace a file whole or not at all."""
-    path = Path(path)
-    if path.exists() and not path.is_file():  # such as /dev/stdout
-        path.write_bytes(data)
-        return
-    path = path.resolve()  # a link stays a link
-    draft = path.with_name(f"{path.name}.part")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def mark(name: str) -> bytes:
+    """How a file that `save` wrote starts."""
+    return f'{{\n "format": "{name}"'.encode()

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from askwise.trainer.corpus import files
-from askwise.trainer.corpus.dialogues import Dialogue
+from askwise.trainer.corpus.dialogues import Dialogue, symbol
 from askwise.trainer.corpus.dirichlet import Floats
 from askwise.trainer.corpus.habits import SHAPE, back_off, count_moves
 from askwise.trainer.corpus.kinds import Callers, count_kinds, learn_callers
@@ -39,6 +39,7 @@ class Score(Struct):
     bigram_perplexity: float
     dialogues: int
     turns: int
+    unseen: float  # the share of turns whose acts training never showed; they count as one symbol
 
 
 class CorpusModel(Struct):
@@ -62,10 +63,14 @@ class CorpusModel(Struct):
         files.save(path, self, FORMAT)
 
     def score(self, dialogues: Sequence[Dialogue]) -> Score:
+        acts = [symbol(turn.caller) for dialogue in dialogues for turn in dialogue.turns]
+        if not acts:
+            raise ValueError("there are no dialogues to score")
+        unseen = float(np.isin(acts, self.bigram.outcomes, invert=True).mean())
         turns = Turns.of(dialogues)
         logs = self.callers.predict(turns), self.bigram.log_likelihood(turns.table, "acts")
         own, bigram = np.exp(-np.mean(logs, axis=1)).tolist()
-        return Score(own, bigram, len(dialogues), len(turns.table))
+        return Score(own, bigram, len(dialogues), len(turns.table), unseen)
 
     def habits(self) -> tuple[Floats, Floats]:
         """The kinds' shares and their table of moves, for the simulator."""
@@ -90,8 +95,3 @@ def fit(dialogues: Sequence[Dialogue], kinds: int | None = None, seed: int = 0) 
         Counter(map(Errand.of, dialogues)).most_common(),
         {place: float(counts[place]) for place in counts.nonzero()[0].tolist()},
     )
-
-
-def load_habits(path: str | Path) -> tuple[Floats, Floats]:
-    """`(shares, habits)` from a file that `corpus fit` wrote."""
-    return CorpusModel.load(path).habits()

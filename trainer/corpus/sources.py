@@ -10,17 +10,26 @@ from askwise.runtime.server.records import Act, LoggedCall
 from askwise.trainer.corpus import dstc, sgd
 from askwise.trainer.corpus.dialogues import Dialogue, Heard, Prompt, Reply, Turn, read_lines
 
+BOUNDS = {
+    "at_least": ("at least", "more than"),
+    "at_most": ("at most", "under"),
+    "about": ("about",) * 2,
+}
 SGD_FILES = "dialogues_*.json"
 
 
 def read_dialogues(*sources: str | Path) -> list[Dialogue]:
     """Read DSTC2/3 or SGD folders, call logs and JSON Lines. Calls with no reply are left out."""
+    paths = list(dict.fromkeys(map(Path, sources)))
+    logs = [path for path in paths if path.is_file() and is_log(path)]  # a call may span several
     dialogues = []
-    for source in map(Path, sources):
-        found = [dialogue for dialogue in read_source(source) if dialogue.turns]
-        if not found:
+    for path in paths:
+        if path in logs[1:]:
+            continue
+        read = map(from_log, read_calls(*logs)) if path in logs else read_source(path)
+        if not (found := [dialogue for dialogue in read if dialogue.turns]):
             raise ValueError(
-                f"{source} holds no dialogues: "
+                f"{path} holds no dialogues: "
                 "give an unpacked DSTC2/3 or SGD folder, a call log or JSON Lines"
             )
         dialogues += found
@@ -31,8 +40,9 @@ def read_source(source: Path) -> list[Dialogue]:
     if source.match(SGD_FILES):
         return list(sgd.read_file(source))
     if not source.is_dir():
-        return list(map(from_log, read_calls(source))) if is_log(source) else read_lines(source)
-    calls = [dstc.read_call(path) for path in sorted(source.rglob("log.json"))]
+        return read_lines(source)
+    folders = {path.parent for name in ("log.json", "label.json") for path in source.rglob(name)}
+    calls = [dstc.read_call(folder / "log.json") for folder in sorted(folders)]
     files = sorted(source.rglob(SGD_FILES))
     return calls + [dialogue for path in files for dialogue in sgd.read_file(path)]
 
@@ -66,9 +76,9 @@ def prompts(act: Act) -> Iterator[Prompt]:
 def replies(acts: Sequence[CallerAct], asked: str | None) -> tuple[Reply, ...]:
     return tuple(
         Reply(
-            "inform" if act.type == "prefer" else "more" if act.type == "back" else act.type,
+            "inform" if act.type == "prefer" else "other" if act.type == "back" else act.type,
             act.slot or (asked if act.type == "dontcare" else None),
-            f"{act.op.replace('_', ' ')} {act.value}" if act.op and act.value else act.value,
+            f"{BOUNDS[act.op][act.strict]} {act.value}" if act.op and act.value else act.value,
         )
         for act in acts
     )

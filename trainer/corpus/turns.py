@@ -65,6 +65,8 @@ def hold_out(
     dialogues: Sequence[Dialogue], share: float, seed: int = 0
 ) -> tuple[list[Dialogue], list[Dialogue]]:
     """Split off a share of the callers: (the rest, those held out)."""
+    if not 0 < share < 1:
+        raise ValueError(f"the share to hold out is between 0 and 1, not {share}")
     callers = number_callers(dialogues)
     count = callers.max() + 1
     held = (np.random.default_rng(seed).permutation(count) < round(share * count))[callers]

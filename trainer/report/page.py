@@ -1,7 +1,6 @@
 """What a report says, and in what order."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from askwise.runtime import report
+from askwise.runtime import output, report
 from askwise.runtime.agent import Agent
 from askwise.runtime.model import Model
 from askwise.runtime.settings import Caller, Recognizer
@@ -47,7 +46,7 @@ def write_report(
     A model on its own is set beside hand-written baselines, which are tuned on the spot and,
     unless `dialogues` is given, scored on a quarter as many calls.
     """
-    _check(path := Path(path))
+    output.protect(path, output.HTML)
     if not models:
         raise ValueError("a report needs at least one model")
     lead = next(iter(models))
@@ -73,21 +72,10 @@ def write_report(
     for name, model in models.items():
         parts += _behaviour(name, model, entrants[name], seed, len(models) == 1)
     title = f"askwise: {lead if len(models) == 1 else f'{len(models)} models compared'}"
-    path.write_text(
-        report.page(title, _setting(list(models.values()), count, seed), *parts),
-        "utf-8",
-        "replace",
-    )
+    page = report.page(title, _setting(list(models.values()), count, seed), *parts)
+    output.write(path, output.HTML, page.encode(errors="replace"))
     progress(1.0)
     return {name: standings[name].score for name in models}
-
-
-def _check(path: Path) -> None:
-    """Refuse, before the work is done, a place where a page cannot go or would destroy a file."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise ValueError(f"cannot write the report to {path}: no such folder, or no permission")
-    if path.is_file() and path.stat().st_size and path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"{path} is not an HTML file, so the report will not overwrite it")
 
 
 def _setting(models: list[Model], dialogues: int, seed: int) -> str:
@@ -213,9 +201,9 @@ def _behaviour(
     yield report.section("Which question is asked when", note, chart, wide=True)
 
     note = (
-        f"{sum(call.success for call in rehearsed):,} of {len(rehearsed):,} calls succeeded. Here"
-        " is the one of median length of each kind. The callers are simulated, and their words"
-        " are generated from what they meant."
+        f"Of {len(rehearsed):,} further calls, {sum(call.success for call in rehearsed):,}"
+        " succeeded. Here is the one of median length of each kind. The callers are simulated,"
+        " and their words are generated from what they meant."
     )
     transcripts = (transcript(agent, call) for call in calls.samples(rehearsed))
     fold = Markup('<details {}><summary>Transcripts</summary><div class="calls">{}</div></details>')

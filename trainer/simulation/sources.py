@@ -1,4 +1,4 @@
-"""The ways to name a recogniser or callers: as settings, as a preset, or as a file."""
+"""The ways to name a recogniser or callers: as settings, a preset, a fitted model or its file."""
 
 from pathlib import Path
 from typing import TypeAlias, cast, get_args
@@ -9,8 +9,8 @@ from askwise.runtime.settings import Caller, Preset, Recognizer
 from askwise.runtime.task import Task
 from askwise.trainer import corpus
 
-RecognizerSource: TypeAlias = Recognizer | str | Path | None
-CallerSource: TypeAlias = Caller | str | Path | None
+RecognizerSource: TypeAlias = Recognizer | corpus.Calibration | str | Path | None
+CallerSource: TypeAlias = Caller | corpus.CorpusModel | str | Path | None
 
 
 def with_world(task: Task, recognizer: RecognizerSource, callers: CallerSource) -> Task:
@@ -22,8 +22,12 @@ def with_world(task: Task, recognizer: RecognizerSource, callers: CallerSource) 
             presets = ", ".join(get_args(Preset))
             raise ValueError(f"the recogniser {recognizer} is neither a file nor one of {presets}")
         recognizer = corpus.load_recognizer(recognizer)
+    elif isinstance(recognizer, corpus.Calibration):
+        recognizer = recognizer.recognizer
     if isinstance(callers, str | Path):
-        shares, habits = corpus.load_habits(callers)
+        callers = corpus.CorpusModel.load(callers)
+    if isinstance(callers, corpus.CorpusModel):
+        shares, habits = callers.habits()
         callers = replace(
             task.caller, shares=tuple(shares.tolist()), habits=habits.astype("<f4").tobytes()
         )

@@ -86,7 +86,7 @@ def test_known_kinds_structure_and_parameters_are_recovered(fitted):
 def test_the_habits_of_real_callers(fitted, tmp_path):
     fitted.save(tmp_path / "callers.json")
     assert corpus.CorpusModel.load(tmp_path / "callers.json") == fitted
-    shares, habits = corpus.load_habits(tmp_path / "callers.json")
+    shares, habits = corpus.CorpusModel.load(tmp_path / "callers.json").habits()
     assert habits.shape == (2, 6, 2, 3, 16, 16)
     usual, move = np.tensordot(shares, habits, 1), np.arange(16)
     assert usual[0, 0, 2, 0] @ (move // 4) == pytest.approx(1.3, abs=0.2)  # values in an opening

@@ -104,3 +104,24 @@ def test_an_output_destroys_no_call_log_and_no_link(tmp_path):
     link.symlink_to(tmp_path / "out.jsonl")
     assert run("corpus", "convert", calls, "-o", link).exit_code == 0
     assert link.is_symlink() and len(corpus.read_dialogues(tmp_path / "out.jsonl")) == 1
+
+
+def test_a_call_that_spans_replicas_is_one_dialogue_and_stays_private(agent, tmp_path):
+    logs = [CallLog(tmp_path / f"{name}.db") for name in "ab"]
+    replicas = [Exchange(agent, "s" * 32, log) for log in logs]
+    reply = replicas[0].start()
+    for number, text in enumerate(["a Dell", "a laptop", "16 gigs of memory"], 1):
+        reply = replicas[number % 2].reply(reply.ticket, [Hypothesis(text=text)])
+    for log in logs:
+        log.close()
+    run("corpus", "convert", *(log.path for log in logs), "-o", out := tmp_path / "calls.jsonl")
+    assert [len(call.turns) for call in corpus.read_dialogues(out)] == [3]
+    assert out.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("command", [("corpus", "convert"), ("corpus", "fit"), ("calibrate",)])
+def test_no_output_replaces_a_table(tmp_path, command):
+    (calls := tmp_path / "calls.jsonl").write_text(LINE)
+    (table := tmp_path / "stock.csv").write_text("a,b\n")
+    assert "will not be replaced" in run(*command, calls, "-o", table).stderr
+    assert table.read_text() == "a,b\n"
