@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 PATIENCE = 0.5  # seconds that a turn waits for a lock, before turns go to the spare log
 HELD = 20_000  # rows kept in memory while neither log can be written
-WAL_PAGES = 20_000
+WAL_PAGES = 5_000
 FAILURES = (sqlite3.Error, OSError, ValueError)
 PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # no bar to starting
 INSERT = {

@@ -70,7 +70,7 @@ def create(path: Path) -> None:
         raise ValueError(f"{path} is not a regular file, so it cannot be a call log")
     with closing(connect(path, 1)) as db:
         if _blank(db):
-            db.execute("pragma page_size = 2048")  # a commit writes whole pages; a turn is small
+            db.execute("pragma page_size = 8192")  # a commit's time goes by pages, not bytes
             with db:
                 db.execute("begin immediate")
                 if _blank(db):  # still: several workers start at once
