@@ -70,7 +70,7 @@ class Column:
     values: tuple[str, ...]  # what a caller can want; numbers ascend, the rest go commonest first
     codes: NDArray[np.int32]  # for each row, the index of its value (a list's first); -1 if empty
     numbers: NDArray[np.float64]  # a number's values in `unit`; NaN for words ("rotary"), last
-    unit: str = ""  # a key of `units.UNITS`, or a word from the table, or nothing
+    unit: str = ""  # a key of `units.UNITS`, `units.DATE`, a word from the table, or nothing
     continuous: bool = False  # too many numbers to list, so questions use bands
     texts: tuple[str, ...] = ()  # the distinct cells as written, if they are not just `values`
     cells: NDArray[np.int32] | None = None  # with `texts`: each row's index among them, or -1

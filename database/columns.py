@@ -53,9 +53,9 @@ def understand(
     plain = ITEM not in "".join(cells.texts)
     if plain and (was in ("flag", "number") or (was is None and not is_identifier(name))):
         column = _flag(name, cells, sure=was == "flag") if was != "number" else None
-        if column := column or _number(name, cells, decimal, unit, like.unit if like else ""):
+        if column := column or _number(name, cells, decimal, unit, like):
             return column
-    if was != "text" and (items := _items(cells.texts, like)):
+    if was != "text" and (items := _items(cells, like)):
         return _list(name, cells, items)
     column = _column(name, "category", cells, [fold(text) for text in cells.texts])
     return replace(column, kind="text") if (was == "text" if was else _is_text(column)) else column
@@ -73,12 +73,14 @@ def _flag(name: str, cells: Cells, sure: bool) -> Column | None:
     return _column(name, "flag", cells, [text.lower() in YES for text in cells.texts])
 
 
-def _number(name: str, cells: Cells, decimal: str | None, given: str, old: str) -> Column | None:
+def _number(
+    name: str, cells: Cells, decimal: str | None, given: str, like: Column | None
+) -> Column | None:
     """A word among a few numbers ("rotary") is a value. Among many ("POA") it is only told."""
-    label, headed = label_of(name, number=True)
+    (label, headed), old = label_of(name, number=True), like.unit if like else ""
     stated = (symbol(given, headed) or given) if given else headed and (old or headed)
     cells = _without(MISSING, cells)
-    times = read_times(label, cells.texts)
+    times = read_times(label, cells.texts, like.values if like else ())
     found = (cells, *times) if times else read_quantities(name, cells, decimal, stated, old)
     if found is None:
         return None
@@ -131,16 +133,19 @@ def _values(
     return tuple(map(texts.__getitem__, best.tolist())), groups
 
 
-def _items(texts: list[str], like: Column | None) -> list[list[str]] | None:
+def _items(cells: Cells, like: Column | None) -> list[list[str]] | None:
     """Each cell's items, if the cells are lists."""
-    joined = "\n".join(texts)
+    texts, joined = cells.texts, "\n".join(cells.texts)
+    kinds = 3 * len(texts) < len(cells.codes)  # and not names or addresses
     for mark in filter(joined.__contains__, (ITEM, ";", "|", ",", "/")):
-        if mark == ITEM or _are_lists([_split(text, mark) for text in texts[:2000]], mark, like):
+        if mark == ITEM or _are_lists(
+            [_split(text, mark) for text in texts[:2000]], mark, like, kinds
+        ):
             return [_split(text, mark) for text in texts]
     return None
 
 
-def _are_lists(cells: list[list[str]], mark: str, like: Column | None) -> bool:
+def _are_lists(cells: list[list[str]], mark: str, like: Column | None, kinds: bool) -> bool:
     """The items of lists are short, and come again in other company."""
     parts = [item.lower() for items in cells if len(items) > 1 for item in items]
     if like and like.kind != "list" and any(like.find(mark.join(c)) for c in cells if len(c) > 1):
@@ -157,7 +162,7 @@ def _are_lists(cells: list[list[str]], mark: str, like: Column | None) -> bool:
         return False
     again = sum(len(places[part]) > 1 for part in parts) / len(parts)
     moves = any(len(set(seen)) > 1 for seen in places.values())  # unlike those of "Austin, TX"
-    alone = any(-1 in places[part] for part in parts)  # "Merlot", and "Merlot, Syrah"
+    alone = kinds and any(-1 in at and max(at) > 0 for at in places.values())  # "Malbec, Merlot"
     return (alone and mark == ",") or (again > 0.25 if mark in ";|" else again > 0.6 and moves)
 
 

@@ -14,7 +14,7 @@ from askwise.database.units import split_quantity, symbol
 HEAD = 50  # the header is among this many rows
 _FOOT = 10
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average):?", re.IGNORECASE)
-_SUBTOTAL = re.compile(r"(.+ )?(sub-?)?totals?:?|(sub-?)?total (for|of) .+", re.IGNORECASE)
+_SUBTOTAL = re.compile(r"(?:(.+) )?(?:sub-?)?totals?:?", re.IGNORECASE)
 _NOTE = re.compile(r"^[#*(`]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b", re.IGNORECASE)
 
 
@@ -104,9 +104,19 @@ def _without_dividers(table: Table) -> Table:
     headed = filled[0] == 1 and filled.max() > 3  # else a lone cell is a row with little known
     kept = (filled > 1) | (not headed)
     for cells in list(table.values())[:2]:
-        codes = np.unique(cells.codes[sparse & (cells.codes >= 0)])
-        totals = [code for code in codes if _SUBTOTAL.fullmatch(cells.texts[code])]
-        kept &= ~(sparse & np.isin(cells.codes, totals))
+        rows = np.flatnonzero(sparse & (cells.codes >= 0)).tolist()
+        for row in (row for row in rows if "total" in cells.texts[cells.codes[row]].lower()):
+            kept[row] &= not _is_subtotal(table, cells, row)
     if kept.all():
         return table
     return {name: Cells.of(cells.texts, cells.codes[kept]) for name, cells in table.items()}
+
+
+def _is_subtotal(table: Table, labels: Cells, row: int) -> bool:
+    """It holds only amounts, and the name of a group of its column, unlike "Colgate Total"."""
+    lead, *rest = [
+        cells.texts[cells.codes[row]] for cells in table.values() if cells.codes[row] >= 0
+    ]
+    if not (total := _SUBTOTAL.fullmatch(lead)) or not all(map(split_quantity, rest)):
+        return False
+    return not total[1] or not {total[1], total[1].upper()}.isdisjoint(labels.texts)

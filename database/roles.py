@@ -27,7 +27,7 @@ _WANTED = (
 _PRICE = r"(?!minimum|maximum|cost|purchase|wholesale)(.* )?(price|rent|fare)( .*)?|cost"
 _BOOKKEEPING = (
     r"(.* )?(count|created|updated|quantity|stock|margin|profit|sold|supplier|vendor|warehouse)"
-    r"( .*)?|(cost|purchase|wholesale) price|(net|our) cost|column \d+|."
+    r"( .*)?|(cost|purchase|wholesale) price|(net|our) cost|(.* )?address|column \d+|."
 )
 
 

@@ -1,9 +1,10 @@
 """Read a column of dates, of times of day or of lengths of time, as numbers."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import filterfalse, islice
 from typing import TypeAlias
 
 from askwise.database.units import (
@@ -20,11 +21,18 @@ from askwise.database.units import (
 
 Numbers: TypeAlias = dict[str, float]
 
-_WHEN = re.compile(r"time|start|begin|\bend|depart|arriv|leav|open|clos|showing|slot|kick")
-_HOW_LONG = re.compile(r"duration|length|total|run|lap|prep|cook|travel|journey|flight|wait|play")
-_RECORDED = re.compile(r"creat|updat|modif|added|edited|stamp|last ")  # no caller searches by these
+_WHEN = re.compile(r"time|\bend|leav|showing|slot|kick")
+_STARTING = re.compile(r"start|begin|depart|arriv|open|clos")
+_HOW_LONG = re.compile(
+    r"duration|length|total|\b(run|lap|prep|cook|travel|journey|flight|wait|play)"
+)
+_DATED = re.compile(r"\b(date|day|from|until|due|when|end|start|depart|arriv|expir|available)")
+_RECORDED = re.compile(r"\b(creat|updat|modif|added|edited|timestamp)")  # no caller asks by these
+_STRAYS = 5  # the words, such as "Sold out", that a column may hold besides
 _SPAN = re.compile(r"(\d+) ?(?:h|hrs?|hours?) ?(\d\d?|(?=$))(?: ?m[a-z]*)?", re.IGNORECASE)
 _STOPWATCH = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
+_DIGIT = re.compile(r"\d")
+_SERIAL = re.compile(r"[2-7]\d{4}")  # a date as a spreadsheet counts it
 _EXCEL_EPOCH = datetime(1899, 12, 30).toordinal()
 _DAY_FIRST = [f"%d{mark}%m{mark}%{year}" for mark in "/-." for year in "Yy"]
 _MONTH_FIRST = [f"%m{mark}%d{mark}%{year}" for mark in "/-" for year in "Yy"]
@@ -35,21 +43,35 @@ _WORDED = [
 ]
 
 
-def read_times(label: str, texts: list[str]) -> tuple[Numbers, str] | None:
-    """The number that each text spells, and their unit. The header says what "3:45" is."""
-    label, sample = label.lower(), " ".join(texts[:50]).lower()
-    timed = bool(_HOW_LONG.search(label))
-    clocked = "m" in sample or (":" in sample and _WHEN.search(label) and not timed)
-    if clocked and (hours := _each(parse_time, texts)):
+def read_times(label: str, cells: list[str], older: Sequence[str]) -> tuple[Numbers, str] | None:
+    """The number that each cell spells, and their unit.
+
+    The header says what "3:45" is, and the column's `older` values what "3/4/2027" is.
+    """
+    label, joined = label.lower(), "\n".join(cells).lower()
+    words = set(islice(filterfalse(_DIGIT.search, cells[:1000]), _STRAYS + 1))
+    if len(words) > _STRAYS or 2 * len(words) >= len(cells):
+        return None
+    texts = [text for text in cells if text not in words]
+    timed = _HOW_LONG.search(label) and not _STARTING.search(label)
+    headed = not timed and (_WHEN.search(label) or _STARTING.search(label))
+    if ("m" in "".join(texts[:50]).lower() or (headed and ":" in joined)) and (
+        hours := _each(parse_time, texts)
+    ):
         return hours, CLOCK
-    if timed and ":" in sample and (minutes := _each(_stopwatch, texts)):
+    if timed and ":" in joined and (minutes := _each(_stopwatch, texts)):
         return minutes, "min"
-    if re.search(r"\d ?h[a-z]* ?\d|½ ?h", sample) and (minutes := _each(_span, texts)):
+    if re.search(r"\d ?h[a-z]* ?\d|½ ?h", joined) and (minutes := _each(_span, texts)):
         return minutes, "min"
-    days = None if _RECORDED.search(label) else _each(parse_date, texts) or _dates(texts)
-    if not days and label.endswith("date") and all(re.fullmatch(r"[2-7]\d{4}", t) for t in texts):
-        days = {text: int(text) + _EXCEL_EPOCH for text in texts}  # as a spreadsheet counts them
-    return (days, DATE) if days and all(int(day) in DAYS for day in days.values()) else None
+    if _RECORDED.search(label):
+        return None
+    dated, known = bool(_DATED.search(label)), [*filter(_DIGIT.search, older)]
+    days = _each(parse_date, texts) or _dates(texts, dated) or _dates(texts + known, dated)
+    if not days and re.search(r"\bdate$", label) and all(map(_SERIAL.fullmatch, texts)):
+        days = {text: int(text) + _EXCEL_EPOCH for text in texts}
+    if not days or not all(int(days[text]) in DAYS for text in texts):
+        return None
+    return {text: days[text] for text in texts}, DATE
 
 
 def _each(parse: Callable[[str], float | None], texts: Iterable[str]) -> Numbers | None:
@@ -76,15 +98,19 @@ def _span(text: str) -> float | None:
     return None if number is None else convert(number, symbol(written, "min") or "", "min")
 
 
-def _dates(texts: list[str]) -> Numbers | None:
-    """Dates in the one way that fits them all. If 3/4/2027 stays in doubt, they are only text."""
+def _dates(texts: list[str], dated: bool) -> Numbers | None:
+    """Dates in the one way that fits them all. If 3/4/2027 stays in doubt, they are only text.
+
+    A year of two digits needs a `dated` header: 1.2.10 may be a version.
+    """
 
     def read(form: str) -> Numbers | None:
         with suppress(ValueError):
             return {text: datetime.strptime(text, form).toordinal() for text in texts}
         return None
 
-    if not texts or not re.search(r"\d.*[-/. ]\d\d+$", texts[0]):
+    if not re.search(r"\d.*[-/. ]\d\d+$", texts[0]):
         return None
-    found = [*filter(None, map(read, (*_DAY_FIRST, *_MONTH_FIRST, "%Y/%m/%d", *_WORDED)))]
+    forms = [f for f in (*_DAY_FIRST, *_MONTH_FIRST, "%Y/%m/%d", *_WORDED) if dated or "%Y" in f]
+    found = [*filter(None, map(read, forms))]
     return found[0] if found and all(days == found[0] for days in found) else None

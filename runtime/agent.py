@@ -127,9 +127,13 @@ class Agent:
             question = self._complete(act.question, state)
             return replace(act, question=question, keys=question.keys)
         if act.type in ("present", "answer") or (act.slot, act.value) == (INTENT, "select"):
-            focus = state.offer.focus
-            rows = state.offer.rows if act.type == "present" or focus is None else (focus,)
-            act = replace(act, rows=tuple([self._row(row).copy() for row in rows]))
+            rows, focus = (
+                tuple([self._row(row).copy() for row in state.offer.rows]),
+                state.offer.focus,
+            )
+            act = replace(act, rows=rows)
+            if act.type != "present" and focus is not None:
+                act = replace(act, rows=(self._row(focus).copy(),), offered=rows)
         return replace(act, keys=keys(act))
 
     def _turn(self, call: Conversation, act: SystemAct, heard: tuple[Hypothesis, ...]) -> Turn:

@@ -126,8 +126,8 @@ class Conversation:
     ) -> SystemAct | None:
         state, acts = self.state, top.acts or ()
         if state.before and self._goes_back(types):
-            (memory, state.question, state.offer), state.before = state.before, None
-            self.search, state.prompt = Search(self.index, memory), None
+            (state.search, state.question, state.offer), state.before = state.before, None
+            self.search, state.prompt = Search(self.index, state.search), None
             if "back" in types:
                 self._hold(Offer(state.offer.rows, state.offer.earlier))
             if "select" not in types:
@@ -161,7 +161,9 @@ class Conversation:
             return "inform" not in types
         if self.prompt.type == "confirm" and types == {"no"}:  # the change was a mishearing
             return self.state.changed == self.state.turns - 1
-        return "back" in types and self.prompt.type != "answer" and not self.state.offer.earlier
+        offer = self.state.offer
+        listed = offer.earlier or (self.prompt.type == "answer" and offer.rows[1:])
+        return "back" in types and not listed and offer.chosen is None
 
     def _resume(self) -> SystemAct:
         """Where the call stood before something that the caller turns out not to have said."""

@@ -65,7 +65,10 @@ def browse(
     if types & {"more", "no", "back"}:
         shown = offer.earlier + offer.rows
         ranked, seen = search.rows(len(shown) + OFFERED, order), set(shown)
-        if rows := [row for row in ranked if row not in seen][:OFFERED]:
-            return Offer(tuple(rows), shown), replace(listing, note="more", attempt=0)
+        refused = {pick(offer.rows, replace(act, type="select")) for act in acts if act.index}
+        kept = [row for row in offer.rows if refused and row not in refused]  # "not the first"
+        if rows := (kept + [row for row in ranked if row not in seen])[:OFFERED]:
+            earlier_rows = tuple(row for row in shown if row not in kept)
+            return Offer(tuple(rows), earlier_rows), replace(listing, note="more", attempt=0)
         return Offer(offer.rows, offer.earlier, refused=True), replace(listing, note="no_more")
     return offer, replace(prompt, attempt=1, note=None) if "yes" in types else None

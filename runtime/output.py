@@ -28,6 +28,7 @@ def write(output: str | Path, mark: bytes, data: bytes, private: bool = False) -
     output = output.resolve()  # a link stays a link
     draft = output.with_name(f"{output.name}.part")
     try:
+        draft.unlink(missing_ok=True)  # or it would keep its mode
         draft.touch(0o600 if private else 0o666)
         draft.write_bytes(data)
         draft.replace(output)

@@ -173,11 +173,13 @@ class Search:
         )
 
     def view(self) -> dict[str, SlotView]:
-        """The known slots. Exclusions show where their column has no value."""
+        """The known slots. Exclusions show where their column has no HIGH value."""
         views: dict[str, SlotView] = {}
         levels, values = self.slots["level"].tolist(), self.slots["value"].tolist()
         for (name, _), level, value in zip(self.keys, levels, values, strict=True):
-            if level != UNKNOWN and (name not in views or views[name].value == "any"):
+            shown = views.get(name)
+            outranks = shown and (shown.value == "any" or (shown.level, level) == ("LOW", HIGH))
+            if level != UNKNOWN and (outranks or not shown):
                 column = self.index.columns[name]
                 text = column.describe(self.options[value - 1]) if value > ANY else "any"
                 views[name] = SlotView(text, "HIGH" if level == HIGH else "LOW")

@@ -102,7 +102,7 @@ def _read(
             denied.setdefault(name, []).append(_constraint(columns[name], act))
 
     for name, unwanted in denied.items():
-        heard = [wish for wish in unwanted if wish in search.options]
+        heard = [wish for wish in unwanted if wish in search.options or search.held(name)]
         found += [(DENY, search.slot(name), search.option(wish)) for wish in heard]
         if top and not (name in wanted and wanted[name].values):
             found += _exclude(search, name, unwanted, question, plain)
@@ -164,7 +164,7 @@ def _exclude(
         search.clear(name)
         if rest := tuple(value for value in held.values if value not in values):
             return [(INFORM, search.slot(name), search.option(replace(held, values=rest)))]
-    elif held and held.values:
+    elif held and held.values and held in search.query():
         return []
     elif question.type == "ask" and question.slot == name:
         found.append((INFORM, search.slot(name), ANY))

@@ -40,7 +40,8 @@ class CallerAct(Struct, frozen=True, omit_defaults=True):
     value: str | None = None  # the column's own value; any other number as the column spells it
     op: Literal["at_least", "at_most", "about"] | None = None
     strict: bool = False  # "more than" or "under": the bound itself is left out
-    index: int | None = None  # `select`: from 1; -1 for the last; none for the row just told of
+    # `select`: from 1; -1 for the last; none for the row just told of. `more`: a row turned down
+    index: int | None = None
     slots: tuple[str, ...] = ()  # with no `slot`: the columns that `value` fits equally well
     also: bool = False  # an item of a list that is wanted as well as the others, not in their place
 
@@ -65,6 +66,7 @@ class SystemAct(Struct, frozen=True, omit_defaults=True):
     echo: tuple[Constraint, ...] = ()  # repeated in passing, for the caller to correct
     available: tuple[Constraint, ...] = ()  # in stock for `slot`: examples, or what to have instead
     rows: tuple[Row, ...] = ()  # `present`: up to three; `answer`: those asked about
+    offered: tuple[Row, ...] = ()  # `answer` about one row: the list that it is from
     matches: int = 0  # `present`: how many rows meet the constraints
     fields: tuple[str, ...] = ()  # `answer`: the columns asked for
     question: "SystemAct | None" = None  # `help`: the act to put again after the help

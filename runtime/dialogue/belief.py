@@ -12,7 +12,7 @@ import numpy as np
 
 from askwise.runtime.dialogue.bitsets import add_where, count, sum_where
 from askwise.runtime.dialogue.compiled import Floats, compiled
-from askwise.runtime.dialogue.policy import Thresholds
+from askwise.runtime.dialogue.policy import TRIES, Thresholds
 from askwise.runtime.dialogue.state import (
     ANY,
     CANDIDATES,
@@ -126,6 +126,8 @@ def _marginal(
             if option == slot.said:
                 by_said, said_chance = mass, posterior
 
+    if slot.checks >= TRIES - 1 and slot.confidence >= CLEAR:  # put back twice, and never denied
+        slot.agreed |= slot.value == slot.said
     plain = by_said > (PLAIN_IF_CLEAR if slot.confidence >= CLEAR else PLAIN) * by_ear
     plain |= slot.said > ANY and (slot.agreed or (slot.promised and slot.value == slot.said))
     if plain and value != slot.said:

@@ -103,7 +103,7 @@ def _beside(symbols: list[Symbol], at: int, last: Symbol, prompt: SystemAct) -> 
             return "drop" if after.kind == "column" else "not"
         case "how_much", "unknown":  # it asks after something that the table does not have
             return ""
-        case "and_over", _:  # "16 and over", but "a Dell and over 16"
+        case "and_over", _:  # "16 and over", but "a Dell and over 16" or "under 4 or over 16"
             return "over" if after.kind == "number" else "or_more"
         case "and_under", _:
             return "under" if after.kind == "number" else "or_less"

@@ -1,7 +1,5 @@
 """Read comparisons: "cheaper", "the fastest", "too heavy", and "a lot" when asked how much."""
 
-from collections.abc import Sequence
-
 from askwise.database.catalogue import Row
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Symbol
@@ -29,7 +27,7 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
     name, up = scale.column.name, (symbol.number > 0) != (negated and (plain or superlative))
     op: Op = "at_least" if up else "at_most"
 
-    places = _places(reading, scale, symbol)
+    places = _places(reading, scale, symbol, superlative or pointing)
     ahead = {each.kind for each in reading.symbols[reading.at : reading.at + REACH]}
     overall = superlative and not negated and ahead & {"in_stock", "overall", "value"}
     if places and plain and mode in ("is_it", "question"):
@@ -49,12 +47,13 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
         said.append(CallerAct("inform", name, scale.spell(scale.quartiles[up]), op))
 
 
-def _places(reading: Reading, scale: Scale, symbol: Symbol) -> dict[float, int]:
+def _places(reading: Reading, scale: Scale, symbol: Symbol, picking: bool) -> dict[float, int]:
     """The numbers that the prompt has put to the caller, each with its first place among them."""
     prompt, name = reading.prompt, scale.column.name
-    rows: Sequence[Row] = prompt.rows
+    listed = prompt.offered or prompt.rows
+    rows = listed if picking else prompt.rows
     if symbol.grade == "complaint" and reading.acts and (place := reading.acts[-1].index):
-        rows = rows[place - (place > 0) :][:1] or rows  # "the first one is too dear"
+        rows = listed[place - (place > 0) :][:1] or rows  # "the first one is too dear"
         reading.acts.pop()
     cells = [row.get(name, "") for row in rows]
     if prompt.type == "confirm" and prompt.slot == name:

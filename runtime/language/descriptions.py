@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.columns import is_identifier
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, DATE, split_quantity, symbol
 from askwise.runtime.language.frames import PLACES, PREPOSITIONS, THEME, Frames
@@ -58,6 +59,8 @@ class Describer:
             return measure(digits, symbol(unit, column.unit) or unit or unit_of(column))
         if re.fullmatch(r"0\d+|\+?[\d ()-]{8,}", text) and "-" not in text[4:5]:
             return " ".join(filter(str.isdigit, text))  # a code or a phone number, not an amount
+        if column.kind == "text" and is_identifier(name) and len(text) < 10:
+            return text.upper()  # the "1db" of a postcode is no decibel
         if column.kind == "list" and column.find(text) is None:
             text = re.sub(r" *[;|] *" if re.search("[;|,]", text) else " */ *", ", ", text)
         if codes := decoded(column.values):

@@ -46,7 +46,7 @@ class Numbers:
         units, end = self._unit(words, at, digits)
         number, units = float(digits), units or sign
         if units and digits.isdigit():
-            rest, end = self._remainder(words, end, units[0])
+            rest, end = self._remainder(words, end, units)
             number += rest
         if words[end] in _PER and words[end + 1] in _PERIODS:  # only money comes so with no unit
             units = tuple(unit for unit in units if unit in CURRENCIES) or units or CURRENCIES
@@ -64,15 +64,18 @@ class Numbers:
                 return found + ("GHz",) * clipped, at + length
         return (), at
 
-    def _remainder(self, words: list[str], at: int, unit: str) -> tuple[float, int]:
+    def _remainder(self, words: list[str], at: int, whole: tuple[str, ...]) -> tuple[float, int]:
         """What follows a unit and adds to the number: "and a half", "thirty minutes"."""
         start = at + (words[at] == "and")
         if start > at and words[start] in _FRACTIONS:
             return float(words[start]), start + 1
-        if (smaller := _SMALLER.get(unit)) and words[start].isdigit():
+        if words[start].isdigit() and len(words[start]) < 3:
             units, end = self._unit(words, start + 1, "")
-            if smaller in units or (start == at and words[end] in ("", PAUSE) and not units):
-                return convert(float(words[start]), smaller, unit) or 0, end
+            bare = start == at and words[end] in ("", PAUSE) and not units
+            if bare and not set(whole).isdisjoint(CURRENCIES):  # "twenty pounds fifty"
+                return int(words[start]) / 100, end
+            if (smaller := _SMALLER.get(whole[0])) and (bare or smaller in units):
+                return convert(int(words[start]), smaller, whole[0]) or 0, end
         return 0, at
 
     def _ends_amount(self, word: str) -> bool:

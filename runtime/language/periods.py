@@ -2,16 +2,17 @@
 
 import calendar
 from collections.abc import Iterator
-from datetime import MAXYEAR, date
+from datetime import date
 
 import numpy as np
+from msgspec.structs import replace
 from num2words import num2words
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CLOCK, DATE
 from askwise.runtime.language.english import Doubt, Symbol, expand
 from askwise.runtime.language.names import topic_columns
-from askwise.runtime.language.reading import NEGATIVE, Reading
+from askwise.runtime.language.reading import NEGATIVE, OPPOSITE, Reading
 
 HOURS = {"morning": (0, 12), "afternoon": (12, 17), "evening": (17, 24)}
 MONTHS = [month.lower() for month in calendar.month_name]  # from 1
@@ -33,10 +34,15 @@ def period_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
                 yield phrase, Symbol("period", columns=clocks, grade=word)
     if dates:
         yield "from", Symbol("at_least")
+        for day in range(6, 32):  # the language has the first five
+            yield from (
+                (way, Symbol("ordinal", Doubt.SOME, number=day))
+                for way in expand(f"[the] {_nth(day)}")
+            )
         for month in MONTHS[1:]:
             doubt = Doubt.MUCH if month == "may" else Doubt.NONE
             yield month, Symbol("period", doubt, dates, grade=month)
-            for day in range(32):
+            for day in range(calendar.monthrange(2000, MONTHS.index(month))[1] + 1):
                 symbol = Symbol("period", columns=dates, number=day, grade=month)
                 yield from ((phrase, symbol) for phrase in expand(_ways(month, day)))
 
@@ -44,31 +50,52 @@ def period_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
 def _ways(month: str, day: int) -> str:
     if not day:
         return f"(in|during|for) {month}"
-    nth = "|".join(num2words(day, to=form) for form in ("ordinal", "ordinal_num")).replace("-", " ")
-    return f"[the] ({nth}) [of] {month}, {month} [the] ({nth}), {day} {month}, {month} {day}"
+    nth = _nth(day)
+    return f"[the] {nth} [of] {month}, {month} [the] {nth}, {day} {month}, {month} {day}"
+
+
+def _nth(day: int) -> str:
+    ways = (num2words(day, to=form).replace("-", " ") for form in ("ordinal", "ordinal_num"))
+    return f"({'|'.join(ways)})"
 
 
 def read_period(reading: Reading, symbol: Symbol) -> None:
     """A period, or a range of them, for the column that is named or asked about, or the first."""
-    column = reading.columns[symbol.columns[0]]
-    ranged = reading.peek(-2) == "between"
+    column, before = reading.columns[symbol.columns[0]], reading.peek(-2)
     start, end = _edges(reading, column, symbol, column.numbers[0])
-    if reading.peek() in ("to", "or", "and" * ranged) and reading.peek(1) == "period":
-        last = reading.symbols[reading.at + 1]
-        if last.columns == symbol.columns:
-            reading.at += 2
-            end = max(end, _edges(reading, column, last, start)[1])
+    joint, last = reading.peek(), reading.symbols[reading.at + 1]
+    if (
+        last.kind in ("ordinal", "number")
+        and not last.units
+        and 0 < symbol.number < last.number < 32
+    ):
+        last = replace(symbol, number=last.number)  # "June 5th to 9th"
+    if joint in ("to", "or", "and") and (last.kind, last.columns) == ("period", symbol.columns):
+        reading.at += 2
+        spans = joint == "to" or before == "between"
+        other = _edges(reading, column, last, start if spans else column.numbers[0])
+        if spans or other[0] == end or other[1] == start:  # a wish is one stretch, with no gap
+            start, end, reading.bound = min(start, other[0]), max(end, other[1]), None
     named = reading.claim(symbol.columns.__contains__)
     column = reading.columns[reading.likeliest((named or symbol).columns)[0]]
     bound, reading.bound = reading.trailing() or reading.bound, None
+    kind = bound.kind if bound else "at_most" if before == "to" else ""  # "until June"
+    if reading.mode in NEGATIVE:  # what is left of the rows' times has to be one stretch too
+        side = (
+            "over"
+            if start <= column.numbers[0]
+            else "under" * bool(end > np.nanmax(column.numbers))
+        )
+        kind, reading.mode = OPPOSITE.get(kind, side) or "none", ""
     edges = {
         "over": [(end, "at_least")],
         "at_least": [(start, "at_least")],
         "under": [(start, "under")],
         "at_most": [(end, "under")],
-    }.get(bound.kind if bound else "", [(start, "at_least"), (end, "under")])
-    for edge, kind in edges if reading.mode not in NEGATIVE else ():
-        reading.mention([column.name], [column.spell(edge)], kind)
+        "none": [],
+    }
+    for edge, op in edges.get(kind, [(start, "at_least"), (end, "under")]):
+        reading.mention([column.name], [column.spell(edge)], op)
 
 
 def _edges(reading: Reading, column: Column, period: Symbol, since: float) -> tuple[float, float]:
@@ -84,5 +111,6 @@ def _edges(reading: Reading, column: Column, period: Symbol, since: float) -> tu
     if after.kind == "number" and not after.units and 1900 < after.number < 2100:
         return edges(int(reading.take().number))
     year, until = date.fromordinal(int(since)).year, max(since, np.nanmax(column.numbers))
-    years = range(year, min(year + 1, MAXYEAR) + 1)
-    return min(map(edges, years), key=lambda edge: max(since + 1 - edge[1], edge[0] - until, 0))
+    return min(
+        map(edges, (year, year + 1)), key=lambda edge: max(since + 1 - edge[1], edge[0] - until, 0)
+    )

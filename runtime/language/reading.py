@@ -30,6 +30,7 @@ OPPOSITE = {"over": "at_most", "under": "at_least", "at_least": "under", "at_mos
 AMOUNTS = frozenset({"number", "between", "minus", *BOUNDS})  # what can begin an amount
 MENTIONS = AMOUNTS | {"value"}
 _CLAIMANTS = MENTIONS | {"indifferent", "any"}
+_REFUSING = ("rejected", "too_little")
 NEGATIVE = ("not", "except")
 REACH = 12  # no rule looks further than this, so the time is linear
 
@@ -139,7 +140,7 @@ class Reading:
         slot, slots = (names[0], ()) if len(names) == 1 else (None, tuple(names))
         mode = self.mode
         verdict = self.symbols[self.at]  # "Dell is out", "Dell is too dear"
-        refused = mode in NEGATIVE or verdict.kind == "rejected" or verdict.grade == "complaint"
+        refused = mode in NEGATIVE or verdict.kind in _REFUSING or verdict.grade == "complaint"
         if self.correcting and not refused:
             self.correct("inform", slot)
         if verdict.kind == "spent":  # "my Dell broke"

@@ -58,7 +58,8 @@ def _stretch(
         reading.at += 2
         return span(order, value, last)
     bound = reading.trailing(numeric=False) or bound
-    return along(order, value, bound.kind if bound else "") or [value]
+    kind = bound.kind if bound else ""
+    return along(order, value, kind) or [f"{kind} {value}"]  # which no row is
 
 
 def _add_item(reading: Reading, joint: str) -> None:
@@ -198,16 +199,22 @@ def _command(reading: Reading, symbol: Symbol) -> None:
 
 def _ordinal(reading: Reading, symbol: Symbol) -> None:
     place, prompt, after = int(symbol.number), reading.prompt, reading.symbols[reading.at]
+    if after.kind in ("to", "and") and (end := reading.symbols[reading.at + 1]).kind == "period":
+        read_period(reading, replace(end, number=max(place, 0)))  # "the 5th to the 9th of June"
+        return
     if _is_rank(reading, symbol, after):
         read_number(reading, Symbol("number", number=place))
         return
     if reading.peek(-2) in ("and", "what_about") and prompt.fields and reading.peek() in _ENDS:
         reading.add("request", prompt.fields)  # "and the third?"
-    if reading.mode in NEGATIVE:
+    listed = prompt.offered or prompt.rows
+    if reading.mode in NEGATIVE and prompt.type == "present" and listed[1:] and place < 6:
+        reading.acts.append(CallerAct("more", index=place))
+    elif reading.mode in NEGATIVE:
         reading.suppose("back" if prompt.type == "answer" else "no")
-    elif reading.bound and reading.bound.columns and abs(place) <= len(prompt.rows):
-        compare_with(reading, reading.bound, prompt.rows[place - (place > 0)])
-    elif not symbol.doubt or prompt.rows or prompt.type in ("choose", "ask"):
+    elif reading.bound and reading.bound.columns and abs(place) <= len(listed):
+        compare_with(reading, reading.bound, listed[place - (place > 0)])
+    elif place < 6 and (not symbol.doubt or prompt.rows or prompt.type in ("choose", "ask")):
         reading.correct("select", None)
         slight = symbol.doubt and (reading.peek() in MENTIONS or prompt.type == "ask")
         (reading.fallback if slight else reading.acts).append(CallerAct("select", index=place))

@@ -3,6 +3,7 @@
 import math
 from datetime import date
 
+import numpy as np
 from num2words import num2words
 
 from askwise.database.catalogue import Column, Constraint
@@ -32,6 +33,8 @@ def say_period(wish: Constraint, column: Column) -> str:
     if column.unit == DATE:
         return _dates(wish, column)
     first, last = (say_time(edge) if math.isfinite(edge) else "" for edge in (wish.low, wish.high))
+    if first and last and (wish.low == 0 or wish.high == 24):  # a morning, or an evening
+        first, last = (first, "") if wish.low else ("", last)
     if first and last:
         return f"at {first}" if first == last else f"from {first} to {last}"
     if first:
@@ -55,6 +58,6 @@ def _dates(wish: Constraint, column: Column) -> str:
 
 def _year(day: date, column: Column) -> str:
     """It goes without saying if the column spans less than one, and the day is in that span."""
-    first, last = column.numbers[0], column.numbers[-1]
+    first, last = column.numbers[0], np.nanmax(column.numbers)
     plain = max(last, day.toordinal()) - min(first, day.toordinal()) < 365
     return "" if plain else f" {day.year}"

@@ -5,6 +5,7 @@
 """
 
 import re
+from calendar import month_name
 
 from anyascii import anyascii
 
@@ -26,6 +27,7 @@ _MARKS = (
     ("'ll", re.compile(r"'ll\b"), " will"),
     ("1/2", re.compile(r"\b1/2\b"), " half "),
 )
+_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b")
 _AUXILIARIES = "do does did is are was were would could should must need has have"
 _THINGS = "it that what anything everything something nothing whatever whichever either one"
 _ENDINGS = {
@@ -86,6 +88,8 @@ def split(text: str) -> list[str]:
 
 
 def _unpick(text: str) -> list[str]:
+    if "-" in text:
+        text = _ISO_DATE.sub(lambda d: f"{int(d[3])} {month_name[int(d[2])].lower()} {d[1]}", text)
     for mark, pattern, meaning in _MARKS:
         if mark in text:
             text = pattern.sub(meaning, text)

@@ -59,7 +59,7 @@ class _Request:
         audio, ended = is_audio(self.environ), ended or size == declared
         if not ended and max(size, declared) <= (MAX_AUDIO if audio else MAX_BODY):
             self.reader.read(self.gather, self.proto.close)
-        elif audio or not ended:  # recognition takes a while, and needs no interpreter
+        elif audio or not ended:  # recognition is slow, and an oversized body is still being read
             self.discard(b"", ended)
             self.gateway.recordings.submit(_answer, [self], nullcontext())
         else:

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 PATIENCE = 0.5  # seconds that a turn waits for a lock, before turns go to the spare log
 HELD = 20_000  # rows kept in memory while neither log can be written
+BATCH = 32  # rows in a transaction, so that one that fails is quick however many are held
 WAL_PAGES = 5_000
 FAILURES = (sqlite3.Error, OSError, ValueError)
 PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # no bar to starting
@@ -103,11 +105,13 @@ class CallLog:
     def _flush(self) -> None:
         try:
             db = self._db or self._open()
-            with db:
-                db.execute("begin")
-                for table, row in self._rows:
-                    db.execute(INSERT[table], row)
-            self._rows.clear()
+            while rows := list(islice(self._rows, BATCH)):
+                with db:
+                    db.execute("begin")
+                    for table, row in rows:
+                        db.execute(INSERT[table], row)
+                for _ in rows:
+                    self._rows.popleft()
         except FAILURES as error:
             if not self.trouble:
                 self._switch(str(error))

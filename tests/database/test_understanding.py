@@ -68,6 +68,25 @@ def test_dates_that_could_be_read_two_ways_are_only_text(column):
 
 
 @pytest.mark.parametrize(
+    ("name", "cells", "unit"),
+    [
+        ("brunch start", ["10:30", "11:00"], "o'clock"),
+        ("flight departure", ["10:30", "11:00"], "o'clock"),
+        ("recreation date", ["2027-03-02", "2027-03-03", "Sold out"], "date"),
+        ("version", ["1.2.10", "1.3.11"], ""),
+        ("candidate", ["20001", "45000"], ""),
+    ],
+)
+def test_the_header_says_what_a_time_is(column, name, cells, unit):
+    assert column(*cells, name=name).unit == unit
+
+
+def test_one_title_with_commas_makes_no_list(column):
+    assert column("Love", "Eat, Pray, Love", "Dune", "Emma").kind != "list"
+    assert column(*["Merlot", "Malbec, Merlot", "Syrah"] * 4).kind == "list"
+
+
+@pytest.mark.parametrize(
     "cells", [["0:45:00", "1:30:00"], ["0:45", "1:30"], ["45 mins", "1 hr 30"], ["45m", "1½ hrs"]]
 )
 def test_lengths_of_time(column, cells):
@@ -90,7 +109,7 @@ def test_any_cell_that_looks_like_a_time_is_kept(column, name, cells):
 
 
 def test_headings_and_subtotals_are_no_rows(read):
-    rows = ["a,red,wool,5", "Total Recall,,silk,6", "c,red,,7"]
+    rows = ["a,red,wool,5", "Total Recall,,silk,6", "Colgate Total,,,7"]
     grouped = ["HATS,,,", *rows, "Hats total,,,18", "CAPS,,,", *rows, *rows]
     assert len(read("\n".join(["name,colour,fabric,price", *grouped]))) == 9
 

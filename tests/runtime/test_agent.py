@@ -352,3 +352,8 @@ def test_no_mix_of_acts_breaks_a_call(ring, each_agent, seed):
         call.hear(*(Hypothesis(tuple(acts), confidence=rng.random()) for acts in lists))
         assert all(value != "any" or level == "HIGH" for value, level in call.slots.values())
         assert call.turn.say.endswith((".", "?"))
+
+
+def test_an_exclusion_that_changes_nothing_is_no_failure(call):
+    call.say("an HP")
+    assert "note" not in call.say("not Dell")

@@ -142,3 +142,23 @@ def test_cheaper_keeps_the_floor(call):
     call.search("between 500 and 1000 dollars")
     call.say("cheaper")
     assert call.slots["price"][0].startswith("at least $500 and under")
+
+
+def test_one_row_can_be_turned_down(call):
+    rows = call.search("a Dell")["rows"]
+    left = call.say("not the first one")["rows"]
+    assert (left[:2], rows[0] in left) == (rows[1:], False)
+
+
+def test_the_cheapest_is_of_the_list_while_one_row_is_talked_about(call):
+    rows, price = call.search("a Dell")["rows"], call.agent.model.catalogue.columns["price"].number
+    call.say("how much is the most expensive one")
+    call.say("the cheapest")
+    assert call.turn.chosen == min(rows, key=lambda row: price(row["price"]))
+
+
+def test_going_back_twice_keeps_rows_and_wishes_together(call):
+    rows, slots = call.search("a Dell")["rows"], call.slots
+    call.search("under 5 dollars")
+    call.say("the first one, and any memory")
+    assert (call.say("go back")["rows"], call.slots) == (rows, slots)

@@ -75,3 +75,9 @@ def test_a_task_file_cannot_hide_what_the_model_holds(old, tmp_path):
     (tmp_path / "task.toml").write_text('table = "new.csv"\nhidden = ["Price"]')
     with pytest.raises(ValueError, match="hides 'price'"):
         restock(old, tmp_path / "task.toml")
+
+
+def test_new_dates_are_read_as_the_old_ones_were(make_model, tmp_path):
+    old = make_model("kind,date\na,01/03/2027\nb,25/03/2027\na,26/03/2027\n", slots=["kind"])
+    (new := tmp_path / "new.csv").write_text("kind,date\na,01/04/2027\nb,02/04/2027\n")
+    assert restock(old, new).catalogue.columns["date"].find("2027-04-02") == "02/04/2027"

@@ -10,8 +10,9 @@ from msgspec import Meta, Struct
 from askwise.runtime import output
 from askwise.trainer.corpus.files import VERSION, decode
 
-# In order of precedence: the first that a system turn holds is its leading act.
 MARK = b'{"version":'  # how a file that `write_dialogues` wrote starts
+
+# In order of precedence: the first that a system turn holds is its leading act.
 SystemType: TypeAlias = Literal[
     "ask", "confirm", "choose", "relax", "no_match", "present", "answer", "done", "propose",
     "prompt", "repeat", "help", "transfer", "bye", "greet", "echo", "other",
