@@ -35,7 +35,7 @@ class State(Struct, array_like=True):
     turns: int = 0
     failures: int = 0
     idle: int = 0
-    best: float = 0  # the highest confidence so far
+    best: float = 0  # the highest confidence of speech so far
     outcome: str = "searching"
     offer: Offer = Offer()
     before: tuple[Memory, SystemAct, Offer] | None = None  # the offer before the last change
@@ -65,13 +65,15 @@ class Conversation:
         """The next act, given hypotheses whose acts are filled in."""
         state = self.state
         state.turns, state.idle = state.turns + 1, state.idle + 1
-        state.best = max(state.best, hypotheses[0].confidence if hypotheses else 0)
+        top = hypotheses[0] if hypotheses else Hypothesis()
+        if top.acts and not top.keys:
+            state.best = max(state.best, top.confidence)
         failures, state.failures = state.failures, 0
         act = self._understand(hypotheses)
         if act is None:
             state.failures = failures + 1
             act = self._try_again()
-        elif hypotheses and hypotheses[0].keys and act.type == "ask":  # who keys once will again
+        elif top.keys and act.type == "ask":  # who keys once will again
             act = replace(self._with_examples(act), keypad=True)
         ending = act.type in ("bye", "transfer")
         if not ending and (state.turns >= MOST_TURNS or state.idle > MOST_IDLE):

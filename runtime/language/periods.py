@@ -35,10 +35,8 @@ def period_phrases(catalogue: Catalogue) -> Iterator[tuple[str, Symbol]]:
     if dates:
         yield "from", Symbol("at_least")
         for day in range(6, 32):  # the language has the first five
-            yield from (
-                (way, Symbol("ordinal", Doubt.SOME, number=day))
-                for way in expand(f"[the] {_nth(day)}")
-            )
+            ordinal = Symbol("ordinal", Doubt.SOME, number=day)
+            yield from ((phrase, ordinal) for phrase in expand(f"[the] {_nth(day)}"))
         for month in MONTHS[1:]:
             doubt = Doubt.MUCH if month == "may" else Doubt.NONE
             yield month, Symbol("period", doubt, dates, grade=month)
@@ -64,11 +62,8 @@ def read_period(reading: Reading, symbol: Symbol) -> None:
     column, before = reading.columns[symbol.columns[0]], reading.peek(-2)
     start, end = _edges(reading, column, symbol, column.numbers[0])
     joint, last = reading.peek(), reading.symbols[reading.at + 1]
-    if (
-        last.kind in ("ordinal", "number")
-        and not last.units
-        and 0 < symbol.number < last.number < 32
-    ):
+    bare = last.kind in ("ordinal", "number") and not last.units
+    if bare and 0 < symbol.number < last.number < 32:
         last = replace(symbol, number=last.number)  # "June 5th to 9th"
     if joint in ("to", "or", "and") and (last.kind, last.columns) == ("period", symbol.columns):
         reading.at += 2
@@ -81,11 +76,8 @@ def read_period(reading: Reading, symbol: Symbol) -> None:
     bound, reading.bound = reading.trailing() or reading.bound, None
     kind = bound.kind if bound else "at_most" if before == "to" else ""  # "until June"
     if reading.mode in NEGATIVE:  # what is left of the rows' times has to be one stretch too
-        side = (
-            "over"
-            if start <= column.numbers[0]
-            else "under" * bool(end > np.nanmax(column.numbers))
-        )
+        first, final = column.numbers[0], np.nanmax(column.numbers)
+        side = "over" if start <= first else "under" if end > final else ""
         kind, reading.mode = OPPOSITE.get(kind, side) or "none", ""
     edges = {
         "over": [(end, "at_least")],
@@ -111,6 +103,5 @@ def _edges(reading: Reading, column: Column, period: Symbol, since: float) -> tu
     if after.kind == "number" and not after.units and 1900 < after.number < 2100:
         return edges(int(reading.take().number))
     year, until = date.fromordinal(int(since)).year, max(since, np.nanmax(column.numbers))
-    return min(
-        map(edges, (year, year + 1)), key=lambda edge: max(since + 1 - edge[1], edge[0] - until, 0)
-    )
+    choices = map(edges, (year, year + 1))
+    return min(choices, key=lambda edge: max(since + 1 - edge[1], edge[0] - until, 0))
