@@ -21,7 +21,7 @@ _COMMANDS = ("bye", "operator", "restart")  # "one stop" must not end a call abo
 _PRONOUNS = ("it", "he", "she", "him", "her")
 _CARRIERS = ("filler", "wish")
 _YIELDING = (*_CARRIERS, "or_more", "or_less", "other")
-_CACHED, _SHORT = 4096, 100  # how many sentences are remembered, and of how many characters
+_CACHED, _SHORT = 16_384, 100  # how many sentences are remembered, and of how many characters
 
 
 class Lexicon:

@@ -152,6 +152,7 @@ def _submitted(environ: WSGIEnvironment) -> dict[str, str]:
     except HTTPException:  # too large, or cut short
         body = b""
     fields = f"{body.decode(errors='replace')}&{environ.get('QUERY_STRING', '')}"
+    fields = fields.replace("%09", "\t").replace("%0A", "\n")  # most of the escapes, at C's speed
     pairs = [field.partition("=") for field in fields.split("&")]
     return {name: unquote_plus(value) for name, _, value in pairs if name in SUBMITTED}
 
