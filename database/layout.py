@@ -105,18 +105,20 @@ def _without_dividers(table: Table) -> Table:
     kept = (filled > 1) | (not headed)
     for cells in list(table.values())[:2]:
         rows = np.flatnonzero(sparse & (cells.codes >= 0)).tolist()
-        for row in (row for row in rows if "total" in cells.texts[cells.codes[row]].lower()):
-            kept[row] &= not _is_subtotal(table, cells, row)
+        totals = [row for row in rows if "total" in cells.texts[cells.codes[row]].lower()]
+        groups = set(cells.texts if totals else ())
+        for row in totals:
+            kept[row] &= not _is_subtotal(table, groups, row)
     if kept.all():
         return table
     return {name: Cells.of(cells.texts, cells.codes[kept]) for name, cells in table.items()}
 
 
-def _is_subtotal(table: Table, labels: Cells, row: int) -> bool:
+def _is_subtotal(table: Table, groups: set[str], row: int) -> bool:
     """It holds only amounts, and the name of a group of its column, unlike "Colgate Total"."""
     lead, *rest = [
         cells.texts[cells.codes[row]] for cells in table.values() if cells.codes[row] >= 0
     ]
     if not (total := _SUBTOTAL.fullmatch(lead)) or not all(map(split_quantity, rest)):
         return False
-    return not total[1] or not {total[1], total[1].upper()}.isdisjoint(labels.texts)
+    return not total[1] or total[1] in groups or total[1].upper() in groups

@@ -26,7 +26,7 @@ MISSING = BLANK | {
 }
 
 _ZEROS = ("free", "ground")
-_STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
+STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
 _SWAP = str.maketrans(",.", ".,")
 _BLUR = str.maketrans("23456789", "11111111")
 _DIGITS = re.compile(r"(?:(?<![A-Za-z])\.)?\d(?:.*\d)?")
@@ -47,11 +47,11 @@ def read_quantities(
         quantity = split_quantity(text) or (("0", "") if text.lower() in _ZEROS else None)
         if quantity and (own := _unit(text, quantity[1], stated)) != "?":
             forms[shape] = quantity[0], own
-        elif seen - len(forms) >= _STRAYS + len(shapes) // 50:
+        elif seen - len(forms) >= STRAYS + len(shapes) // 50:
             return None
     words = [shape for shape in shapes if shape not in forms]
     found = len(shapes) - len(words)
-    if found <= len(words) or len(words) > _STRAYS + len(shapes) // 50:
+    if found <= len(words) or len(words) > STRAYS + len(shapes) // 50:
         return None
     if found < 5 * len(words) and re.search(r"\d", "".join(words)):  # "90", "100", "535i"
         return None

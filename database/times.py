@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import filterfalse, islice
 from typing import TypeAlias
 
+from askwise.database.quantities import STRAYS
 from askwise.database.units import (
     CLOCK,
     DATE,
@@ -28,7 +29,6 @@ _HOW_LONG = re.compile(
 )
 _DATED = re.compile(r"\b(date|day|from|until|due|when|end|start|depart|arriv|expir|available)")
 _RECORDED = re.compile(r"\b(creat|updat|modif|added|edited|timestamp)")  # no caller asks by these
-_STRAYS = 5  # the words, such as "Sold out", that a column may hold besides
 _SPAN = re.compile(r"(\d+) ?(?:h|hrs?|hours?) ?(\d\d?|(?=$))(?: ?m[a-z]*)?", re.IGNORECASE)
 _STOPWATCH = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 _DIGIT = re.compile(r"\d")
@@ -48,10 +48,10 @@ def read_times(label: str, cells: list[str], older: Sequence[str]) -> tuple[Numb
 
     The header says what "3:45" is, and the column's `older` values what "3/4/2027" is.
     """
-    label, joined = label.lower(), "\n".join(cells).lower()
-    words = set(islice(filterfalse(_DIGIT.search, cells[:1000]), _STRAYS + 1))
-    if len(words) > _STRAYS or 2 * len(words) >= len(cells):
+    words = set(islice(filterfalse(_DIGIT.search, cells[:1000]), STRAYS + 1))
+    if len(words) > STRAYS or 2 * len(words) >= len(cells):
         return None
+    label, joined = label.lower(), "\n".join(cells).lower()
     texts = [text for text in cells if text not in words]
     timed = _HOW_LONG.search(label) and not _STARTING.search(label)
     headed = not timed and (_WHEN.search(label) or _STARTING.search(label))
@@ -66,7 +66,9 @@ def read_times(label: str, cells: list[str], older: Sequence[str]) -> tuple[Numb
     if _RECORDED.search(label):
         return None
     dated, known = bool(_DATED.search(label)), [*filter(_DIGIT.search, older)]
-    days = _each(parse_date, texts) or _dates(texts, dated) or _dates(texts + known, dated)
+    days = _each(parse_date, texts) or _dates(texts, dated)
+    if not days and known:
+        days = _dates(texts + known, dated)
     if not days and re.search(r"\bdate$", label) and all(map(_SERIAL.fullmatch, texts)):
         days = {text: int(text) + _EXCEL_EPOCH for text in texts}
     if not days or not all(int(days[text]) in DAYS for text in texts):

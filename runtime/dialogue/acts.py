@@ -74,3 +74,8 @@ class SystemAct(Struct, frozen=True, omit_defaults=True):
     attempt: int = 0  # how many times running this has been put before
     keys: tuple[tuple[str, CallerAct], ...] = ()  # what each key means at this turn
     keypad: bool = False  # whether to read the keys out
+
+    @property
+    def listed(self) -> tuple[Row, ...]:
+        """The rows that "the first one" and "the cheapest" are counted among."""
+        return self.offered or self.rows

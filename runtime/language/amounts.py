@@ -134,7 +134,7 @@ def _is_place(reading: Reading, symbol: Symbol, names: Sequence[str]) -> bool:
     prompt = reading.prompt
     options = prompt.constraints if prompt.type == "choose" else ()
     lone = not symbol.doubt or reading.at == 1  # not as in "I don't want one"
-    if not lone or symbol.number not in range(1, len(prompt.offered or prompt.rows or options) + 1):
+    if not lone or symbol.number not in range(1, len(prompt.listed or options) + 1):
         return False
     if not options or not names:
         return True

@@ -50,10 +50,9 @@ def read_degree(reading: Reading, symbol: Symbol) -> None:
 def _places(reading: Reading, scale: Scale, symbol: Symbol, picking: bool) -> dict[float, int]:
     """The numbers that the prompt has put to the caller, each with its first place among them."""
     prompt, name = reading.prompt, scale.column.name
-    listed = prompt.offered or prompt.rows
-    rows = listed if picking else prompt.rows
+    rows = prompt.listed if picking else prompt.rows
     if symbol.grade == "complaint" and reading.acts and (place := reading.acts[-1].index):
-        rows = listed[place - (place > 0) :][:1] or rows  # "the first one is too dear"
+        rows = prompt.listed[place - (place > 0) :][:1] or rows  # "the first one is too dear"
         reading.acts.pop()
     cells = [row.get(name, "") for row in rows]
     if prompt.type == "confirm" and prompt.slot == name:

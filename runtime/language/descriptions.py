@@ -9,7 +9,7 @@ from askwise.database.catalogue import Catalogue, Constraint
 from askwise.database.columns import is_identifier
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, DATE, split_quantity, symbol
-from askwise.runtime.language.frames import PLACES, PREPOSITIONS, THEME, Frames
+from askwise.runtime.language.frames import PLACES, THEME, Frames, is_relation
 from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.spelling import (
@@ -119,7 +119,7 @@ class Describer:
                 return (
                     f"{self.feature(name)} or {'not' if is_adjective(column.label) else 'without'}"
                 )
-            if column.label.rpartition(" ")[2] in PREPOSITIONS and column.kind != "number":
+            if is_relation(column.label) and column.kind != "number":
                 return f"{before}anything"
             if column.label.lower() in PLACES and before:
                 return f"{before}anywhere"

@@ -98,9 +98,14 @@ class Frames(dict[str, Frame]):
             return Frame("aside", "on ")
         if name == self._area:
             return Frame("aside", "in the ", f" {label}")
-        if label.rpartition(" ")[2] in PREPOSITIONS or column.polar:
+        if is_relation(label) or column.polar:
             return Frame("aside", f"{label} ")
         label = label.removesuffix(" available")
         if all(value.replace(".", "").isdigit() for value in column.values[:20]):
             return Frame("feature", f"{singular(label)} ")  # "size 6"
         return Frame("feature", after=f" {label}")
+
+
+def is_relation(label: str) -> bool:
+    """Whether a value can follow it as it stands: "near", "goes with"."""
+    return label.rpartition(" ")[2] in PREPOSITIONS

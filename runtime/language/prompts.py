@@ -7,7 +7,7 @@ from askwise.database.units import DATE, UNITS, symbol
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, SystemAct
 from askwise.runtime.language.descriptions import Describer
 from askwise.runtime.language.english import english
-from askwise.runtime.language.frames import PREPOSITIONS
+from askwise.runtime.language.frames import PREPOSITIONS, is_relation
 from askwise.runtime.language.listing import BRIEF, FULL, Listing
 from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.spelling import article, is_adjective, is_plural, listed, plural
@@ -108,8 +108,7 @@ class Speaker:
             label = label.removesuffix(" available")
             if label in PREPOSITIONS:
                 return self._say("ask_place", label=label)
-            relation = label.rpartition(" ")[2] in PREPOSITIONS
-            return self._say("ask_relation" if relation else "ask", label=label)
+            return self._say("ask_relation" if is_relation(label) else "ask", label=label)
         if label == "sleeps":
             return self._say("ask_sleeps")
         if column.name == self._describe.frames.price and not english().topics["salary"].covers(
@@ -239,7 +238,7 @@ class Speaker:
             return self._say(
                 "answer_count", label=label, value=describe.wish(Constraint(name, (cells[0],)))
             )
-        if value and label.rpartition(" ")[2] in PREPOSITIONS:
+        if value and is_relation(label):
             wording = "answer_relation" if is_plural(label.split()[0]) else "answer_place"
         elif value.lower().endswith(label.lower()):  # "unfurnished"
             wording, label = "answer_place", ""
@@ -260,5 +259,5 @@ def _examples(column: Column) -> tuple[Constraint, ...]:
 
 
 def _as_noun(pronoun: str, phrase: str) -> str:
-    bare = phrase.partition(" ")[0] in (*PREPOSITIONS, "to", "with", "without")
+    bare = phrase.partition(" ")[0] in (*PREPOSITIONS, "to", "without")
     return f"{pronoun} {phrase}" if bare else phrase

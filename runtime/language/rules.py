@@ -67,13 +67,12 @@ def _ordinal(reading: Reading, symbol: Symbol) -> None:
         return
     if reading.peek(-2) in ("and", "what_about") and prompt.fields and reading.peek() in ENDS:
         reading.add("request", prompt.fields)  # "and the third?"
-    listed = prompt.offered or prompt.rows
-    if reading.mode in NEGATIVE and prompt.type == "present" and listed[1:] and place < 6:
+    if reading.mode in NEGATIVE and prompt.type == "present" and prompt.rows[1:] and place < 6:
         reading.acts.append(CallerAct("more", index=place))
     elif reading.mode in NEGATIVE:
         reading.suppose("back" if prompt.type == "answer" else "no")
-    elif reading.bound and reading.bound.columns and abs(place) <= len(listed):
-        compare_with(reading, reading.bound, listed[place - (place > 0)])
+    elif reading.bound and reading.bound.columns and abs(place) <= len(prompt.listed):
+        compare_with(reading, reading.bound, prompt.listed[place - (place > 0)])
     elif place < 6 and (not symbol.doubt or prompt.rows or prompt.type in ("choose", "ask")):
         reading.correct("select", None)
         slight = symbol.doubt and (reading.peek() in MENTIONS or prompt.type == "ask")
