@@ -40,7 +40,8 @@ def calls(
     import msgspec
 
     from askwise.runtime import output
-    from askwise.runtime.server import prune_calls, read_calls, summarize_calls, views
+    from askwise.runtime.calllog import page as views
+    from askwise.runtime.server import prune_calls, read_calls, summarize_calls
 
     if report:
         output.protect(report, output.HTML, *logs)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from askwise.database.catalogue import Catalogue
-from askwise.database.columns import understand
-from askwise.database.formats import Source
+from askwise.database.inference.columns import understand
+from askwise.database.inference.roles import assign_roles
 from askwise.database.matching import fold
-from askwise.database.roles import assign_roles
+from askwise.database.readers.formats import Source
 
 
 def build_catalogue(

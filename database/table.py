@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.labels import singular
+from askwise.database.inference.labels import singular
 from askwise.database.matching import fold
 
 MAX_ROWS = 1_000_000

@@ -12,13 +12,13 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint, Row
-from askwise.runtime.conversation import Conversation, State
+from askwise.runtime.call.conversation import Conversation, State
+from askwise.runtime.call.evidence import checked
+from askwise.runtime.call.keypad import keys
+from askwise.runtime.call.search import Index, SlotView
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, Note, SystemAct
-from askwise.runtime.keypad import keys
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model
-from askwise.runtime.search import Index, SlotView
-from askwise.runtime.wishes import checked
 
 _DECODER = msgpack.Decoder(State)
 

@@ -13,9 +13,9 @@ from msgspec.structs import fields, replace
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.computers import TASK, read_computers
-from askwise.database.formats import Source, decode, read_file
-from askwise.database.labels import noun_of
+from askwise.database.inference.labels import noun_of
 from askwise.database.matching import fold, resolve, unknown
+from askwise.database.readers.formats import Source, decode, read_file
 from askwise.database.stock import build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 

@@ -1,15 +1,13 @@
 """One step of a dialogue. The simulator and the server both call this, and nothing else decides."""
 
-from askwise.runtime.dialogue.actor import follow_actor
-from askwise.runtime.dialogue.belief import believe
 from askwise.runtime.dialogue.bitsets import add_where
 from askwise.runtime.dialogue.compiled import Records, compiled, entry
-from askwise.runtime.dialogue.ear import listen
-from askwise.runtime.dialogue.levels import track_levels
 from askwise.runtime.dialogue.network import Note
+from askwise.runtime.dialogue.policies.actor import follow_actor
+from askwise.runtime.dialogue.policies.rule import follow_rule
+from askwise.runtime.dialogue.policies.tabular import follow_table, table_state
 from askwise.runtime.dialogue.policy import BELIEF, GREEDY, TABLE, Policy
 from askwise.runtime.dialogue.query import query, survey, take_first
-from askwise.runtime.dialogue.rule import follow_rule
 from askwise.runtime.dialogue.state import (
     ANY,
     ASK,
@@ -29,7 +27,9 @@ from askwise.runtime.dialogue.state import (
     Domain,
     Slot,
 )
-from askwise.runtime.dialogue.table import follow_table, table_state
+from askwise.runtime.dialogue.tracking.belief import believe
+from askwise.runtime.dialogue.tracking.levels import track_levels
+from askwise.runtime.dialogue.tracking.observation import listen
 
 STALLS = 5  # turns running with nothing heard, after which the system gives up
 NOTES_PER_SLOT = CANDIDATES + 2  # the room that `advance` needs in `notes`

@@ -6,11 +6,11 @@ from urllib.parse import unquote_plus
 
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
-from askwise.runtime.language.descriptions import Describer
-from askwise.runtime.language.lexicon import Lexicon
-from askwise.runtime.language.parser import Parser
-from askwise.runtime.language.prompts import Speaker
-from askwise.runtime.language.sentences import Sentences
+from askwise.runtime.language.generation.descriptions import Describer
+from askwise.runtime.language.generation.prompts import Speaker
+from askwise.runtime.language.grammar import Sentences
+from askwise.runtime.language.understanding.lexicon import Lexicon
+from askwise.runtime.language.understanding.parser import Parser
 from askwise.runtime.task import Task
 from askwise.voicexml.grammar import phrase_loop
 

@@ -88,7 +88,9 @@ _GROUP = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 
 @cache
 def english() -> English:
-    return toml.decode(files(__package__).joinpath("english.toml").read_bytes(), type=English)
+    return toml.decode(
+        files("askwise.runtime.language.en").joinpath("english.toml").read_bytes(), type=English
+    )
 
 
 def expand(patterns: str) -> Iterator[str]:

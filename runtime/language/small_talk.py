@@ -12,7 +12,7 @@ _DOUBLING = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]|regret")  # "shop", 
 
 
 def small_talk() -> Iterator[str]:
-    source = files(__package__).joinpath("small_talk.toml").read_bytes()
+    source = files("askwise.runtime.language.en").joinpath("small_talk.toml").read_bytes()
     for kind, words in toml.decode(source, type=dict[str, str]).items():
         for word in words.split():
             yield word

@@ -14,9 +14,9 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
+from askwise.runtime.calllog.writer import CallLog
 from askwise.runtime.server import api, openapi, phone, voice
 from askwise.runtime.server.exchange import EXPIRY, MAX_BODY, Exchange, Refused
-from askwise.runtime.server.recorder import CallLog
 from askwise.runtime.server.tickets import default_secret
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, json, structs
 
+from askwise.runtime.calllog.schema import call_prefix
+from askwise.runtime.calllog.writer import CallLog
 from askwise.runtime.dialogue.acts import Hypothesis, Note
-from askwise.runtime.server.recorder import CallLog
-from askwise.runtime.server.store import call_prefix
 from askwise.runtime.server.tickets import Signer, Ticket
 
 if TYPE_CHECKING:

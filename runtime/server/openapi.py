@@ -6,10 +6,10 @@ from typing import Any
 from msgspec import Struct, json
 
 from askwise.database.catalogue import Row
+from askwise.runtime.calllog.records import Act, Slot
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.server import exchange
 from askwise.runtime.server.api import Heard
-from askwise.runtime.server.records import Act, Slot
 
 ERRORS = {
     400: "The body is malformed or past a limit. The call can go on.",

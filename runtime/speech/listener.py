@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.speech.audio import read_wav, trim
-from askwise.runtime.speech.search import Search
+from askwise.runtime.speech.beam import Search
 from askwise.runtime.speech.steering import Steering
 from askwise.runtime.speech.whisper import DEFAULT_MODEL, Whisper
 

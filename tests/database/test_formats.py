@@ -119,7 +119,7 @@ def test_a_bad_file_is_named_with_the_cause(read, content, cause):
 
 def test_the_limit_on_rows_is_exact(read, monkeypatch):
     monkeypatch.setattr(table, "MAX_ROWS", 100)
-    monkeypatch.setattr("askwise.database.delimited.MAX_ROWS", 100)
+    monkeypatch.setattr("askwise.database.readers.delimited.MAX_ROWS", 100)
     assert len(read("colour\n" + "red\n\nblue\n" * 50)) == 100
     with pytest.raises(ValueError, match="more than 100 rows"):
         read("colour\n" + "red\n\nblue\n" * 50 + "red\n")

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from askwise.runtime.calllog.reader import read_calls
 from askwise.runtime.server import create_app
-from askwise.runtime.server.log import read_calls
 from askwise.voicexml.browser import web
 from askwise.voicexml.results import Heard
 

@@ -14,9 +14,9 @@ from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.serving import make_server
 
+from askwise.runtime.calllog.reader import read_calls
 from askwise.runtime.dialogue.acts import Hypothesis
 from askwise.runtime.server import create_app
-from askwise.runtime.server.log import read_calls
 
 PITCH = 440  # of what the microphone plays, in Hz
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.database.catalogue import Catalogue
-from askwise.runtime.server.log import read_calls
-from askwise.runtime.server.records import LoggedCall
+from askwise.runtime.calllog.reader import read_calls
+from askwise.runtime.calllog.records import LoggedCall
 from askwise.runtime.settings import Caller, Recognizer
 from askwise.trainer.corpus.estimates import Estimates, fit_caller, fit_recognizer
 from askwise.trainer.corpus.evidence import Options, evidence, searching

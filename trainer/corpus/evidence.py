@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from askwise.database.catalogue import Column
+from askwise.runtime.calllog.records import Act, LoggedCall, LoggedTurn
 from askwise.runtime.dialogue.acts import CallerAct
-from askwise.runtime.server.records import Act, LoggedCall, LoggedTurn
 
 Replies: TypeAlias = Sequence[tuple[Act, LoggedTurn]]  # prompts, each with its reply
 

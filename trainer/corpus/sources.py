@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from askwise.runtime.calllog.reader import is_log, read_calls
+from askwise.runtime.calllog.records import Act, LoggedCall
 from askwise.runtime.dialogue.acts import CallerAct
-from askwise.runtime.server.log import is_log, read_calls
-from askwise.runtime.server.records import Act, LoggedCall
 from askwise.trainer.corpus import dstc, sgd
 from askwise.trainer.corpus.dialogues import Dialogue, Heard, Prompt, Reply, Turn, read_lines
 

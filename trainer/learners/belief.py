@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from askwise.runtime.dialogue.actor import COST_TO_GO
 from askwise.runtime.dialogue.compiled import Floats, Records, compiled, entry
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, WIDTH, Note
+from askwise.runtime.dialogue.policies.actor import COST_TO_GO
 from askwise.runtime.dialogue.policy import BELIEF, GREEDY, Policy
 from askwise.runtime.dialogue.state import NONE
 from askwise.trainer.learners.descent import Descent

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.runtime.dialogue.compiled import Floats, Records, entry
+from askwise.runtime.dialogue.policies.tabular import table_column
 from askwise.runtime.dialogue.policy import TABLE, Policy, table_shape
 from askwise.runtime.dialogue.state import NONE
-from askwise.runtime.dialogue.table import table_column
 from askwise.trainer.learners.lesson import Lesson
 from askwise.trainer.learners.rule import levels, mean_cost, tune
 from askwise.trainer.simulation.dialogues import Step, World

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from askwise.database.catalogue import Catalogue, Constraint, Row
+from askwise.runtime.call.search import TYPES
 from askwise.runtime.dialogue import state
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.dialogue.state import ANY, DENY, HIGH, INFORM, NO, NONE, YES
-from askwise.runtime.search import TYPES
 from askwise.trainer.simulation.caller import HANGS_UP, MOST_SAID, imagine, reply
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.recognizer import MOST_HYPOTHESES, mishear

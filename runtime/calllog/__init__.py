@@ -1,0 +1,1 @@
+"""The call log: its file, its writer and its readers."""

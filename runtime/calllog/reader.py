@@ -1,0 +1,104 @@
+"""Reading and pruning call logs."""
+
+import heapq
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from msgspec import DecodeError, json
+
+from askwise.database.catalogue import Row
+from askwise.runtime.calllog import schema
+from askwise.runtime.calllog.records import Act, LoggedCall, LoggedTurn, Slot
+from askwise.runtime.dialogue.acts import Hypothesis
+
+Record: TypeAlias = tuple[Any, ...]
+CALL, NUMBER, ID, PARENT, TIME = range(5)  # how every record begins
+
+read_hypotheses = json.Decoder(tuple[Hypothesis, ...]).decode
+read_act = json.Decoder(Act).decode
+read_slots = json.Decoder(dict[str, Slot]).decode
+read_row = json.Decoder(Row).decode
+
+
+def is_log(path: str | Path) -> bool:
+    try:
+        with closing(schema.connect(Path(path))) as db:
+            return bool(db.execute("pragma application_id").fetchone()[0] == schema.APPLICATION_ID)
+    except sqlite3.Error:
+        return False
+
+
+def read_calls(*paths: str | Path, prefix: str = "") -> Iterator[LoggedCall]:
+    """Each call in one log or several, oldest first. A turn found in two logs counts once.
+
+    `prefix` keeps the calls whose id starts with it.
+    """
+    columns = "model, hypotheses, act, say, slots, matches, outcome, done, chosen"
+    try:
+        for line, replaced, hung_up in read_records(paths, columns, prefix):
+            turns = [_turn(*record) for record in line]
+            yield LoggedCall(line[0][CALL], turns, [_turn(*r) for r in replaced], hung_up)
+    except DecodeError as error:
+        raise ValueError(f"the call log is damaged: {error}") from error
+
+
+def read_records(
+    paths: Sequence[str | Path], columns: str, prefix: str = ""
+) -> Iterator[tuple[list[Record], list[Record], bool]]:
+    """For each call: the turns that it went on from, the others, and whether the caller hung up."""
+    query = f"""select call, number, id, parent, time, {columns} from turns
+        where call between ? and ? order by call, number, id"""
+    with ExitStack() as stack:
+        cursors, hangups = [], set[str]()
+        for file in (file for path in paths for file in schema.with_spare(Path(path))):
+            db = stack.enter_context(schema.opened(file))
+            hangups.update(call for (call,) in db.execute("select call from hangups"))
+            cursors.append(db.execute(query, (prefix, prefix + "~")))
+        merged = stack.enter_context(closing(heapq.merge(*cursors)))
+        for call, group in groupby(merged, itemgetter(CALL)):
+            yield *_untangle(list(group)), call in hangups
+
+
+def prune_calls(path: str | Path, days: float) -> int:
+    """Erase the calls that began over `days` ago, and count them. Servers can keep running."""
+    end, erased = schema.call_prefix(time.time() - days * 86400), set()
+    for file in schema.with_spare(Path(path)):
+        with schema.opened(file) as db:
+            db.execute("pragma secure_delete = on")
+            old = db.execute("select distinct call from turns where call < ? order by 1", [end])
+            calls = [call for (call,) in old]
+            for bound in (*calls[500::500], end):  # in batches, to let servers write in between
+                for table in schema.TABLES:
+                    db.execute(f"delete from {table} where call < ?", [bound])
+            db.executescript("pragma busy_timeout = 100; pragma wal_checkpoint(truncate)")
+            erased.update(calls)
+    return len(erased)
+
+
+def _untangle(records: list[Record]) -> tuple[list[Record], list[Record]]:
+    """A client may answer one prompt twice. The call is what led to its furthest, latest turn."""
+    if len(set(map(itemgetter(NUMBER), records))) == len(records):
+        return records, []
+    line: list[Record] = []
+    replaced: list[Record] = []
+    for _, group in groupby(reversed(records), itemgetter(NUMBER)):
+        answers = {record[ID]: record for record in group}
+        latest = max(answers.values(), key=itemgetter(TIME))
+        parent = line[-1][PARENT] if line else None
+        line.append(answers.pop(parent if parent in answers else latest[ID]))
+        replaced.extend(answers.values())
+    return line[::-1], replaced[::-1]
+
+
+def _turn(*record: Any) -> LoggedTurn:
+    _, number, _, _, when, model, heard, act, say, slots, matches, outcome, done, chosen = record
+    return LoggedTurn(
+        number, when, model, read_hypotheses(heard), read_act(act), say, read_slots(slots),
+        matches, outcome, bool(done), chosen and read_row(chosen),
+    )  # fmt: skip

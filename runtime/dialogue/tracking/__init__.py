@@ -1,0 +1,1 @@
+"""From what was heard to what the caller is taken to want."""

@@ -1,0 +1,1 @@
+"""From a system act to words."""
