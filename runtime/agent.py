@@ -4,8 +4,10 @@ The console, the JSON routes and the VoiceXML routes are three skins on `Agent.r
 """
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from lz4 import block
 from msgspec import Struct, msgpack
@@ -51,6 +53,7 @@ class Agent:
         self._index = Index(model)
         self._row = lru_cache(4096)(model.catalogue.row)
         self._operator = model.task.operator is not None
+        self._zone = ZoneInfo(model.task.timezone or "UTC")
 
     def warm(self) -> None:
         """Load the compiled core, so that the first caller does not wait for it."""
@@ -61,11 +64,15 @@ class Agent:
         call = Conversation(self._index, self._operator)
         return self._turn(call, call.open(note), ())
 
-    def reply(self, state: bytes, hypotheses: Sequence[Hypothesis]) -> Turn:
+    def reply(
+        self, state: bytes, hypotheses: Sequence[Hypothesis], now: datetime | None = None
+    ) -> Turn:
         """The turn after the one that gave `state`. Hypotheses come best first; none is silence."""
         call = Conversation(self._index, self._operator, _thaw(state))
         prompt = self._complete(call.prompt.question or call.prompt, call.state)
-        heard = tuple([self._read(hypothesis, prompt) for hypothesis in hypotheses])
+        given = [self._read(hypothesis, prompt) for hypothesis in hypotheses]
+        now = (now or datetime.now(UTC)).astimezone(self._zone)
+        heard = self.language.read(given, prompt, now)
         return self._turn(call, call.respond(heard), heard)
 
     def prompt(self, state: bytes) -> SystemAct:
@@ -115,10 +122,8 @@ class Agent:
             acts = checked(hypothesis.acts, self._index.columns)
         elif hypothesis.keys is not None:
             acts = tuple(act for key, act in prompt.keys if key == hypothesis.keys.strip())
-        elif hypothesis.tags is not None:
-            acts = self.language.interpret(hypothesis.tags, prompt)
         else:
-            acts = self.language.parse(hypothesis.text or "", prompt)
+            return hypothesis
         return replace(hypothesis, acts=acts)
 
     def _complete(self, act: SystemAct, state: State) -> SystemAct:

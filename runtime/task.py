@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
-from msgspec import field
+from msgspec import Meta, field
 from msgspec.structs import fields, replace
 
 from askwise.database.catalogue import Catalogue, Column
@@ -32,6 +32,13 @@ class ColumnSettings(Settings, frozen=True):
     synonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by value
 
 
+class Faq(Settings, frozen=True):
+    """One of the shop's own answers."""
+
+    ask: Annotated[tuple[str, ...], Meta(min_length=1)]  # ways to put the question
+    say: Annotated[str, Meta(min_length=1)]
+
+
 class Task(Settings, frozen=True):
     """Everything that a user can set."""
 
@@ -43,6 +50,9 @@ class Task(Settings, frozen=True):
     slots: tuple[str, ...] | None = None  # the columns to ask about
     hidden: tuple[str, ...] = ()  # columns that stay out of the model
     operator: str | None = None  # where to transfer a call: a `tel:` or `sip:` URI
+    transfer_picks: bool = False  # whether a caller who takes a row is put through to `operator`
+    timezone: str | None = None  # of the line, such as "Europe/London"; UTC if unset
+    faq: tuple[Faq, ...] = ()
     columns: dict[str, ColumnSettings] = field(default_factory=dict)
     wordings: dict[str, str] = field(default_factory=dict)  # prompts to replace
     cost: Cost = Cost()

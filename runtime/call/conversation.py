@@ -40,7 +40,6 @@ class State(Struct, array_like=True):
     offer: Offer = Offer()
     before: tuple[Memory, SystemAct, Offer] | None = None  # the offer before the last change
     changed: int = 0  # the turn of that change
-    order: CallerAct | None = None  # a `prefer`, such as "the cheapest"
     pending: Hypothesis | None = None  # held back while the caller says what they meant
 
 
@@ -58,7 +57,7 @@ class Conversation:
 
     def open(self, note: Note | None = None) -> SystemAct:
         """Begin a search."""
-        self.search, self.state.order, self.state.before = Search(self.index), None, None
+        self.search, self.state.before = Search(self.index), None
         return replace(self._advance([]), note=note)
 
     def respond(self, hypotheses: Sequence[Hypothesis]) -> SystemAct:
@@ -144,8 +143,6 @@ class Conversation:
                 return self._browse(acts, sure=False)
             state.before, state.changed = (state.search, question, state.offer), state.turns
         heard = concepts(self.search, hypotheses, question)
-        if order := next((act for act in acts if act.type == "prefer"), None):
-            state.order = order
         if heard:
             act = self._advance(heard)
             asks = [a for a in acts if a.type == "request" or (a.type == "more" and act.attempt)]
@@ -177,9 +174,8 @@ class Conversation:
         """Let the policy act."""
         state, last = self.state, self.state.question
         rows = self.search.advance(heard)
-        rows = self.search.rows(OFFERED, state.order) if rows and state.order else rows
         act, shown = self.search.act(), state.offer.earlier + state.offer.rows
-        reordered = rows and state.order and tuple(rows) != shown[:OFFERED]
+        reordered = rows and self.search.order and tuple(rows) != shown[:OFFERED]
         if heard and _gist(act) == _gist(last) and not reordered:
             act = replace(self._with_examples(act), attempt=1 if act.echo else last.attempt + 1)
         else:
@@ -190,7 +186,7 @@ class Conversation:
 
     def _browse(self, acts: Sequence[CallerAct], sure: bool = True) -> SystemAct | None:
         state, prompt = self.state, self.prompt.question or self.prompt
-        offer, act = browse(state.offer, acts, state.question, prompt, self.search, state.order)
+        offer, act = browse(state.offer, acts, state.question, prompt, self.search)
         if not sure and offer.chosen not in (None, state.offer.chosen):
             offer = replace(state.offer, focus=offer.chosen)
             act = SystemAct("confirm", INTENT, "select")

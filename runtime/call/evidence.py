@@ -69,6 +69,9 @@ def concepts(
         plain = rank == 0 and hypothesis.confidence >= PLAIN
         for act, s, option in _read(search, hypothesis.acts or (), question, rank == 0, plain):
             heard.append((act, rank, s, option, hypothesis.confidence))
+    for said in (hypotheses[0].acts or ()) if hypotheses else ():
+        if said.type == "prefer":
+            search.order = said
     return heard
 
 

@@ -33,7 +33,6 @@ def browse(
     listing: SystemAct,
     prompt: SystemAct,
     search: Search,
-    order: CallerAct | None,
 ) -> tuple[Offer, SystemAct | None]:
     """The offer after some acts, and the reply if they make sense. `listing` presents the rows."""
     types, answering = {act.type for act in acts}, prompt.type == "answer"
@@ -64,7 +63,7 @@ def browse(
         return (earlier, listing) if earlier.rows else (offer, again)
     if types & {"more", "no", "back"}:
         shown = offer.earlier + offer.rows
-        ranked, seen = search.rows(len(shown) + OFFERED, order), set(shown)
+        ranked, seen = search.rows(len(shown) + OFFERED), set(shown)
         refused = {pick(offer.rows, replace(act, type="select")) for act in acts if act.index}
         kept = [row for row in offer.rows if refused and row not in refused]  # "not the first"
         if rows := (kept + [row for row in ranked if row not in seen])[:OFFERED]:

@@ -56,6 +56,7 @@ class Memory(Struct, array_like=True):
     core: bytes  # the `Call` record, then the `Slot` records
     options: list[Constraint] = []  # option 1 onwards
     extras: list[tuple[str, bool]] = []  # slots added in the call: a column, and if for exclusions
+    order: CallerAct | None = None  # a `prefer`, such as "the cheapest"
 
 
 class Index:
@@ -93,7 +94,7 @@ class Search:
 
     def __init__(self, index: Index, memory: Memory | None = None) -> None:
         memory = memory or Memory(index.opening)
-        self.index, self.options = index, memory.options
+        self.index, self.options, self.order = index, memory.options, memory.order
         self.keys = index.keys + memory.extras
         self._mount(bytearray(memory.core))
 
@@ -105,7 +106,7 @@ class Search:
     def memory(self) -> Memory:
         if len(self.options) > 3 * len(self.keys):
             self._forget_unused()
-        return Memory(bytes(self.core), self.options, self.keys[len(self.index.keys) :])
+        return Memory(bytes(self.core), self.options, self.keys[len(self.index.keys) :], self.order)
 
     def slot(self, column: str, exclusions: bool = False) -> int:
         """The slot of a column or of its exclusions, added if need be."""
@@ -144,7 +145,8 @@ class Search:
         while (action := self.call["action"].item()) == state.QUERY:
             advance(self.index.policy, domain, dialogue, heard, notes, GREEDILY)
         offer = dialogue.outlook.offer.tolist() if action == state.OFFER else []
-        return [row for row in offer if row != NONE]
+        rows = [row for row in offer if row != NONE]
+        return self.rows(OFFERED) if rows and self.order else rows
 
     def act(self) -> SystemAct:
         """The core's action, without any rows."""
@@ -194,9 +196,9 @@ class Search:
         bits = np.empty(sets.shape[1], np.uint64)
         return match(sets, self.slots, without, bits), bits
 
-    def rows(self, limit: int, order: CallerAct | None = None) -> list[int]:
+    def rows(self, limit: int) -> list[int]:
         """The first rows that match, in the table's order or in the one that the caller prefers."""
-        rows = unpack(self.matching()[1])
+        rows, order = unpack(self.matching()[1]), self.order
         if order and order.slot:
             column = self.index.columns[order.slot]
             numbers = np.append(column.numbers, np.nan)[column.codes[rows]]

@@ -9,6 +9,11 @@ from askwise.database.catalogue import Constraint, Row
 CallerActType: TypeAlias = Literal[
     "inform", "deny", "dontcare", "prefer", "request", "select",
     "yes", "no", "more", "back", "repeat", "help", "restart", "operator", "bye",
+    "wait",  # "hold on"
+    "okay",  # "mm hmm": the caller is listening, and neither agrees nor asks
+    "show",  # "just show me", "what do you recommend"
+    "faq",  # one of the shop's own questions; `index` counts the task's entries from 1
+    "unknown",  # a wish for something that no column holds; `value` has its words
 ]  # fmt: skip
 SystemActType: TypeAlias = Literal[
     "greet", "ask", "confirm", "choose", "relax", "no_match", "present", "answer",
@@ -37,7 +42,9 @@ class CallerAct(Struct, frozen=True, omit_defaults=True):
 
     type: CallerActType
     slot: str | None = None
-    value: str | None = None  # the column's own value; any other number as the column spells it
+    # The column's own value; any other number as the column spells it; for a value that the column
+    # lacks, or a `request` that no column answers, the caller's words.
+    value: str | None = None
     op: Literal["at_least", "at_most", "about"] | None = None
     strict: bool = False  # "more than" or "under": the bound itself is left out
     # `select`: from 1; -1 for the last; none for the row just told of. `more`: a row turned down
@@ -53,7 +60,8 @@ class Hypothesis(Struct, frozen=True, omit_defaults=True):
     tags: str | None = None
     keys: str | None = None
     text: str | None = None
-    confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0  # the recogniser's
+    certainty: tuple[float, ...] = ()  # the reader's chance for each act; none if it has no doubt
 
 
 class SystemAct(Struct, frozen=True, omit_defaults=True):

@@ -2,10 +2,13 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from urllib.parse import unquote_plus
 
+from msgspec.structs import replace
+
 from askwise.database.catalogue import Catalogue
-from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language.generation.descriptions import Describer
 from askwise.runtime.language.generation.prompts import Speaker
 from askwise.runtime.language.grammar import Sentences
@@ -38,6 +41,18 @@ class Language:
     def parse(self, text: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
         """The acts in a caller's words, said in reply to `prompt`."""
         return self._parser.parse(text, prompt)
+
+    def read(
+        self, hypotheses: Sequence[Hypothesis], prompt: SystemAct, now: datetime
+    ) -> tuple[Hypothesis, ...]:
+        """An N-best list with acts for its words, best first. Entries that have acts are kept."""
+        read = []
+        for hypothesis in hypotheses:
+            if hypothesis.acts is None:
+                words = unquote_plus(hypothesis.tags) if hypothesis.tags else hypothesis.text
+                hypothesis = replace(hypothesis, acts=self.parse(words or "", prompt))
+            read.append(hypothesis)
+        return tuple(read)
 
     def interpret(self, tags: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
         """The acts in an interpretation from `grammar`."""

@@ -3,12 +3,21 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import cast
 
 from askwise.runtime.calllog.reader import is_log, read_calls
 from askwise.runtime.calllog.records import Act, LoggedCall
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.trainer.corpus import dstc, sgd
-from askwise.trainer.corpus.dialogues import Dialogue, Heard, Prompt, Reply, Turn, read_lines
+from askwise.trainer.corpus.dialogues import (
+    CallerType,
+    Dialogue,
+    Heard,
+    Prompt,
+    Reply,
+    Turn,
+    read_lines,
+)
 
 BOUNDS = {
     "at_least": ("at least", "more than"),
@@ -16,6 +25,9 @@ BOUNDS = {
     "about": ("about",) * 2,
 }
 SGD_FILES = "dialogues_*.json"
+# The caller's acts that corpora know by another name, or not at all.
+RENAMED = {"prefer": "inform", "okay": "ack", "show": "more"}
+RENAMED |= dict.fromkeys(("back", "wait", "faq", "unknown"), "other")
 
 
 def read_dialogues(*sources: str | Path) -> list[Dialogue]:
@@ -76,7 +88,7 @@ def prompts(act: Act) -> Iterator[Prompt]:
 def replies(acts: Sequence[CallerAct], asked: str | None) -> tuple[Reply, ...]:
     return tuple(
         Reply(
-            "inform" if act.type == "prefer" else "other" if act.type == "back" else act.type,
+            cast(CallerType, RENAMED.get(act.type, act.type)),
             act.slot or (asked if act.type == "dontcare" else None),
             f"{BOUNDS[act.op][act.strict]} {act.value}" if act.op and act.value else act.value,
         )
