@@ -21,7 +21,7 @@ from askwise.runtime.dialogue.policy import KINDS, Policy, Thresholds
 from askwise.runtime.task import Task
 
 APPLICATION = int.from_bytes(b"AskM")  # SQLite's `application_id`
-FORMAT = 1  # SQLite's `user_version`
+FORMAT = 2  # SQLite's `user_version`
 
 
 class Training(msgspec.Struct, frozen=True):

@@ -3,19 +3,16 @@
 Everything here also works with `NUMBA_DISABLE_JIT=1`, so a debugger can step through a dialogue.
 """
 
-import hashlib
-import inspect
-import os
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints, overload
 
 import numba
 import numpy as np
 from numba import extending
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
+
+from askwise.runtime.dialogue.disk_cache import cached_jit
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
@@ -68,25 +65,7 @@ def compiled(function: F) -> F:
 
 def entry(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
-    jit = partial(numba.njit, function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
-    try:
-        return cast(F, jit(cache=True))
-    except RuntimeError:  # no folder can be written, as in a read-only container
-        return cast(F, jit())
-    finally:
-        numba.config.CACHE_DIR = usual
-
-
-@cache
-def _cache_folder(package: Path) -> str:
-    """A folder named after the code, since numba misses a change in a callee's file."""
-    files = sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    sources = [file.read_bytes() for file in files]
-    digest = hashlib.sha256(b"".join(code for code in sources if b"compiled import" in code))
-    home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("askwise") / "compiled"
-    return str(Path(home, digest.hexdigest()[:16]))
+    return cast(F, cached_jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS))
 
 
 def count_bits(word: np.uint64) -> int:
