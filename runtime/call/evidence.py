@@ -1,16 +1,20 @@
 """From the caller's acts to the concepts that the core takes: values become sets of values."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
 from askwise.database.units import CLOCK, DATE
-from askwise.runtime.call.search import Search
 from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES
+
+if TYPE_CHECKING:
+    from askwise.runtime.call.search import Search
 
 T = TypeVar("T")
 

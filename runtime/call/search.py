@@ -11,8 +11,9 @@ import numpy as np
 from msgspec import Struct
 
 from askwise.database.catalogue import Constraint
+from askwise.runtime.call.evidence import concepts
 from askwise.runtime.dialogue import state
-from askwise.runtime.dialogue.acts import CallerAct, SystemAct, SystemActType
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct, SystemActType
 from askwise.runtime.dialogue.bitsets import pack, unpack
 from askwise.runtime.dialogue.compiled import layout
 from askwise.runtime.dialogue.manager import GREEDILY, NOTES_PER_SLOT, advance
@@ -97,6 +98,48 @@ class Search:
         self.index, self.options, self.order = index, memory.options, memory.order
         self.keys = index.keys + memory.extras
         self._mount(bytearray(memory.core))
+        self._offer: list[int] = []
+
+    def hear(self, hypotheses: Sequence[Hypothesis], question: SystemAct) -> bool:
+        """Weigh an N-best list and let the policy act. False if it holds nothing for the search."""
+        heard = concepts(self, hypotheses, question)
+        if heard:
+            self._offer = self.advance(heard)
+        return bool(heard)
+
+    def proceed(self) -> None:
+        """Let the policy act on nothing heard: the greeting, or the first question."""
+        self._offer = self.advance([])
+
+    def show(self) -> bool:
+        """Stop asking, and make the offer as soon as nothing is in doubt."""
+        self.slots["asks"] = 3
+        self.call["action"], self.call["slot"] = state.GREET, NONE
+        self.proceed()
+        return True
+
+    def refused(self, rows: Sequence[int]) -> None:
+        """The caller turned down these rows, all those offered so far, and gave no reason."""
+        others = [row for row in self.rows(len(rows) + OFFERED) if row not in rows]
+        self._offer = others[:OFFERED]
+
+    def refresh(self) -> None:
+        """Query again, after the model's rows have changed."""
+        self.call["action"], self.call["slot"] = state.GREET, NONE
+        self.call["result"] = state.STALE
+        self.proceed()
+
+    def offer(self) -> list[int]:
+        """The rows of a `present` that the policy has chosen during this turn."""
+        return self._offer
+
+    def count(self) -> int:
+        """How many rows meet the HIGH constraints."""
+        return self.matching()[0]
+
+    def examples(self, column: str) -> tuple[Constraint, ...]:
+        """The commonest answers for a column among the rows that meet the other constraints."""
+        return self.available(self.slot(column))
 
     def _mount(self, core: bytearray) -> None:
         self.core = core

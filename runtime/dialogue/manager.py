@@ -27,11 +27,11 @@ from askwise.runtime.dialogue.state import (
     Domain,
     Slot,
 )
+from askwise.runtime.dialogue.thresholds import STALLS as STALLS
 from askwise.runtime.dialogue.tracking.belief import believe
 from askwise.runtime.dialogue.tracking.levels import track_levels
 from askwise.runtime.dialogue.tracking.observation import listen
 
-STALLS = 5  # turns running with nothing heard, after which the system gives up
 NOTES_PER_SLOT = CANDIDATES + 2  # the room that `advance` needs in `notes`
 GREEDILY = -1.0  # the `luck` that explores nothing
 

@@ -1,6 +1,7 @@
 """What a policy is, and which actions any policy may take."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +65,18 @@ class Policy(NamedTuple):
     table: NDArray[np.int8] = np.zeros((0, 0), np.int8)  # [state, rank]: the best actions, or NONE
     ear: Floats = np.zeros((LAYERS, WIDTH, WIDTH), np.float32)  # weighs what was heard
     actor: Floats = np.zeros((LAYERS, WIDTH, WIDTH), np.float32)  # chooses the action
+
+    def stored(self) -> tuple[str, dict[str, float], dict[str, NDArray[Any]]]:
+        """What a model file keeps: the learner's name, the thresholds and the arrays."""
+        arrays = {name: part for name, part in self._asdict().items() if type(part) is np.ndarray}
+        return KINDS[self.kind], self.thresholds._asdict(), arrays
+
+    @classmethod
+    def restore(
+        cls, learner: str, thresholds: Mapping[str, float], arrays: Mapping[str, NDArray[Any]]
+    ) -> "Policy":
+        """The policy that `stored` gave, in this release or an earlier one."""
+        return cls(KINDS.index(learner), Thresholds(**thresholds), **arrays)
 
     def check(self, slots: int) -> None:
         """Refuse arrays that compiled code, which checks no index, would read beyond."""
