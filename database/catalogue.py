@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Literal, TypeAlias
 
@@ -11,9 +11,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from askwise.database.identity import Written, row_keys, tells_apart
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import (
     CLOCK,
+    CURRENCIES,
     DATE,
     UNITS,
     convert,
@@ -75,6 +77,7 @@ class Column:
     texts: tuple[str, ...] = ()  # the distinct cells as written, if they are not just `values`
     cells: NDArray[np.int32] | None = None  # with `texts`: each row's index among them, or -1
     members: NDArray[np.int32] | None = None  # a list's items: pairs of (text, value) indices
+    interest: float = 0.5  # how likely a caller is to have a wish for it, and to know the answer
 
     def cell(self, row: int) -> str:
         """The cell's text, trimmed."""
@@ -264,12 +267,26 @@ def _bytes(number: float, unit: str) -> float | None:
     return number * math.pow(1024, round(math.log10(UNITS[unit].factor) / 3))
 
 
+class Omissions(Struct, frozen=True):
+    """What a table held and its catalogue does not. It is for the owner, and never stored."""
+
+    columns: dict[str, str] = {}  # why each column was withheld
+    rows: dict[str, int] = {}  # how many rows were left out for each reason
+
+
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """The rows on offer, by column. Hidden columns are not in it."""
+    """The rows on offer, by column. Withheld columns and unsellable rows are not in it."""
 
     columns: Mapping[str, Column]  # in the table's order
     noun: str  # what one row is: "computer"
+    price: str | None = None  # the column that the customer pays
+    unspoken: Mapping[str, Written] = field(default_factory=dict)  # SKUs, handles and barcodes
+    unavailable: tuple[str, ...] = ()  # names of rows that cannot be sold, and of no other row
+    options: tuple[str, ...] = ()  # the columns in which the variants of a product differ
+    products: NDArray[np.int32] | None = None  # each row's product, where rows are variants
+    identity: tuple[str, ...] | None = None  # the columns that keys come from, once restocked
+    omissions: Omissions = field(default_factory=Omissions, repr=False)  # never stored
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes)
@@ -281,3 +298,46 @@ class Catalogue:
 
     def row(self, index: int) -> Row:
         return {name: column.cell(index) for name, column in self.columns.items()}
+
+    def identifiers(self, row: int) -> Row:
+        """The row's SKU, barcode and the like. They go with a pick, and are never spoken."""
+        return {
+            name: texts[codes[row]] if codes[row] >= 0 else ""
+            for name, (texts, codes) in self.unspoken.items()
+        }
+
+    def key(self, row: int) -> int:
+        """A row's identity, under 2**48. It outlasts a new order, price or count of stock."""
+        return int(self._keys[row])
+
+    def locate(self, key: int) -> int | None:
+        """The row that has this key, if it is still on offer."""
+        found = np.flatnonzero(self._keys == key)
+        return int(found[0]) if len(found) else None
+
+    @cached_property
+    def key_columns(self) -> tuple[str, ...]:
+        """An identifier, or else the name, that with the options tells rows apart. Or nothing."""
+        if self.identity is not None:
+            return self.identity
+        positions = {str(len(self) - 1), str(len(self))}  # the last of a column of row numbers
+        leads = [name for name, (texts, _) in self.unspoken.items() if positions.isdisjoint(texts)]
+        leads += [name for name, column in self.columns.items() if column.role == "name"]
+        for lead in leads:
+            for names in ((lead,), (lead, *self.options)):
+                codes = [self._written(name)[1] for name in names]
+                if (codes[0] >= 0).all() and tells_apart(codes):
+                    return names
+        return ()
+
+    @cached_property
+    def _keys(self) -> NDArray[np.int64]:
+        lasting = [
+            column.written
+            for name, column in self.columns.items()
+            if name != self.price and column.unit not in CURRENCIES
+        ]
+        return row_keys(len(self), [*map(self._written, self.key_columns)] or lasting, lasting)
+
+    def _written(self, name: str) -> Written:
+        return self.unspoken[name] if name in self.unspoken else self.columns[name].written

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from askwise.database.catalogue import Catalogue
 from askwise.database.inference.columns import understand
-from askwise.database.inference.roles import assign_roles
+from askwise.database.inference.roles import assign_roles, price_of
 from askwise.database.matching import fold
 from askwise.database.readers.formats import Source
 
@@ -24,7 +24,8 @@ def build_catalogue(
         for name, cells in source.table.items()
     ]
     columns = assign_roles(columns, slots, noun, naming)
-    return Catalogue({c.name: replace(c, label=labels.get(c.name, c.label)) for c in columns}, noun)
+    labelled = {c.name: replace(c, label=labels.get(c.name, c.label)) for c in columns}
+    return Catalogue(labelled, noun, price_of(columns))
 
 
 def restock_catalogue(old: Catalogue, source: Source) -> Catalogue:
@@ -41,5 +42,5 @@ def restock_catalogue(old: Catalogue, source: Source) -> Catalogue:
             odd = next((v for v in column.values if like.number(v) is None), column.values[0])
             held = f"numbers in {like.unit}" if like.unit else "numbers"
             raise ValueError(f"column {name!r} held {held}, and now it holds {odd!r}")
-        columns[name] = replace(column, role=like.role, label=like.label)
-    return Catalogue(columns, old.noun)
+        columns[name] = replace(column, role=like.role, label=like.label, interest=like.interest)
+    return Catalogue(columns, old.noun, old.price, identity=old.key_columns)

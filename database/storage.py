@@ -2,17 +2,20 @@
 
 `catalogue` holds the rows for people to read. Loading reads only `catalogue_columns`, which holds
 the same cells dictionary-encoded, so that its time hardly depends on the number of rows.
+`catalogue_facts` holds the rest as one MessagePack record; the oldest models have none.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.database.inference.roles import interest_of, price_of
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -22,18 +25,32 @@ _FIELDS = (
 )
 
 
+class _Facts(msgspec.Struct):
+    """What a catalogue knows beyond its columns' cells."""
+
+    price: str | None
+    unspoken: dict[str, tuple[tuple[str, ...], bytes]]
+    unavailable: tuple[str, ...]
+    options: tuple[str, ...]
+    products: bytes | None
+    identity: tuple[str, ...] | None
+    columns: dict[str, dict[str, Any]]  # further fields of each column
+
+
 def quote(name: str) -> str:
     """A name as an SQL identifier."""
     return '"' + name.replace('"', '""') + '"'
 
 
 def save_catalogue(catalogue: Catalogue, db: Database) -> None:
-    """Write the catalogue's three tables to a database that does not have them."""
+    """Write the catalogue's tables to a database that does not have them."""
     columns = catalogue.columns.values()
     cells = (np.array([*c.written[0], None], object)[c.written[1]] for c in columns)
     with db.conn:
         db.conn.execute("create table catalogue_noun (noun text)")
         db.conn.execute("insert into catalogue_noun values (?)", [catalogue.noun])
+        db.conn.execute("create table catalogue_facts (facts blob)")
+        db.conn.execute("insert into catalogue_facts values (?)", [pack_facts(catalogue)])
         db.conn.execute(f"create table catalogue_columns ({_FIELDS})")
         db.conn.executemany(
             f"insert into catalogue_columns values (?{', ?' * _FIELDS.count(',')})",
@@ -68,17 +85,52 @@ def load_catalogue(db: Database) -> Catalogue:
     nouns = db.execute("select noun from catalogue_noun").fetchall()
     if not nouns or len({len(column.codes) for column in columns.values()}) != 1:
         raise ValueError("the stored catalogue is damaged")
-    return Catalogue(columns, nouns[0][0])
+    if db.table("catalogue_facts").exists():
+        packed = db.execute("select facts from catalogue_facts").fetchone()[0]
+        return _with_facts(columns, nouns[0][0], msgspec.msgpack.decode(packed, type=_Facts))
+    columns = {name: replace(c, interest=interest_of(c)) for name, c in columns.items()}
+    return Catalogue(columns, nouns[0][0], price_of(columns.values()))
+
+
+def pack_facts(catalogue: Catalogue) -> bytes:
+    """All that the catalogue knows beyond its columns' cells, as it is stored."""
+    facts = _Facts(
+        catalogue.price,
+        {name: (tuple(texts), _blob(codes)) for name, (texts, codes) in catalogue.unspoken.items()},
+        catalogue.unavailable,
+        catalogue.options,
+        None if catalogue.products is None else _blob(catalogue.products),
+        catalogue.identity,
+        {name: {"interest": column.interest} for name, column in catalogue.columns.items()},
+    )
+    return msgspec.msgpack.encode(facts)
+
+
+def _with_facts(columns: dict[str, Column], noun: str, facts: _Facts) -> Catalogue:
+    return Catalogue(
+        {name: replace(column, **facts.columns[name]) for name, column in columns.items()},
+        noun,
+        facts.price,
+        {name: (texts, _integers(codes)) for name, (texts, codes) in facts.unspoken.items()},
+        facts.unavailable,
+        facts.options,
+        None if facts.products is None else _integers(facts.products),
+        facts.identity,
+    )
 
 
 def _encode(column: Column) -> list[object]:
     codes, cells, members = (
-        None if array is None else array.astype("<i4").tobytes()
+        None if array is None else _blob(array)
         for array in (column.codes, column.cells, column.members)
     )
     values, texts = (msgspec.json.encode(t).decode() for t in (column.values, column.texts))
     about = [column.name, column.label, column.kind, column.role, column.unit, column.continuous]
     return [*about, values, texts, codes, column.numbers.astype("<f8").tobytes(), cells, members]
+
+
+def _blob(integers: NDArray[np.int32]) -> bytes:
+    return integers.astype("<i4").tobytes()
 
 
 def _integers(blob: bytes) -> NDArray[np.int32]:

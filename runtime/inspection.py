@@ -10,7 +10,7 @@ import numpy as np
 from jellyfish import metaphone
 from msgspec import Struct
 
-from askwise.database.catalogue import Column, Kind, Role
+from askwise.database.catalogue import Catalogue, Column, Kind, Role
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.task import blame, read_source, read_task, understand
@@ -62,6 +62,22 @@ def inspect(path: str | Path | None = None, slots: Sequence[str] | None = None) 
         sheets=tuple(filter(None, source.sheets)),
         skipped_sheets=source.skipped,
     )
+
+
+def disclosure(catalogue: Catalogue) -> list[str]:
+    """Lines that tell the owner what callers can hear, and what was kept from them and why."""
+    lines = [f"Callers can hear: {', '.join(catalogue.columns)}."]
+    if catalogue.price:
+        lines.append(f"The customer pays: {catalogue.price}.")
+    if catalogue.unspoken:
+        lines.append(f"Sent with a pick, and never spoken: {', '.join(catalogue.unspoken)}.")
+    by_reason = defaultdict(list)
+    for name, reason in catalogue.omissions.columns.items():
+        by_reason[reason].append(name)
+    lines += [f"Withheld ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
+    for reason, count in catalogue.omissions.rows.items():
+        lines.append(f"Left out: {count:,} {'row' if count == 1 else 'rows'} ({reason}).")
+    return lines
 
 
 def _report(column: Column, language: Language) -> ColumnReport:

@@ -1,7 +1,7 @@
 """Which column names a row, which are worth asking about, and which are only answered."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -59,7 +59,18 @@ def assign_roles(
             assigned.append(replace(column, role="name", kind="text", numbers=np.empty(0)))
         else:
             assigned.append(replace(column, role="answer" if column.name in told else "filter"))
-    return assigned
+    return [replace(column, interest=interest_of(column)) for column in assigned]
+
+
+def price_of(columns: Iterable[Column]) -> str | None:
+    """The column that the customer pays."""
+    prices = [c.name for c in columns if c.kind == "number" and _says(_PRICE, c)]
+    return min(prices, key=len, default=None)
+
+
+def interest_of(column: Column) -> float:
+    """How likely a caller is to have a wish for the column, and to know the answer."""
+    return 0.0 if column.kind == "text" or not column.values else _answerable(column) / 1.5
 
 
 def is_bookkeeping(column: Column) -> bool:
@@ -137,8 +148,7 @@ def _choose_slots(columns: Sequence[Column]) -> list[str]:
     return [column.name for column in chosen]
 
 
-def _worth(column: Column, answers: NDArray[np.int64]) -> float:
-    """How good a question is: callers can answer it, and the answer narrows the search."""
+def _answerable(column: Column) -> float:
     if _says(_PRICE, column):
         answerable = 1.3
     elif _says(_WANTED, column):
@@ -149,6 +159,11 @@ def _worth(column: Column, answers: NDArray[np.int64]) -> float:
         answerable = 0.9 if column.unit in CURRENCIES else 0.4 if column.unit else 0.25
     else:
         answerable = {"flag": 0.8, "number": 0.7}.get(column.kind, 1.0)
+    return answerable
+
+
+def _worth(column: Column, answers: NDArray[np.int64]) -> float:
+    answerable = _answerable(column)
     answerable *= 0.5 if _words(column) > 3 else 0.8 if answers.max() > 50 else 1
     information = min(_entropy(answers[answers > 0]), 2)
     return float(answerable * (information / 2) ** 0.3 * (answers > 0).mean() ** 0.5)
