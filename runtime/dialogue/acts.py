@@ -62,6 +62,7 @@ class Hypothesis(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] = 1.0  # the recogniser's
     certainty: tuple[float, ...] = ()  # the reader's chance for each act; none if it has no doubt
+    skipped: tuple[str, ...] = ()  # runs of words that the reader could not place
 
 
 class SystemAct(Struct, frozen=True, omit_defaults=True):
