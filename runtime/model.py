@@ -58,6 +58,11 @@ class Model:
             digest.update(cells.tobytes())
         return digest.hexdigest()
 
+    @cached_property
+    def state_fingerprint(self) -> str:
+        """Equal for models that can carry on each other's calls."""
+        return self.fingerprint
+
     def save(self, path: str | Path) -> None:
         """Write the file whole or not at all."""
         path = Path(path).resolve()

@@ -11,15 +11,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import json
 
 from askwise.runtime.calllog import schema
-from askwise.runtime.server.tickets import Ticket
 
 if TYPE_CHECKING:
     from askwise.runtime.agent import Turn
+    from askwise.runtime.model import Model
 
 PATIENCE = 0.5  # seconds that a turn waits for a lock, before turns go to the spare log
 HELD = 20_000  # rows kept in memory while neither log can be written
@@ -32,6 +32,15 @@ INSERT = {
     for table, (columns, _) in schema.TABLES.items()
 }
 logger = logging.getLogger("askwise")
+
+
+class Place(NamedTuple):
+    """Where a turn stands in its call."""
+
+    call: str
+    number: int
+    id: int  # tells apart the answers to one prompt
+    parent: int  # the `id` of the turn before
 
 
 class CallLog:
@@ -57,17 +66,17 @@ class CallLog:
             if error.sqlite_errorcode & 0xFF not in PASSING:
                 raise ValueError(f"cannot use {path} as a call log: {error}") from error
 
-    def add(self, ticket: Ticket, parent: int, turn: Turn, act: dict[str, Any]) -> None:
+    def add(self, place: Place, model: Model, turn: Turn, act: dict[str, Any]) -> None:
         row = (
-            ticket.call, ticket.number, ticket.turn, parent, time.time(), ticket.model,
+            *place, time.time(), model.fingerprint,
             turn.outcome, int(turn.done), turn.matches,
             _text(turn.hypotheses), _text(act), _text(turn.slots), turn.say,
             turn.chosen and _text(turn.chosen),
         )  # fmt: skip
         self._write("turns", row)
 
-    def hang_up(self, ticket: Ticket) -> None:
-        self._write("hangups", (ticket.call, time.time()))
+    def hang_up(self, call: str) -> None:
+        self._write("hangups", (call, time.time()))
 
     @contextmanager
     def together(self) -> Iterator[None]:

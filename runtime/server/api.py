@@ -2,19 +2,14 @@
 
 import codecs
 from collections.abc import Callable
-from typing import Annotated, NamedTuple, TypeVar
-from urllib.parse import parse_qsl
-from wsgiref.types import WSGIEnvironment
+from typing import Annotated, Any
 
 from flask import Blueprint, Response, request
 from msgspec import DecodeError, Meta, Struct, json, structs
-from werkzeug.exceptions import RequestEntityTooLarge
-from werkzeug.wsgi import get_content_length, get_input_stream
 
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
-from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, Exchange, Refused, Reply
-
-T = TypeVar("T")
+from askwise.runtime.server.exchange import Exchange, Refused, Reply
+from askwise.runtime.server.web import is_audio, json_response, read_body, shown_token
 
 CALLS = "/api/calls"
 
@@ -38,67 +33,44 @@ class SentHypothesis(Struct):
             raise ValueError("a hypothesis needs `text`, `acts` or `keys`")
 
 
-class Heard(Struct):
+class StartRequest(Struct):
+    """What is known of a call as it begins."""
+
+    caller: Annotated[str, Meta(max_length=200)] | None = None  # a phone number
+
+
+class TurnRequest(Struct):
     """An N-best list, best first. An empty one means that nothing was heard."""
 
     hypotheses: list[SentHypothesis]
 
 
-class Answer(NamedTuple):
-    """A whole response, which no cache may keep."""
-
-    body: bytes
-    content_type: str = "application/json"
-    status: int = 200
-
-    @property
-    def headers(self) -> list[tuple[str, str]]:
-        challenge = [("www-authenticate", "Bearer")] * (self.status == 401)
-        return [("content-type", self.content_type), ("cache-control", "no-store"), *challenge]
-
-    def response(self) -> Response:
-        return Response(self.body, self.status, self.headers)
-
-
-class Api:
+def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint:
     """`document` writes a reply as VoiceXML, for clients that ask to see that too."""
+    routes = Blueprint("api", __name__)
 
-    def __init__(self, exchange: Exchange, document: Callable[[Reply], str]) -> None:
-        self._exchange, self._document = exchange, document
+    @routes.post(CALLS)
+    def start() -> Response:
+        sent = _decode(read_body().strip() or b"{}", StartRequest)
+        return answer(exchange.start(token=shown_token(), caller=sent.caller))
 
-    def start(self, environ: WSGIEnvironment) -> Answer:
-        _decode(read_body(environ).strip() or b"{}", object)
-        return self._answer(environ, self._exchange.start(token=shown_token(environ)))
+    @routes.post(f"{CALLS}/<ticket>")
+    def reply(ticket: str) -> Response:
+        if is_audio(request.environ):
+            return answer(exchange.hear(ticket, read_body()))
+        sent = _decode(read_body(), TurnRequest)
+        return answer(exchange.reply(ticket, [_hypothesis(entry) for entry in sent.hypotheses]))
 
-    def reply(self, environ: WSGIEnvironment, ticket: str) -> Answer:
-        if is_audio(environ):
-            return self._answer(environ, self._exchange.hear(ticket, read_body(environ, MAX_AUDIO)))
-        hypotheses = [_hypothesis(sent) for sent in _decode(read_body(environ), Heard).hypotheses]
-        return self._answer(environ, self._exchange.reply(ticket, hypotheses))
+    @routes.delete(f"{CALLS}/<ticket>")
+    def hang_up(ticket: str) -> Response:
+        exchange.hang_up(ticket)
+        return Response(status=204)
 
-    def blueprint(self) -> Blueprint:
-        routes = Blueprint("api", __name__)
-
-        @routes.post(CALLS)
-        def start() -> Response:
-            return self.start(request.environ).response()
-
-        @routes.post(f"{CALLS}/<ticket>")
-        def reply(ticket: str) -> Response:
-            return self.reply(request.environ, ticket).response()
-
-        @routes.delete(f"{CALLS}/<ticket>")
-        def hang_up(ticket: str) -> Response:
-            self._exchange.hang_up(ticket)
-            return Response(status=204)
-
-        return routes
-
-    def _answer(self, environ: WSGIEnvironment, reply: Reply) -> Answer:
+    def answer(reply: Reply) -> Response:
         turn = reply.turn
-        body: dict[str, object] = {  # described by `openapi.Turn`
+        body: dict[str, object] = {  # described by `openapi.TurnResponse`
             "call": reply.call,
-            "next": f"{environ.get('SCRIPT_NAME', '')}{CALLS}/{reply.ticket}",
+            "next": f"{request.script_root}{CALLS}/{reply.ticket}",
             "done": turn.done,
             "say": turn.say,
             "act": reply.act,
@@ -106,43 +78,18 @@ class Api:
             "heard": turn.heard,
             "words": turn.hypotheses[0].text if turn.hypotheses else None,
             "matches": turn.matches,
+            "rows": len(exchange.agent.model.catalogue),
             "outcome": turn.outcome,
             "chosen": turn.chosen,
         }
-        if "voicexml" in _query(environ):
-            body["voicexml"] = self._document(reply)
-        return Answer(json.encode(body))
+        if request.query_string and "voicexml" in request.args:
+            body["voicexml"] = document(reply)
+        return json_response(body)
+
+    return routes
 
 
-def shown_token(environ: WSGIEnvironment) -> str | None:
-    """The shared token as a request shows it: in a Bearer header, or in the URL."""
-    scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return str(token.strip()) if scheme.lower() == "bearer" else _query(environ).get("token")
-
-
-def _query(environ: WSGIEnvironment) -> dict[str, str]:
-    query = environ.get("QUERY_STRING")
-    return dict(parse_qsl(query, keep_blank_values=True)) if query else {}
-
-
-def read_body(environ: WSGIEnvironment, limit: int = MAX_BODY) -> bytes:
-    """A request's body, in a fraction of the time that `request.get_data` takes."""
-    if (get_content_length(environ) or 0) <= limit:
-        body = get_input_stream(environ).read(limit + 1)
-        if len(body) <= limit:
-            return body
-    raise RequestEntityTooLarge(f"the body is over the limit of {limit:,} bytes")
-
-
-def is_audio(environ: WSGIEnvironment) -> bool:
-    return str(environ.get("CONTENT_TYPE", "")).lower().startswith("audio/")
-
-
-def json_response(body: object, status: int = 200) -> Response:
-    return Answer(json.encode(body), status=status).response()
-
-
-def _decode(body: bytes, kind: type[T]) -> T:
+def _decode(body: bytes, kind: Any) -> Any:
     try:
         return json.decode(body.removeprefix(codecs.BOM_UTF8), type=kind)
     except (DecodeError, UnicodeError, RecursionError) as error:

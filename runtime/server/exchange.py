@@ -1,29 +1,30 @@
-"""One turn of a served call, whatever carries it: check the ticket, run the agent, log, sign."""
+"""One turn of a served call, whatever carries it: open the ticket, run the agent, log, seal."""
 
 from __future__ import annotations
 
-import hashlib
 import hmac
 import secrets
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from msgspec import Struct, json, structs
+from msgspec import Struct, msgpack, structs
 
 from askwise.runtime.calllog.schema import call_prefix
-from askwise.runtime.calllog.writer import CallLog
-from askwise.runtime.dialogue.acts import Hypothesis, Note
-from askwise.runtime.server.tickets import Signer, Ticket
+from askwise.runtime.calllog.writer import CallLog, Place
+from askwise.runtime.dialogue.acts import Hypothesis, Note, SystemAct
+from askwise.runtime.server.current import CurrentAgent, PerModel
+from askwise.runtime.server.tickets import Sealer, Ticket
 
 if TYPE_CHECKING:
     from askwise.runtime.agent import Agent, Turn
     from askwise.runtime.speech import Listener
 
-MAX_BODY = 256 * 1024  # bytes
-MAX_AUDIO = 12 * 1024 * 1024  # bytes
+T = TypeVar("T")
+
 MAX_HYPOTHESES = 100
 MAX_ACTS = 50  # in one hypothesis
 MAX_TEXT = 2000  # characters in one hypothesis
@@ -47,7 +48,10 @@ class Reply(Struct):
 
 
 class Exchange:
-    """Keeps nothing about a call, so a retry, a restart or another replica gives the same reply."""
+    """Keeps nothing about a call, so a retry, a restart or another replica gives the same reply.
+
+    Threads may share it.
+    """
 
     def __init__(
         self,
@@ -56,56 +60,109 @@ class Exchange:
         log: CallLog | None = None,
         token: str | None = None,
         expiry: int = EXPIRY,
-        listener: Listener | None = None,
     ) -> None:
-        self.agent, self.log, self.listener = agent, log, listener
-        self._token, self._expiry = token or None, expiry
-        self._signer = Signer(secret, self._token)
-        self.model = agent.model.fingerprint[:16]
-        self._author = self.model, version("askwise")  # state from any other means nothing here
-        self._greeting = agent.start()
+        self.log = log
+        self.token = token or None
+        self._expiry = expiry
+        self._sealer = Sealer(secret, self.token)
+        self._release = version("askwise")
+        self._current = CurrentAgent(agent)
+        self._listener: PerModel[Listener] | None = None
         self._recordings = threading.Semaphore(MAX_RECORDINGS)
 
-    def start(self, note: Note | None = None, token: str | None = None) -> Reply:
-        """Begin a call. Only this needs the shared token: later turns show their ticket."""
-        if self._token and not hmac.compare_digest(
-            self._token.encode(), (token or "").encode(errors="replace")
-        ):
-            raise Refused(401, "this server needs its token, as a Bearer header or as ?token=")
-        now = time.time()
-        call = call_prefix(now) + secrets.token_hex(8)
-        turn = self.agent.start(note) if note else self._greeting
-        ticket = Ticket(call, int(now + 1 + self._expiry), *self._author, 0, 0, turn.state)
-        return self._answer(ticket, 0, turn)
+    @property
+    def agent(self) -> Agent:
+        """The agent in service. A restock replaces it."""
+        return self._current.agent
 
-    def reply(self, ticket: str, hypotheses: Sequence[Hypothesis]) -> Reply:
-        """Answer what was heard."""
+    @property
+    def listener(self) -> Listener | None:
+        return self._listener.current if self._listener else None
+
+    def per_model(self, build: Callable[[Agent], T]) -> PerModel[T]:
+        """Build something from the agent now, and again for each agent that replaces it."""
+        return self._current.per_model(build)
+
+    def listen_with(self, build: Callable[[Agent], Listener]) -> None:
+        """Take turns as audio too."""
+        self._listener = self.per_model(build)
+
+    def replace_agent(self, agent: Agent) -> None:
+        self._current.replace(agent)
+
+    def signature(self, text: str) -> str:
+        """A mark that every replica gives this text, and that nobody else can make."""
+        return self._sealer.digest(text.encode(errors="replace"), 12).hex()
+
+    def authorize(self, token: str | None) -> None:
+        shown = (token or "").encode(errors="replace")
+        if self.token and not hmac.compare_digest(self.token.encode(), shown):
+            raise Refused(401, "this server needs its token, as a Bearer header or as ?token=")
+
+    def start(
+        self, note: Note | None = None, token: str | None = None, caller: str | None = None
+    ) -> Reply:
+        """Begin a call. Only this needs the shared token: later turns show their ticket."""
+        self.authorize(token)
+        agent = self.agent
+        now = int(time.time())
+        turn = agent.start(note)
+        ticket = Ticket(
+            call=call_prefix(now) + secrets.token_hex(8),
+            started=now,
+            expires=now + 1 + self._expiry,
+            model=agent.model.state_fingerprint,
+            release=self._release,
+            number=0,
+            turn=0,
+            state=turn.state,
+        )
+        return self._answer(agent, ticket, 0, turn)
+
+    def reply(
+        self, ticket: str, hypotheses: Sequence[Hypothesis], played: int | None = None
+    ) -> Reply:
+        """Answer what was heard. After a barge-in, `played` is the characters of prompt heard."""
         last = self._open(ticket)
         _check_limits(hypotheses)
-        if (last.model, last.release) == self._author:
+        agent = self.agent
+        if self._can_read(agent, last):
+            now = datetime.fromtimestamp(last.started, UTC)
             try:
-                turn = self.agent.reply(last.state, hypotheses)
+                turn = agent.reply(last.state, hypotheses, now)
             except ValueError as error:
                 raise Refused(400, str(error)) from error
         else:
-            unread = tuple(structs.replace(entry, acts=()) for entry in hypotheses)
-            turn = structs.replace(self.agent.start("interrupted"), hypotheses=unread)
-        request = json.encode((last.turn, self.model, hypotheses))
-        identity = int.from_bytes(hashlib.blake2b(request, digest_size=6).digest())
-        new = Ticket(last.call, last.expires, *self._author, last.number + 1, identity, turn.state)
-        return self._answer(new, last.turn, turn)
+            turn = agent.start("interrupted")
+        request = msgpack.encode((last.turn, agent.model.fingerprint, hypotheses, played))
+        new = structs.replace(
+            last,
+            model=agent.model.state_fingerprint,
+            release=self._release,
+            number=last.number + 1,
+            turn=int.from_bytes(self._sealer.digest(request, 6)),
+            state=turn.state,
+        )
+        return self._answer(agent, new, last.turn, turn)
+
+    def prompt(self, ticket: str) -> SystemAct:
+        """The act that the caller is answering."""
+        last = self._open(ticket)
+        agent = self.agent
+        if self._can_read(agent, last):
+            return agent.prompt(last.state)
+        return agent.start().act
 
     def hear(self, ticket: str, wav: bytes) -> Reply:
         """Answer a recording, which is recognised and then forgotten."""
-        last = self._open(ticket)
-        if self.listener is None:
+        prompt = self.prompt(ticket)
+        listener = self.listener
+        if listener is None:
             raise Refused(415, "this server takes no audio; start it with --speech, or send JSON")
-        if (last.model, last.release) != self._author:
-            return self.reply(ticket, [])
         if not self._recordings.acquire(blocking=False):
             raise Refused(429, "too many recordings are waiting; send this one again shortly")
         try:
-            hypotheses = self.listener.hear(wav, self.agent.prompt(last.state))
+            hypotheses = listener.hear(wav, prompt)
         except ValueError as error:
             raise Refused(400, str(error)) from error
         finally:
@@ -114,29 +171,34 @@ class Exchange:
 
     def hang_up(self, ticket: str) -> None:
         """Note that the caller left at this turn."""
-        last = self._verify(ticket)
+        last = self._unseal(ticket)
         if self.log and last.state:
-            self.log.hang_up(last)
+            self.log.hang_up(last.call)
 
-    def _verify(self, text: str) -> Ticket:
-        ticket = self._signer.verify(text)
+    def _unseal(self, text: str) -> Ticket:
+        ticket = self._sealer.open(text)
         if ticket is None:
-            raise Refused(403, "this call's ticket was altered, or signed with another secret")
+            raise Refused(403, "this call's ticket was altered, or sealed with another secret")
         if ticket.expires < time.time():
             raise Refused(410, "this call has expired; start another")
         return ticket
 
     def _open(self, text: str) -> Ticket:
-        ticket = self._verify(text)
+        ticket = self._unseal(text)
         if not ticket.state:
             raise Refused(410, "this call has ended; start another")
         return ticket
 
-    def _answer(self, ticket: Ticket, parent: int, turn: Turn) -> Reply:
-        act = self.agent.describe(turn.act)
+    def _can_read(self, agent: Agent, ticket: Ticket) -> bool:
+        """Whether the ticket's state means anything to this agent."""
+        return ticket.model == agent.model.state_fingerprint and ticket.release == self._release
+
+    def _answer(self, agent: Agent, ticket: Ticket, parent: int, turn: Turn) -> Reply:
+        act = agent.describe(turn.act)
         if self.log:
-            self.log.add(ticket, parent, turn, act)
-        return Reply(ticket.call, self._signer.sign(ticket), turn, act)
+            place = Place(ticket.call, ticket.number, ticket.turn, parent)
+            self.log.add(place, agent.model, turn, act)
+        return Reply(ticket.call, self._sealer.seal(ticket), turn, act)
 
 
 def _check_limits(hypotheses: Sequence[Hypothesis]) -> None:

@@ -1,111 +1,185 @@
-"""Between granian and the app: gather each request's body, then answer it in turn on one thread.
+"""Between an ASGI server and the Flask app: gather each request's body, then run the app.
 
-granian's own WSGI gateway reads a body on the thread that runs the app. With one thread, a client
-that stalls mid-body stops every call. With many, turns fight over the interpreter, which costs half
-as much again and spoils the tail latency. Its RSGI callbacks have neither fault.
-
-Requests that are ready at the same moment are answered together, so their turns share one commit.
+A WSGI server reads a body on the thread that runs the app. With one thread, a client that stalls
+stops every call; with many, turns fight over the interpreter. Here the event loop waits for bodies,
+and runs the app only on whole requests. It also carries WebSockets, which WSGI cannot.
 """
 
+import asyncio
 import io
 import sys
-from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from contextlib import ExitStack, nullcontext
+from typing import Any, NamedTuple, NoReturn
 from wsgiref.types import WSGIEnvironment
 
-from granian.rsgi import HTTPProtocol, Scope, impl
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, RequestTimeout
+from werkzeug.wsgi import get_content_length
 
-from askwise.runtime.server.api import is_audio
 from askwise.runtime.server.app import App
-from askwise.runtime.server.exchange import MAX_AUDIO, MAX_BODY, MAX_RECORDINGS
+from askwise.runtime.server.exchange import MAX_RECORDINGS
+from askwise.runtime.server.sockets import Message, Receive, Send, WebSocket
+from askwise.runtime.server.web import body_limit, is_audio
 
-MOST_TOGETHER = 32  # so that the first of a crowd does not wait for the last
-
-
-class Gateway(impl.SyncRSGIApp):
-    def __init__(self, app: Callable[..., Iterable[bytes]], *_: object) -> None:
-        self.app = app
-        self.recordings = ThreadPoolExecutor(MAX_RECORDINGS + 1)  # the last one turns them away
-        log = app.exchange.log if isinstance(app, App) else None
-        self._together = log.together if log else nullcontext
-        self._ready: list[_Request] = []
-
-    def on_request(self, proto: HTTPProtocol, scope: Scope) -> None:
-        request = _Request(self, proto, _environ(scope))
-        request.reader.read(request.gather, proto.close)
-
-    def queue(self, request: "_Request") -> None:
-        self._ready.append(request)
-        if len(self._ready) == 1:  # a read past the end calls back after the others now waiting
-            request.reader.read(self._answer_ready, self._answer_ready)
-        elif len(self._ready) == MOST_TOGETHER:
-            self._answer_ready()
-
-    def _answer_ready(self, *_: object) -> None:
-        requests, self._ready = self._ready, []
-        _answer(requests, self._together())
+BODY_SECONDS = 10  # to send a body
+SLOWEST_UPLOAD = 16_000  # bytes a second: each such amount received earns a further second
+MOST_DISCARDED = 64 * 1024 * 1024  # bytes of an oversized body that are read and dropped
+MOST_TOGETHER = 32  # requests in one commit, so that the first does not wait long for the last
 
 
-class _Request:
-    def __init__(self, gateway: Gateway, proto: HTTPProtocol, environ: WSGIEnvironment) -> None:
-        self.gateway, self.proto, self.environ = gateway, proto, environ
-        self.reader, self.body = proto.reader(), bytearray()
+class WholeResponse(NamedTuple):
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes
 
-    def gather(self, data: bytes, ended: bool) -> None:
-        self.body += data
-        size, declared = len(self.body), int(self.environ.get("CONTENT_LENGTH", -1))
-        audio, ended = is_audio(self.environ), ended or size == declared
-        if not ended and max(size, declared) <= (MAX_AUDIO if audio else MAX_BODY):
-            self.reader.read(self.gather, self.proto.close)
-        elif audio or not ended:  # recognition is slow, and an oversized body is still being read
-            self.discard(b"", ended)
-            self.gateway.recordings.submit(_answer, [self], nullcontext())
+
+class Gateway:
+    """An ASGI application. `resources` are closed when the server stops."""
+
+    def __init__(self, app: App, resources: ExitStack) -> None:
+        self._app = app
+        self._resources = resources
+        self._pool = ThreadPoolExecutor(MAX_RECORDINGS + 1)  # the last thread turns recordings away
+        self._waiting: list[tuple[WSGIEnvironment, asyncio.Future[WholeResponse]]] = []
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            await self._http(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await self._websocket(WebSocket(scope, receive, send))
         else:
-            self.gateway.queue(self)
+            await self._lifespan(receive, send)
 
-    def discard(self, _: bytes, ended: bool) -> None:
-        """Read the rest of an oversized body, or the client would never read the refusal."""
-        if not ended:
-            self.reader.read(self.discard, self.proto.close)
+    async def _http(self, scope: Message, receive: Receive, send: Send) -> None:
+        environ = _environ(scope)
+        try:
+            environ["wsgi.input"] = io.BytesIO(await _read_body(environ, receive))
+        except HTTPException as error:
+            environ["wsgi.input"] = _Unreadable(error)
+        except ConnectionError:
+            return  # the client left, so there is nobody to answer
 
-    def respond(self) -> tuple[int, list[tuple[str, str]], bytes]:
-        app, environ, head = self.gateway.app, self.environ, list[Any]()
-        stream = environ["wsgi.input"] = io.BytesIO(self.body)
-        if isinstance(app, App) and (turn := app.turn(environ)):
-            return turn.status, turn.headers, turn.body
-        stream.seek(0)
-        body = b"".join(app(environ, lambda *start: head.extend(start)))
-        return int(head[0][:3]), head[1], body
+        if is_audio(environ) or scope["path"] in self._app.slow_paths:
+            loop = asyncio.get_running_loop()
+            response = await loop.run_in_executor(self._pool, self._run_app, environ)
+        else:
+            response = await self._queue(environ)
+
+        headers = [
+            (name.lower().encode(), text.encode("latin-1")) for name, text in response.headers
+        ]
+        await send({"type": "http.response.start", "status": response.status, "headers": headers})
+        await send({"type": "http.response.body", "body": response.body})
+
+    def _queue(self, environ: WSGIEnvironment) -> asyncio.Future[WholeResponse]:
+        """Answer a request together with the others that are ready, so that they share a commit."""
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_soon(self._answer_waiting)
+        response: asyncio.Future[WholeResponse] = loop.create_future()
+        self._waiting.append((environ, response))
+        return response
+
+    def _answer_waiting(self) -> None:
+        batch = self._waiting[:MOST_TOGETHER]
+        del self._waiting[:MOST_TOGETHER]
+        log = self._app.exchange.log
+        try:
+            with log.together() if log else nullcontext():
+                responses = [self._run_app(environ) for environ, _ in batch]
+        except Exception as error:
+            for _, future in batch:
+                future.set_exception(error)
+        else:
+            for (_, future), response in zip(batch, responses, strict=True):
+                future.set_result(response)
+        if self._waiting:
+            asyncio.get_running_loop().call_soon(self._answer_waiting)
+
+    def _run_app(self, environ: WSGIEnvironment) -> WholeResponse:
+        head: list[Any] = []
+        body = io.BytesIO()
+
+        def start_response(status: str, headers: list[tuple[str, str]], _: object = None) -> Any:
+            head[:] = int(status[:3]), headers
+            return body.write
+
+        chunks = self._app(environ, start_response)
+        try:
+            body.writelines(chunks)
+        finally:
+            if hasattr(chunks, "close"):
+                chunks.close()
+        return WholeResponse(head[0], head[1], body.getvalue())
+
+    async def _websocket(self, socket: WebSocket) -> None:
+        try:
+            if handler := self._app.sockets.get(socket.path):
+                await handler(socket)
+        finally:
+            await socket.close()
+
+    async def _lifespan(self, receive: Receive, send: Send) -> None:
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await asyncio.to_thread(self._resources.close)
+        await send({"type": "lifespan.shutdown.complete"})
 
 
-def _answer(requests: list[_Request], commit: AbstractContextManager[None]) -> None:
-    try:
-        with commit:
-            responses = [request.respond() for request in requests]
-        for request, response in zip(requests, responses, strict=True):
-            request.proto.write_bytes(*response)
-    finally:
-        for request in requests:
-            request.proto.close()
+class _Unreadable(io.RawIOBase):
+    """In place of a body that did not arrive, so that each route reports that in its own way."""
+
+    def __init__(self, error: HTTPException) -> None:
+        self._error = error
+
+    def readinto(self, buffer: object) -> NoReturn:
+        raise self._error
 
 
-def install() -> None:
-    """Put the gateway in this worker. granian has no option for it, hence its pinned version."""
-    impl.SyncRSGIApp = Gateway  # type: ignore[misc]
+async def _read_body(environ: WSGIEnvironment, receive: Receive) -> bytes:
+    """An oversized body is read to its end too, or the client would never read the refusal."""
+    limit = body_limit(environ)
+    declared = get_content_length(environ) or 0
+    began = asyncio.get_running_loop().time()
+    chunks = []
+    size = 0
+    while max(size, declared) <= MOST_DISCARDED:
+        try:
+            async with asyncio.timeout_at(began + BODY_SECONDS + min(size, limit) / SLOWEST_UPLOAD):
+                message = await receive()
+        except TimeoutError:
+            raise RequestTimeout("the request's body did not arrive in time") from None
+        if message["type"] == "http.disconnect":
+            raise ConnectionResetError
+        size += len(message["body"])
+        if size <= limit:
+            chunks.append(message["body"])
+        if not message.get("more_body"):
+            break
+    if max(size, declared) > limit:
+        raise RequestEntityTooLarge
+    return b"".join(chunks)
 
 
-def _environ(scope: Scope) -> WSGIEnvironment:
+def _environ(scope: Message) -> WSGIEnvironment:
+    host, port = scope["server"]
     environ: WSGIEnvironment = {
-        "REQUEST_METHOD": scope.method,
-        "PATH_INFO": scope.path.encode().decode("latin-1"),
-        "QUERY_STRING": scope.query_string,
-        "wsgi.url_scheme": scope.scheme,
+        "REQUEST_METHOD": scope["method"],
+        "SCRIPT_NAME": "",
+        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "SERVER_NAME": host,
+        "SERVER_PORT": str(port),
+        "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
+        "REMOTE_ADDR": scope["client"][0],
+        "wsgi.url_scheme": scope["scheme"],
         "wsgi.errors": sys.stderr,
         "wsgi.input_terminated": True,
     }
-    for name, value in scope.headers.items():
-        key = name.upper().replace("-", "_")
-        environ[key if name in ("content-type", "content-length") else f"HTTP_{key}"] = value
+    for name, value in scope["headers"]:
+        key = name.decode("latin-1").upper().replace("-", "_")
+        if key not in ("CONTENT_TYPE", "CONTENT_LENGTH"):
+            key = f"HTTP_{key}"
+        environ[key] = value.decode("latin-1")
     return environ

@@ -8,22 +8,23 @@ from msgspec import Struct, json
 from askwise.database.catalogue import Row
 from askwise.runtime.calllog.records import Act, Slot
 from askwise.runtime.dialogue.acts import CallerAct
-from askwise.runtime.server import exchange
-from askwise.runtime.server.api import Heard
+from askwise.runtime.server import exchange, web
+from askwise.runtime.server.api import StartRequest, TurnRequest
 
 ERRORS = {
     400: "The body is malformed or past a limit. The call can go on.",
     401: "The shared token is missing or wrong.",
-    403: "The ticket was altered, or signed with another secret.",
+    403: "The ticket was altered, or sealed with another secret.",
     404: "There is no such route.",
+    408: "The body did not arrive in time.",
     410: "The call has ended or expired.",
-    413: f"The body is over {exchange.MAX_BODY} bytes, or {exchange.MAX_AUDIO} for audio.",
+    413: f"The body is over {web.MAX_BODY} bytes, or {web.MAX_AUDIO} for audio.",
     415: "The body is audio, and the server was started without --speech.",
     429: "Too many recordings are waiting.",
 }
 
 
-class Turn(Struct):
+class TurnResponse(Struct):
     """The system's turn. Post what the caller says next to `next`, until it is `done`."""
 
     call: str
@@ -35,6 +36,7 @@ class Turn(Struct):
     heard: list[CallerAct]
     words: str | None
     matches: int
+    rows: int
     outcome: str
     chosen: Row | None
     voicexml: str = ""
@@ -53,10 +55,11 @@ class Error(Struct):
 
 def describe(root: str) -> dict[str, Any]:
     """The description, for a server whose routes are under the path `root`."""
-    (heard, turn, health, error), schemas = json.schema_components(
-        [Heard, Turn, Health, Error], ref_template="#/components/schemas/{name}"
+    (start, heard, turn, health, error), schemas = json.schema_components(
+        [StartRequest, TurnRequest, TurnResponse, Health, Error],
+        ref_template="#/components/schemas/{name}",
     )
-    schemas["Heard"]["properties"]["hypotheses"]["maxItems"] = exchange.MAX_HYPOTHESES
+    schemas["TurnRequest"]["properties"]["hypotheses"]["maxItems"] = exchange.MAX_HYPOTHESES
     entry = schemas["SentHypothesis"]["properties"]
     entry["text"]["maxLength"] = entry["keys"]["maxLength"] = exchange.MAX_TEXT
     entry["acts"]["maxItems"] = exchange.MAX_ACTS
@@ -82,8 +85,9 @@ def describe(root: str) -> dict[str, Any]:
                     "operationId": "start",
                     "summary": "Start a call",
                     "parameters": [voicexml],
+                    "requestBody": _content("What is known of the call.", start),
                     "security": [{}, {"bearer": []}, {"query": []}],
-                    "responses": answers(turns, 400, 401, 413),
+                    "responses": answers(turns, 400, 401, 408, 413),
                 }
             },
             "/api/calls/{ticket}": {
@@ -93,7 +97,7 @@ def describe(root: str) -> dict[str, Any]:
                     "summary": "Say what was heard; the same body gives the same turn",
                     "parameters": [voicexml],
                     "requestBody": body | {"required": True},
-                    "responses": answers(turns, 400, 403, 404, 410, 413, 415, 429),
+                    "responses": answers(turns, 400, 403, 404, 408, 410, 413, 415, 429),
                 },
                 "delete": {
                     "operationId": "hangUp",

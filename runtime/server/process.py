@@ -1,27 +1,32 @@
 """Running an app on granian: claim the port, start the workers, and leave none behind."""
 
-import atexit
 import gc
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
 import socket
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias
 
-from flask import Flask
+from filelock import FileLock, Timeout
 from granian import Granian
-from granian.constants import Interfaces, PyRuntimes, RuntimeModes
+from granian.constants import Interfaces, RuntimeModes
 from granian.log import LogLevels
 
-from askwise.runtime.server import gateway
+from askwise.runtime.server.app import App
+from askwise.runtime.server.gateway import Gateway
+
+Service: TypeAlias = Callable[[App], AbstractContextManager[object]]
 
 POSIX = os.name == "posix"
 CONNECTIONS = 4096
@@ -29,63 +34,63 @@ GRACE = 10  # seconds for turns in progress, once told to stop
 TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
 
 
-class _Server(Granian):  # type: ignore[misc, valid-type]
-    def startup(self, *args: Any) -> None:
-        # Workers inherit this, so Ctrl-C while they load does not bring a traceback from each.
-        self.on_startup(partial(signal.signal, signal.SIGINT, signal.SIG_IGN))
-        hang_up = signal.getsignal(signal.SIGHUP) if POSIX else None
-        super().startup(*args)
-        signal.signal(signal.SIGINT, self.signal_handler_interrupt)
-        if POSIX:  # granian would reload on SIGHUP, and so outlive its terminal
-            signal.signal(signal.SIGHUP, hang_up)
-
-
 def run(
-    factory: Callable[[], Flask],
+    factory: Callable[[], App],
     host: str = "127.0.0.1",
     port: int = 8000,
     workers: int = 1,
     ready: Callable[[str], None] = print,
+    service: Service | None = None,
 ) -> None:
     """Serve until SIGINT or SIGTERM, and call `ready` with the URL once calls can be taken.
 
-    Each worker is a new process that calls `factory`, which must therefore be picklable.
+    Each worker is a new process that calls `factory`. Exactly one of them also enters `service`,
+    before any of them answers a request. Both must be picklable.
     """
     reports, report = multiprocessing.Pipe(duplex=False)
     failures: list[str] = []
-    with _claim(host, port) as (address, port):
-        server = _Server(
-            "askwise",
-            address,
-            port,
-            interface=Interfaces.RSGI,
-            py_runtime=PyRuntimes.threading,
-            websockets=False,
-            workers=workers,
-            blocking_threads=1,
-            runtime_mode=RuntimeModes.st,
-            backlog=CONNECTIONS,
-            backpressure=CONNECTIONS,
-            respawn_failed_workers=True,
-            respawn_interval=0,
-            workers_kill_timeout=GRACE,
-            log_level=LogLevels.error,
-            log_dictconfig={"handlers": {"console": TO_STDERR, "access": TO_STDERR}},
-        )
+    with (
+        _claim(host, port) as (address, port),
+        tempfile.TemporaryDirectory(prefix="askwise-") as folder,
+    ):
+        server = _granian(address, port, workers)
 
         def watch() -> None:
             loaded = 0
             with suppress(EOFError):
                 while (failure := reports.recv()) is None:
-                    if (loaded := loaded + 1) == server.workers:  # on Windows, granian runs one
+                    loaded += 1
+                    if loaded == server.workers:  # on Windows, granian runs only one
                         ready(_url_once_open(address, port))
                 failures.append(failure)
                 server.signal_handler_interrupt()
 
         threading.Thread(target=watch, daemon=True).start()
-        server.serve(target_loader=partial(_start_worker, factory, report), wrap_loader=False)
+        start_worker = partial(_start_worker, factory, service, Path(folder), report)
+        server.serve(target_loader=start_worker, wrap_loader=False)
     if failures:
         raise ValueError(failures[0])
+
+
+def _granian(address: str, port: int, workers: int) -> Any:
+    server = Granian(
+        "askwise",
+        address,
+        port,
+        interface=Interfaces.ASGI,
+        workers=workers,
+        runtime_mode=RuntimeModes.st,
+        backlog=CONNECTIONS,
+        backpressure=CONNECTIONS,
+        respawn_failed_workers=True,
+        respawn_interval=0,
+        workers_kill_timeout=GRACE,
+        log_level=LogLevels.error,
+        log_dictconfig={"handlers": {"console": TO_STDERR, "access": TO_STDERR}},
+    )
+    if POSIX:  # granian would reload on SIGHUP, and so outlive its terminal
+        server.on_startup(partial(signal.signal, signal.SIGHUP, signal.getsignal(signal.SIGHUP)))
+    return server
 
 
 @contextmanager
@@ -118,27 +123,42 @@ def _url_once_open(address: str, port: int) -> str:
         time.sleep(0.01)
 
 
-def _start_worker(factory: Callable[[], Flask], report: Connection) -> Flask:
-    threading.Thread(target=_follow_parent, daemon=True).start()
+def _start_worker(
+    factory: Callable[[], App], service: Service | None, folder: Path, report: Connection
+) -> Gateway:
+    """`folder` is where this server's workers keep what they share."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C while loading is for the main process
+    threading.Thread(target=_follow_parent, args=[folder], daemon=True).start()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    resources = ExitStack()
     try:
         app = factory()
+        if service:
+            _enter_in_one_worker(partial(service, app), folder, resources)
     except (OSError, ValueError) as error:
         name = getattr(error, "filename", None)
         report.send(f"{name}: {error.args[1]}" if name else str(error))
         threading.Event().wait()  # to be stopped: granian would start a failed worker again
-    gateway.install()
     gc.freeze()  # a full collection over the model would stall every call
-    if POSIX:  # a SIGTERM that lands on another thread is seen only when this one wakes
-        signal.signal(signal.SIGALRM, lambda *_: None)
-        signal.setitimer(signal.ITIMER_REAL, 0.25, 0.25)
-        atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
     report.send(None)
-    return app
+    return Gateway(app, resources)
 
 
-def _follow_parent() -> None:
+def _enter_in_one_worker(
+    service: Callable[[], AbstractContextManager[object]], folder: Path, resources: ExitStack
+) -> None:
+    """The first worker starts the service while the others wait. If it dies, its successor does."""
+    with FileLock(folder / "starting.lock"):
+        try:
+            resources.enter_context(FileLock(folder / "service.lock", 0, thread_local=False))
+        except Timeout:
+            return
+        resources.enter_context(service())
+
+
+def _follow_parent(folder: Path) -> None:
     """After `kill -9` of the main process, free the port at once. The log has every answer."""
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)

@@ -1,34 +1,37 @@
-"""A call's state travels with the call, signed, so that any worker can take its next turn."""
+"""A call's state travels with the call, sealed, so that any worker can take its next turn."""
 
 import base64
 import hashlib
-import hmac
 import logging
-import os
-import secrets
-import tempfile
-from pathlib import Path
 
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from msgspec import Struct, msgpack
 
-SECRET_FILE = Path(".askwise-secret")
-STRONG = 16  # characters
+from askwise.runtime.server.secret import SECRET_FILE
+
+STRONG = 16  # characters in a secret
 
 
 class Ticket(Struct, array_like=True, gc=False):
     """Where a call stands. Nothing in it depends on when or where its turn was answered."""
 
     call: str
-    expires: int  # Unix time; set once, when the call starts
-    model: str  # the fingerprint of the model that wrote `state`
+    started: int  # Unix time. It is the clock for every turn, so that all replicas agree
+    expires: int  # Unix time
+    model: str  # the `state_fingerprint` of the model that wrote `state`
     release: str  # and the version of askwise
     number: int  # caller turns so far
     turn: int  # tells apart the answers to one prompt
     state: bytes  # empty once the call has ended
 
 
-class Signer:
-    """Writes tickets as URL-safe text that nobody without the secret can make or alter."""
+class Sealer:
+    """Writes tickets as URL-safe text that nobody without the secret can read, make or alter.
+
+    A state can hold the caller's phone number, so it is encrypted. AES-SIV needs no nonce, which
+    lets every replica write the same ticket for the same turn.
+    """
 
     def __init__(self, secret: str, token: str | None = None) -> None:
         if not secret:
@@ -36,40 +39,30 @@ class Signer:
         if len(secret) < STRONG:
             logging.getLogger("askwise").warning("the secret is short enough to be guessed")
         # A ticket stands in for the token, so one from a server with another token must not pass.
-        key = hashlib.blake2b(msgpack.encode(["ticket 1", secret, token])).digest()
-        self._mac = hashlib.blake2b(key=key, digest_size=16)
+        self._cipher = AESSIV(_key("ticket 2", secret, token))
+        self._signing_key = _key("signature", secret, token)
         self._decode = msgpack.Decoder(Ticket).decode
 
-    def sign(self, ticket: Ticket) -> str:
-        return self._seal(base64.urlsafe_b64encode(msgpack.encode(ticket)).rstrip(b"=")).decode()
+    def seal(self, ticket: Ticket) -> str:
+        return _as_text(self._cipher.encrypt(msgpack.encode(ticket), None))
 
-    def verify(self, text: str) -> Ticket | None:
-        sealed = text.encode(errors="replace")
-        payload = sealed.partition(b".")[0]
-        if not hmac.compare_digest(sealed, self._seal(payload)):
+    def open(self, text: str) -> Ticket | None:
+        """The ticket, or None if the text is not exactly what `seal` wrote."""
+        try:
+            sealed = base64.urlsafe_b64decode(text + "==")
+            plain = self._cipher.decrypt(sealed, None)
+        except (ValueError, InvalidTag):
             return None
-        return self._decode(base64.urlsafe_b64decode(payload + b"=="))
+        return self._decode(plain) if _as_text(sealed) == text else None
 
-    def _seal(self, payload: bytes) -> bytes:
-        mac = self._mac.copy()
-        mac.update(payload)
-        return payload + b"." + mac.hexdigest().encode()
+    def digest(self, data: bytes, size: int) -> bytes:
+        """A hash that only holders of the secret can compute, so guessing `data` cannot test it."""
+        return hashlib.blake2b(data, key=self._signing_key, digest_size=size).digest()
 
 
-def default_secret() -> str:
-    """ASKWISE_SECRET, or else a random secret that the servers started in this folder share."""
-    if secret := os.environ.get("ASKWISE_SECRET"):
-        return secret
-    try:
-        if not SECRET_FILE.exists():
-            with tempfile.NamedTemporaryFile("w", dir=".", prefix=SECRET_FILE.name) as draft:
-                print(secrets.token_urlsafe(32), file=draft, flush=True)
-                os.fsync(draft.fileno())
-                os.link(draft.name, SECRET_FILE)  # appears whole, and only for the first comer
-    except FileExistsError:
-        pass
-    except OSError as error:
-        raise ValueError(
-            f"cannot keep a secret in this folder ({error.strerror}); set ASKWISE_SECRET"
-        ) from error
-    return SECRET_FILE.read_text().strip()
+def _key(purpose: str, secret: str, token: str | None) -> bytes:
+    return hashlib.blake2b(msgpack.encode([purpose, secret, token])).digest()
+
+
+def _as_text(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).rstrip(b"=").decode()

@@ -11,14 +11,13 @@ import logging
 from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
-from wsgiref.types import WSGIEnvironment
 
 from flask import Blueprint, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
-from askwise.runtime.server.api import Answer, read_body, shown_token
 from askwise.runtime.server.exchange import Exchange, Refused, Reply
+from askwise.runtime.server.web import read_body, shown_token, uncached
 from askwise.voicexml import documents
 from askwise.voicexml.results import read_nbest
 
@@ -71,15 +70,24 @@ class Voice:
 
 class VoiceRoutes:
     def __init__(self, exchange: Exchange) -> None:
-        self._exchange, self.voice = exchange, Voice(exchange.agent)
+        self._exchange = exchange
+        self._voices = exchange.per_model(Voice)
 
-    def turn(self, environ: WSGIEnvironment) -> Answer:
-        if environ["REQUEST_METHOD"] == "HEAD":  # some platforms probe so before their first fetch
+    @property
+    def voice(self) -> Voice:
+        return self._voices.current
+
+    def document(self, reply: Reply) -> str:
+        """A reply as VoiceXML, for the JSON routes."""
+        return self.voice.document(reply)
+
+    def turn(self) -> Response:
+        if request.method == "HEAD":  # some platforms probe so before their first fetch
             return _answer("")
-        values = _submitted(environ)
+        values = _submitted()
         subdialog = values.get("subdialog", "0").lower() not in ("0", "false", "no")
         try:
-            return _answer(self._document(environ, values, subdialog))
+            return _answer(self._document(values, subdialog))
         except Refused as refusal:
             # Only a stranger's first fetch gets an error status: no caller is listening to it yet.
             stranger = refusal.status == 401 and "ticket" not in values
@@ -91,15 +99,16 @@ class VoiceRoutes:
             return _answer(self.voice.failure(subdialog))
 
     def blueprint(self) -> Blueprint:
-        routes, voice = Blueprint("voice", __name__), self.voice
+        routes = Blueprint("voice", __name__)
 
         @routes.route(VOICE, methods=["GET", "POST"])
         def turn() -> Response:
-            return self.turn(request.environ).response()
+            return self.turn()
 
         @routes.get(f"{VOICE}/<name>")
         def grammar(name: str) -> Response:
             """Open to all, since platforms fetch it bare; only a call reveals its name."""
+            voice = self.voice
             if name != voice.grammar_name:
                 abort(404, "this server's model has no such grammar")
             headers = {"Cache-Control": "max-age=31536000, immutable", "ETag": f'"{name}"'}
@@ -110,13 +119,13 @@ class VoiceRoutes:
 
         return routes
 
-    def _document(self, environ: WSGIEnvironment, values: dict[str, str], subdialog: bool) -> str:
+    def _document(self, values: dict[str, str], subdialog: bool) -> str:
         exchange, write = self._exchange, self.voice.document
         ticket, event = values.get("ticket"), values.get("event", "")
         if ticket is None:
             if "nbest" in values:  # to greet again would be to greet for ever
                 raise Refused(400, "a turn came without its ticket; does a proxy drop the query?")
-            return write(exchange.start(token=shown_token(environ)), subdialog)
+            return write(exchange.start(token=shown_token()), subdialog)
         if event.startswith("connection.disconnect"):
             with suppress(Refused):
                 exchange.hang_up(ticket)
@@ -129,7 +138,7 @@ class VoiceRoutes:
         except Refused:
             if restarted:  # replicas with different secrets would restart the call for ever
                 raise
-        return write(exchange.start("interrupted", shown_token(environ)), subdialog, True)
+        return write(exchange.start("interrupted", shown_token()), subdialog, True)
 
     def _reply(self, ticket: str, nbest: str, event: str) -> Reply:
         """Answer what was heard. A result that cannot be used counts as not understood."""
@@ -145,17 +154,17 @@ class VoiceRoutes:
             return self._exchange.reply(ticket, [])
 
 
-def _submitted(environ: WSGIEnvironment) -> dict[str, str]:
+def _submitted() -> dict[str, str]:
     """The values in the body and in the query, where some browsers put those of a POST too."""
     try:
-        body = read_body(environ)
+        body = read_body()
     except HTTPException:  # too large, or cut short
         body = b""
-    fields = f"{body.decode(errors='replace')}&{environ.get('QUERY_STRING', '')}"
+    fields = f"{body.decode(errors='replace')}&{request.query_string.decode(errors='replace')}"
     fields = fields.replace("%09", "\t").replace("%0A", "\n")  # most of the escapes, at C's speed
     pairs = [field.partition("=") for field in fields.split("&")]
     return {name: unquote_plus(value) for name, _, value in pairs if name in SUBMITTED}
 
 
-def _answer(document: str, status: int = 200) -> Answer:
-    return Answer(document.encode(), f"{documents.MEDIA_TYPE}; charset=utf-8", status)
+def _answer(document: str, status: int = 200) -> Response:
+    return uncached(document, f"{documents.MEDIA_TYPE}; charset=utf-8", status)

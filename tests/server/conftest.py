@@ -104,8 +104,8 @@ class Server(psutil.Popen):
 def launch():
     servers = []
 
-    def launch(*arguments):
-        command = [*ASKWISE, *map(str, arguments)]
+    def launch(*arguments, program=ASKWISE):
+        command = [*program, *map(str, arguments)]
         servers.append(Server(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         return servers[-1]
 

@@ -13,7 +13,7 @@ from schemathesis.specs.openapi.checks import positive_data_acceptance
 from askwise.runtime import Agent, Hypothesis
 from askwise.runtime.server import Exchange, read_calls
 from askwise.runtime.server.exchange import Refused
-from askwise.runtime.server.tickets import default_secret
+from askwise.runtime.server.secret import default_secret
 
 shared_fixtures = settings(suppress_health_check=list(HealthCheck))
 
@@ -227,7 +227,7 @@ def test_audio_is_recognised_and_not_kept(client):
     assert refusal.status_code == 415
     assert "--speech" in refusal.json["error"]
 
-    client.exchange.listener = Ears()
+    client.exchange.listen_with(lambda _: Ears())
     assert send(start, b"").json == {"error": "this is not a WAV file"}
     assert send(start, wav * 30).status_code == 413
     assert send(send(start, wav).json, wav).json["heard"][0]["value"] == "wool"
