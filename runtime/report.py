@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 PAGE = Markup("""<!doctype html>
@@ -17,8 +18,25 @@ PAGE = Markup("""<!doctype html>
 """)
 
 
+def render(package: str, template: str, /, **values: object) -> str:
+    """Fill a template from a package's `templates` folder.
+
+    It can extend `base.html` and import `parts.html`. Every value is escaped, so it stays text.
+    """
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("askwise.runtime")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = lambda value, places=0: f"{value:,.{places}f}"
+    environment.filters["percent"] = lambda share, places=0: f"{share:.{places}%}"
+    return environment.get_template(template).render(values)
+
+
 def page(title: str, subtitle: str, *parts: Markup) -> str:
-    style = Markup(files("askwise.runtime").joinpath("report.css").read_text())
+    style = Markup(files("askwise.runtime").joinpath("templates/report.css").read_text())
     body = Markup("\n").join(parts)
     return str(PAGE.format(title=title, subtitle=subtitle, style=style, parts=body))
 
