@@ -27,5 +27,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev,cluster,sip]'
+	$(BIN)/pip install --quiet --editable '.[dev,cluster,dial,sip]'
 	touch $@ .venv/.installed

@@ -1,28 +1,40 @@
-"""A turn as a pure function of the model, the call's state and what was heard.
+"""A turn as a pure function of the model, the call's state, the clock and what was heard.
 
-The console, the JSON routes and the VoiceXML routes are three skins on `Agent.reply`.
+The console and every channel of the server are skins on `Agent.reply`.
 """
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from lz4 import block
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, to_builtins
 from msgspec.structs import replace
 
-from askwise.database.catalogue import Constraint, Row
-from askwise.runtime.call.conversation import Conversation, State
-from askwise.runtime.call.evidence import checked
-from askwise.runtime.call.keypad import keys
+from askwise.database.catalogue import Row
+from askwise.runtime.call.conversation import Conversation, Shop
+from askwise.runtime.call.hearing import hear, redact
+from askwise.runtime.call.interruption import note_rows_heard
+from askwise.runtime.call.phases import respond
+from askwise.runtime.call.prompting import complete
 from askwise.runtime.call.search import Index, SlotView
-from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, Note, SystemAct
+from askwise.runtime.call.state import CallState
+from askwise.runtime.call.stock import Stock
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, Note, Remark, SystemAct
+from askwise.runtime.dialogue.views import ActView, view
 from askwise.runtime.language import Language
+from askwise.runtime.language.phone_numbers import MASK, mask_numbers
 from askwise.runtime.model import Model
 
-_DECODER = msgpack.Decoder(State)
+_DECODER = msgpack.Decoder(CallState)
+
+
+class Pick(Struct, frozen=True):
+    """A row that the caller has heard read back, and has said a clear yes to."""
+
+    row: Row  # with its identifiers, which are never spoken
+    caller: str | None  # their phone number
 
 
 class Turn(Struct, frozen=True):
@@ -37,129 +49,116 @@ class Turn(Struct, frozen=True):
     done: bool
     outcome: str  # searching, offered or selected; at the end also bye, transferred or gave_up
     chosen: Row | None  # the row that the caller picked, or the only one on offer
-    state: bytes  # for `Agent.reply`. It is not signed, and holds only for this model
+    state: bytes  # for `Agent.reply`. It is neither signed nor encrypted
+    pick: Pick | None = None  # to store before `say` is said. Only a call's last turn has one
 
     @property
     def heard(self) -> tuple[CallerAct, ...]:
         return (self.hypotheses[0].acts or ()) if self.hypotheses else ()
 
+    def redacted(self) -> "Turn":
+        """The turn as it may be logged: without the caller's phone number."""
+        act, say = self.act, self.say
+        if act.asking.slot == CALLER and act.asking.value:
+            masked = replace(act.asking, value=MASK)
+            act = replace(act, question=masked) if act.question else masked
+        if act is not self.act or (act.remark and act.remark.type == "unknown"):
+            say = mask_numbers(say)
+        hypotheses = tuple(map(redact, self.hypotheses))
+        return replace(self, act=act, say=say, hypotheses=hypotheses, state=b"", pick=None)
+
 
 class Agent:
-    """Holds calls with one model. It keeps nothing about them, so threads may share it."""
+    """Holds calls with one model. It keeps nothing about them, so threads may share it.
 
-    def __init__(self, model: Model) -> None:
+    With `delivers`, whoever runs the agent undertakes to pass on each `Turn.pick`.
+    """
+
+    def __init__(self, model: Model, delivers: bool = False) -> None:
+        task = model.task
         self.model = model
-        self.language = Language(model.catalogue, model.task)
-        self._index = Index(model)
-        self._row = lru_cache(4096)(model.catalogue.row)
-        self._operator = model.task.operator is not None
-        self._zone = ZoneInfo(model.task.timezone or "UTC")
+        self.language = Language(model.catalogue, task)
+        self._zone = ZoneInfo(task.timezone or "UTC")
+        index = Index(model)
+        self._shop = Shop(
+            index,
+            Stock(index),
+            has_operator=task.operator is not None,
+            transfers_picks=task.transfer_picks,
+            delivers_picks=delivers,
+        )
 
     def warm(self) -> None:
-        """Load the compiled core, so that the first caller does not wait for it."""
+        """Load all that a turn needs, so that the first caller does not wait for it."""
+        self._shop.stock.quote(0)
         self.reply(self.start().state, [Hypothesis(text="hello")])
 
-    def start(self, note: Note | None = None) -> Turn:
-        """The first turn of a call."""
-        call = Conversation(self._index, self._operator)
-        return self._turn(call, call.open(note), ())
+    def start(self, note: Note | None = None, caller: str | None = None) -> Turn:
+        """The first turn of a call. `caller` is their phone number, if the line gives it."""
+        call = Conversation(self._shop)
+        call.state.caller = caller if self._shop.delivers_picks else None
+        return self._turn(call, call.start_search(note), ())
 
     def reply(
-        self, state: bytes, hypotheses: Sequence[Hypothesis], now: datetime | None = None
+        self,
+        state: bytes,
+        hypotheses: Sequence[Hypothesis],
+        now: datetime | None = None,
+        played: int | None = None,
     ) -> Turn:
-        """The turn after the one that gave `state`. Hypotheses come best first; none is silence."""
-        call = Conversation(self._index, self._operator, _thaw(state))
-        prompt = self._complete(call.prompt.question or call.prompt, call.state)
-        given = [self._read(hypothesis, prompt) for hypothesis in hypotheses]
+        """The turn after the one that gave `state`. Hypotheses come best first; none is silence.
+
+        `now` gives "tomorrow" its meaning. If the caller cut the last prompt short, `played` is how
+        many of its characters they heard.
+        """
+        call = self._resume(state)
+        prompt = complete(call, call.prompt)
+        note_rows_heard(call, prompt, self.language.say, played)
         now = (now or datetime.now(UTC)).astimezone(self._zone)
-        heard = self.language.read(given, prompt, now)
-        return self._turn(call, call.respond(heard), heard)
+        heard = hear(self.language, len(self.model.task.faq), hypotheses, prompt.asking, now)
+        return self._turn(call, respond(call, heard), heard)
 
     def prompt(self, state: bytes) -> SystemAct:
         """The act that the caller is answering."""
-        thawed = _thaw(state)
-        act = thawed.prompt or thawed.question
-        return self._complete(act.question or act, thawed)
+        call = self._resume(state)
+        return complete(call, call.prompt).asking
+
+    def view(self, act: SystemAct) -> ActView:
+        return view(act, self.model.catalogue.columns)
 
     def describe(self, act: SystemAct) -> dict[str, Any]:
-        """An act as the JSON routes give it. A re-prompt is the act that it re-asks."""
-        if act.question and act.note:
-            act = replace(act.question, note=act.note)
-        fields: dict[str, Any] = {"type": act.type}
-        if act.type == "help" and act.question:
-            fields["question"] = self.describe(act.question)
-        elif act.type == "no_match":
-            fields["constraints"] = self._spell(act.constraints)
-        elif act.type == "present":
-            fields |= {"rows": act.rows, "matches": act.matches}
-        elif act.type == "answer":
-            fields |= {"row": act.rows[0], "fields": act.fields or list(act.rows[0])}
-            fields |= {"rows": act.rows} if act.rows[1:] else {}
-        elif act.slot is not None:
-            fields["slot"] = act.slot
-            stated = [c.column if act.slot == COLUMN else self._text(c) for c in act.constraints]
-            if act.type == "choose":
-                fields["values"] = stated
-            if act.value or len(stated) == 1:
-                fields["value"] = act.value or stated[0]
-            if act.rows:
-                fields["row"] = act.rows[0]
-        if act.echo:
-            fields["echo"] = self._spell(act.echo)
-        if act.note:
-            fields["note"] = act.note
+        """An act as the JSON routes give it."""
+        fields: dict[str, Any] = to_builtins(self.view(act))
         return fields
 
-    def _text(self, constraint: Constraint) -> str:
-        return self._index.columns[constraint.column].describe(constraint)
+    def undelivered(self, turn: Turn) -> Turn:
+        """What to say in place of a turn whose pick could not be stored."""
+        transfers = self._shop.has_operator
+        act = SystemAct("transfer" if transfers else "bye", remark=Remark("undelivered"))
+        outcome = "transferred" if transfers else turn.outcome
+        return replace(turn, act=act, say=self.language.say(act), outcome=outcome, pick=None)
 
-    def _spell(self, constraints: Sequence[Constraint]) -> dict[str, str]:
-        return {constraint.column: self._text(constraint) for constraint in reversed(constraints)}
-
-    def _read(self, hypothesis: Hypothesis, prompt: SystemAct) -> Hypothesis:
-        """Fill in a hypothesis's acts."""
-        if hypothesis.acts is not None:
-            acts = checked(hypothesis.acts, self._index.columns)
-        elif hypothesis.keys is not None:
-            acts = tuple(act for key, act in prompt.keys if key == hypothesis.keys.strip())
-        else:
-            return hypothesis
-        return replace(hypothesis, acts=acts)
-
-    def _complete(self, act: SystemAct, state: State) -> SystemAct:
-        """Give an act the rows and the keys that the state leaves out."""
-        if act.question:
-            question = self._complete(act.question, state)
-            return replace(act, question=question, keys=question.keys)
-        if act.type in ("present", "answer") or (act.slot, act.value) == (INTENT, "select"):
-            rows, focus = (
-                tuple([self._row(row).copy() for row in state.offer.rows]),
-                state.offer.focus,
-            )
-            act = replace(act, rows=rows)
-            if act.type != "present" and focus is not None:
-                act = replace(act, rows=(self._row(focus).copy(),), offered=rows)
-        return replace(act, keys=keys(act))
+    def _resume(self, state: bytes) -> Conversation:
+        if not state:
+            raise ValueError("the call is over")
+        return Conversation(self._shop, _DECODER.decode(block.decompress(state)))
 
     def _turn(self, call: Conversation, act: SystemAct, heard: tuple[Hypothesis, ...]) -> Turn:
-        state, done = call.state, act.type in ("bye", "transfer")
-        state.search, state.prompt = call.search.memory(), None if act is state.question else act
-        act, chosen = self._complete(act, state), state.offer.result
+        state, stock = call.state, self._shop.stock
+        state.search = call.search.memory()
+        state.prompt = None if act == state.question else act
+        done = state.ending is not None
+        act, chosen, pick = complete(call, act), call.result, call.pick
         return Turn(
-            act,
-            self.language.say(act),
-            call.search.view(),
-            heard,
-            call.search.matching()[0],
-            state.turns,
-            done,
-            state.outcome,
-            None if chosen is None else self._row(chosen).copy(),
-            b"" if done else block.compress(msgpack.encode(state)),
+            act=act,
+            say=self.language.say(act),
+            slots=call.search.view(),
+            hypotheses=heard,
+            matches=call.search.count(),
+            number=state.turns,
+            done=done,
+            outcome=state.outcome,
+            chosen=stock.row(chosen) if chosen else None,
+            state=b"" if done else block.compress(msgpack.encode(state)),
+            pick=Pick(stock.row(pick) | stock.identifiers(pick), state.caller) if pick else None,
         )
-
-
-def _thaw(state: bytes) -> State:
-    if not state:
-        raise ValueError("the call is over")
-    return _DECODER.decode(block.decompress(state))

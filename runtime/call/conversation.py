@@ -1,4 +1,4 @@
-"""What no policy decides: commands, silence, and whether a turn is for the search or the offer."""
+"""A call during one turn: its state, and the moves that every phase needs."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -7,271 +7,157 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.call.evidence import PLAIN, concepts, pick
-from askwise.runtime.call.offer import Offer, browse
-from askwise.runtime.call.search import Index, Memory, Search
-from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Hypothesis, Note, SystemAct
-from askwise.runtime.dialogue.manager import STALLS
-from askwise.runtime.dialogue.state import OFFERED
+from askwise.runtime.call.search import Index, Search
+from askwise.runtime.call.state import CallState, Offer, Phase
+from askwise.runtime.call.stock import Quote, Stock
+from askwise.runtime.dialogue.acts import CALLER, INTENT, Note, Remark, SystemAct
+from askwise.runtime.dialogue.thresholds import (
+    ASSENT_FROM,
+    HELP_AT,
+    KEYPAD_AT,
+    LEAST_SCALE,
+    STALLS,
+)
 
-MOST_TURNS = 60  # in one call
-MOST_IDLE = 8  # turns running that lead back to the same question
-HELP_AT, KEYPAD_AT = 2, 3  # failures running; at STALLS the call ends
-EXPECTED = 0.6  # the confidence from which a pick or a "goodbye" is obeyed after an offer
-NOISE = 0.3  # the share of the call's best confidence under which an offer is not given up
-COMMANDS = ("bye", "operator", "restart")
-ABOUT_ROWS = frozenset({"select", "request", "more"})
-WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
-
-_gist = attrgetter("type", "slot", "constraints")  # what makes two questions the same
+gist = attrgetter("type", "slot", "value", "constraints", "fields")  # what makes two prompts one
 
 
-class State(Struct, array_like=True):
-    """All that a call remembers. Acts are kept without their rows, which `offer` gives."""
+class Shop(Struct, frozen=True):
+    """What all the calls of one agent share."""
 
-    search: Memory
-    question: SystemAct  # where the search stands: its last question, or its offer
-    prompt: SystemAct | None = None  # what was last said, if it was something else
-    turns: int = 0
-    failures: int = 0
-    idle: int = 0
-    best: float = 0  # the highest confidence of speech so far
-    outcome: str = "searching"
-    offer: Offer = Offer()
-    before: tuple[Memory, SystemAct, Offer] | None = None  # the offer before the last change
-    changed: int = 0  # the turn of that change
-    pending: Hypothesis | None = None  # held back while the caller says what they meant
+    index: Index
+    stock: Stock
+    has_operator: bool
+    transfers_picks: bool
+    delivers_picks: bool
+
+    @property
+    def takes_picks(self) -> bool:
+        return self.transfers_picks or self.delivers_picks
 
 
 class Conversation:
-    """A call during one turn."""
-
-    def __init__(self, index: Index, operator: bool, state: State | None = None) -> None:
-        self.index, self.operator = index, operator
-        self.search = Search(index, state.search if state else None)
-        self.state = state or State(Memory(b""), SystemAct("greet"))
+    def __init__(self, shop: Shop, state: CallState | None = None) -> None:
+        self.shop = shop
+        self.stock = shop.stock
+        self.search = Search(shop.index, state.search if state else None)
+        self.state = state or CallState(self.search.memory(), SystemAct("greet"))
+        self.remark: Remark | None = None  # to say before this turn's act
+        self.being_read: Quote | None = None  # the row that the caller spoke over
+        self.pick: Quote | None = None  # the row that this turn passes on
 
     @property
     def prompt(self) -> SystemAct:
+        """What was last said."""
         return self.state.prompt or self.state.question
 
-    def open(self, note: Note | None = None) -> SystemAct:
-        """Begin a search."""
-        self.search, self.state.before = Search(self.index), None
-        return replace(self._advance([]), note=note)
+    @property
+    def scale(self) -> float:
+        """What a clear answer scores on this call's recogniser."""
+        return max(self.state.best, LEAST_SCALE)
 
-    def respond(self, hypotheses: Sequence[Hypothesis]) -> SystemAct:
-        """The next act, given hypotheses whose acts are filled in."""
-        state = self.state
-        state.turns, state.idle = state.turns + 1, state.idle + 1
-        top = hypotheses[0] if hypotheses else Hypothesis()
-        if top.acts and not top.keys:
-            state.best = max(state.best, top.confidence)
-        failures, state.failures = state.failures, 0
-        act = self._understand(hypotheses)
-        if act is None:
-            state.failures = failures + 1
-            act = self._try_again()
-        elif top.keys and act.type == "ask":  # who keys once will again
-            act = replace(self._with_examples(act), keypad=True)
-        ending = act.type in ("bye", "transfer")
-        if not ending and (state.turns >= MOST_TURNS or state.idle > MOST_IDLE):
-            return self._give_up()
-        return act
+    @property
+    def audible(self) -> float:
+        """The confidence under which a "yes", or the like, changes nothing."""
+        return ASSENT_FROM * self.scale
 
-    def _understand(self, hypotheses: Sequence[Hypothesis]) -> SystemAct | None:
-        """None if nothing could be made of the turn."""
-        top, prompt = hypotheses[0] if hypotheses else Hypothesis(), self.prompt
-        prompt = prompt.question or prompt
-        acts = top.acts or ()
-        types: set[str] = {act.type for act in acts}
+    @property
+    def wishes(self) -> tuple[Constraint, ...]:
+        """What the variants of a product have to meet."""
+        return self.state.question.constraints + self.state.variant
 
-        if prompt.slot == INTENT:
-            if prompt.value == "select" and types == {"yes"}:
-                return self._browse((CallerAct("select"),))
-            if prompt.value != "select" and types & {"yes", prompt.value}:
-                return self._obey(prompt.value)
-            if types <= {"no"}:
-                return self._resume() if types else None
-            top = replace(top, acts=tuple(act for act in acts if act.type != "no"))
-            hypotheses, types = [top], types - {"no"}
-        elif prompt.slot == COLUMN and (resolved := self._resolve(prompt, acts)):
-            top, acts = resolved, resolved.acts or ()
-            hypotheses, types = [top], {act.type for act in acts}
-
-        if types & WISHES:  # a caller who is still searching is not leaving
-            types.discard("bye")
-        if types == {"no"} and prompt.type == "answer":  # to "Anything else?"
-            types = {"bye"}
-        if command := next((command for command in COMMANDS if command in types), None):
-            expected = command == "bye" and self.state.question.type == "present"
-            if top.confidence >= (EXPECTED if expected else PLAIN):
-                return self._command(command, top, types)
-            if not types & (WISHES | ABOUT_ROWS):
-                return SystemAct("confirm", INTENT, command)
-        if "help" in types and not types & WISHES:
-            return self._help(prompt, next(act.slot for act in acts if act.type == "help"))
-        if "repeat" in types and not types & WISHES:
-            return replace(self.prompt, note=None)
-        if unclear := next((act for act in acts if act.slots), None):
-            self.state.pending = top
-            readings = tuple(Constraint(name, (unclear.value or "",)) for name in unclear.slots)
-            again = int(prompt.constraints == readings)
-            return SystemAct("choose", COLUMN, unclear.value, readings, attempt=again)
-        if prompt.slot == COLUMN and not types & WISHES:
-            return self.state.question if types & {"no", "dontcare"} else None
-        return self._converse(hypotheses, top, types)
-
-    def _converse(
-        self, hypotheses: Sequence[Hypothesis], top: Hypothesis, types: set[str]
-    ) -> SystemAct | None:
-        state, acts = self.state, top.acts or ()
-        if state.before and self._goes_back(types):
-            (state.search, state.question, state.offer), state.before = state.before, None
-            self.search, state.prompt = Search(self.index, state.search), None
-            if "back" in types:
-                self._hold(Offer(state.offer.rows, state.offer.earlier))
-            if "select" not in types:
-                return self._resume()
-        question = state.question
-        if question.type == "present":
-            if top.confidence < NOISE * state.best and not types <= {"select", "request", "yes"}:
-                return None
-            if not types & WISHES:
-                return self._browse(acts, sure=top.confidence >= EXPECTED)
-            if acts == (CallerAct("dontcare"),):  # "any of them"
-                return self._browse(acts, sure=False)
-            state.before, state.changed = (state.search, question, state.offer), state.turns
-        heard = concepts(self.search, hypotheses, question)
-        if heard:
-            act = self._advance(heard)
-            asks = [a for a in acts if a.type == "request" or (a.type == "more" and act.attempt)]
-            return self._browse(asks) if act.type == "present" and asks else act
-        if types & ABOUT_ROWS and question.type != "greet":
-            return replace(self._with_examples(question), note="nothing_offered")
-        if question.type == "greet":  # a caller with nothing to say yet is asked a question
-            state.failures = 0 if types else 1
-            return replace(self._advance([]), note=None if types else "no_wish")
-        return None
-
-    def _goes_back(self, types: set[str]) -> bool:
-        """Whether the caller gives up a change of the search, and returns to the offer before."""
-        if self.prompt.type in ("relax", "no_match") and "select" in types:
-            return "inform" not in types
-        if self.prompt.type == "confirm" and types == {"no"}:  # the change was a mishearing
-            return self.state.changed == self.state.turns - 1
+    @property
+    def result(self) -> Quote | None:
+        """The row that the call has come to: the one picked, or the only one on offer."""
         offer = self.state.offer
-        listed = offer.earlier or (self.prompt.type == "answer" and offer.rows[1:])
-        return "back" in types and not listed and offer.chosen is None
+        if offer.chosen or offer.refused or len(offer.rows) != 1:
+            return offer.chosen
+        return None if self.stock.varying(offer.rows[0], self.wishes) else offer.rows[0]
 
-    def _resume(self) -> SystemAct:
-        """Where the call stood before something that the caller turns out not to have said."""
-        state = self.state
-        self._hold(replace(state.offer, focus=state.offer.chosen))
-        return state.question if state.offer.chosen is None else SystemAct("answer", attempt=1)
+    def start_search(self, note: Note | None = None) -> SystemAct:
+        self.search = Search(self.shop.index)
+        self.state.bookmark = None
+        self.search.proceed()
+        self.state.question = self.search.act()
+        self.hold(Offer())
+        return replace(self.state.question, note=note)
 
-    def _advance(self, heard: Sequence[tuple[int, int, int, int, float]]) -> SystemAct:
-        """Let the policy act."""
-        state, last = self.state, self.state.question
-        rows = self.search.advance(heard)
-        act, shown = self.search.act(), state.offer.earlier + state.offer.rows
-        reordered = rows and self.search.order and tuple(rows) != shown[:OFFERED]
-        if heard and _gist(act) == _gist(last) and not reordered:
-            act = replace(self._with_examples(act), attempt=1 if act.echo else last.attempt + 1)
-        else:
-            state.idle = 0
-            self._hold(Offer(tuple(rows)))
+    def follow_search(self) -> SystemAct:
+        """Say what the policy has just decided."""
+        state, act = self.state, self.search.act()
+        rows = self.quotes(self.search.offer(), act.constraints)
+        unchanged = gist(act) == gist(state.question) and rows == state.offer.rows
+        if unchanged and act.type != "present":
+            attempt = 1 if act.echo else state.question.attempt + 1
+            act = replace(self.with_examples(act), attempt=attempt)
         state.question = act
+        self.hold(Offer(rows, opening=tuple(quote.key for quote in rows)))
         return act
 
-    def _browse(self, acts: Sequence[CallerAct], sure: bool = True) -> SystemAct | None:
-        state, prompt = self.state, self.prompt.question or self.prompt
-        offer, act = browse(state.offer, acts, state.question, prompt, self.search)
-        if not sure and offer.chosen not in (None, state.offer.chosen):
-            offer = replace(state.offer, focus=offer.chosen)
-            act = SystemAct("confirm", INTENT, "select")
-        elif offer != state.offer or (act and act.fields != prompt.fields):
-            state.idle = 0
-        self._hold(offer)
-        return act
+    def quotes(self, rows: Sequence[int], wishes: tuple[Constraint, ...]) -> tuple[Quote, ...]:
+        """Each product once, as its cheapest variant that meets the wishes."""
+        return tuple(dict.fromkeys(self.stock.cheapest_variant(row, wishes) for row in rows))
 
-    def _hold(self, offer: Offer) -> None:
-        self.state.offer = offer
-        if offer.rows or self.state.outcome == "selected":
-            self.state.outcome = "offered" if offer.chosen is None else "selected"
-
-    def _resolve(self, prompt: SystemAct, acts: Sequence[CallerAct]) -> Hypothesis | None:
-        """The hypothesis that was held back: with the column now named, or without that value."""
-        names = [constraint.column for constraint in prompt.constraints]
-        for act in acts:
-            name = act.slot if act.type == "request" else pick(names, act)
-            if name in names and self.state.pending:
-                held = list(self.state.pending.acts or ())
-                place = next(i for i, act in enumerate(held) if act.slots)
-                held[place] = replace(held[place], slot=name, slots=())
-                return replace(self.state.pending, acts=tuple(held))
-        if self.state.pending and any(act.type in WISHES or act.type == "no" for act in acts):
-            aside = not prompt.attempt and all(a.slot and a.slot not in names for a in acts)
-            kept = [act for act in self.state.pending.acts or () if aside or not act.slots]
-            said = [act for act in acts if act.type != "no" and act != CallerAct("dontcare")]
-            return replace(self.state.pending, acts=(*kept, *said)) if kept else None
-        return None
-
-    def _command(self, command: str, top: Hypothesis, types: set[str]) -> SystemAct | None:
-        """Obey a command together with what else was said: "the second one, thanks, goodbye"."""
-        acts = [act for act in top.acts or () if act.type not in COMMANDS]
-        offering = self.state.question.type == "present"
-        answered = self.prompt.type == "present" or types & {"select", "more", "back"}
-        if command == "bye" and offering and answered:
-            self._browse(acts)
-        act = self._obey(command)
-        if command == "restart" and types & WISHES:
-            return self._understand([replace(top, acts=tuple(acts))])
-        return act
-
-    def _obey(self, command: str | None) -> SystemAct:
+    def hold(self, offer: Offer) -> None:
+        """Put rows on offer. That ends any pick that was being closed."""
         state = self.state
-        if command == "restart":
-            idle, act = state.idle if state.question.type == "greet" else 0, self.open("restarted")
-            state.idle = idle
-            return act
-        if command == "bye":
-            state.outcome = "bye" if state.outcome == "searching" else state.outcome
-            return SystemAct("bye")
-        if not self.operator:
-            return replace(state.question, note="no_operator")
-        state.outcome = "transferred"
-        return SystemAct("transfer")
+        state.offer, state.closing, state.variant = offer, None, ()
+        state.offered |= bool(offer.rows)
 
-    def _help(self, prompt: SystemAct, column: str | None) -> SystemAct:
-        """General help, or what is in stock of one column. The question then follows."""
-        question = replace(self._with_examples(prompt), echo=(), note=None)
-        if column is None or self.index.columns[column].role not in ("ask", "filter"):
-            return SystemAct("help", question=question)
-        available = self.search.available(self.search.slot(column))
-        return SystemAct("help", column, available=available, question=replace(question, attempt=0))
+    def focus(self, quote: Quote | None) -> None:
+        self.state.offer = replace(self.state.offer, focus=quote)
 
-    def _try_again(self) -> SystemAct:
+    def is_as_bookmarked(self) -> bool:
+        """Whether the search stands where it did at the offer that the caller left."""
+        bookmark = self.state.bookmark
+        if bookmark is None or set(self.search.query()) != set(bookmark.question.constraints):
+            return False
+        return self.search.order == Search(self.shop.index, bookmark.search).order
+
+    def go_to_bookmark(self) -> None:
+        """Give up a change of the search, and return to the offer before it."""
+        state, bookmark = self.state, self.state.bookmark
+        if bookmark:
+            self.search = Search(self.shop.index, bookmark.search)
+            state.question, state.prompt, state.bookmark = bookmark.question, None, None
+            self.hold(bookmark.offer)
+
+    def resume(self) -> SystemAct:
+        """Put the standing question again, without what the caller has heard already."""
+        state, offer = self.state, self.state.offer
+        if state.command:
+            return SystemAct("confirm", INTENT, state.command, resumed=True)
+        if state.closing:
+            return replace(state.closing, resumed=True)
+        if offer.chosen or offer.focus:
+            return SystemAct("answer", resumed=True)
+        return replace(state.question, resumed=True, told=len(offer.rows) - offer.unheard)
+
+    def try_again(self) -> SystemAct:
         """After silence or a failure to understand: examples, then help, the keypad, the end."""
-        failures, prompt = self.state.failures, self.prompt.question or self.prompt
-        if failures >= STALLS:
-            return self._give_up()
-        act = replace(self._with_examples(prompt), attempt=prompt.attempt + 1, note=None)
-        if failures == HELP_AT:
-            return SystemAct("help", question=replace(act, echo=()), note="not_understood")
-        return replace(act, note="not_understood", keypad=failures >= KEYPAD_AT)
-
-    def _with_examples(self, act: SystemAct) -> SystemAct:
-        if act.type != "ask" or act.slot is None:
-            return act
-        available = self.search.available(self.search.slot(act.slot))
-        self.state.question = replace(self.state.question, available=available)  # for the keys
-        return replace(act, available=available)
-
-    def _give_up(self) -> SystemAct:
         state = self.state
-        if self.operator:
-            state.outcome = "transferred"
-        elif state.outcome == "searching":
-            state.outcome = "gave_up"
-        return SystemAct("transfer" if self.operator else "bye", note="giving_up")
+        state.failures += 1
+        if state.failures >= STALLS:
+            return self.give_up()
+        act = replace(self.with_examples(self.resume()), attempt=self.prompt.asking.attempt + 1)
+        if state.failures == HELP_AT and not state.closing:
+            return SystemAct("help", question=act, note="not_understood")
+        return replace(act, note="not_understood", keypad=state.failures >= KEYPAD_AT)
+
+    def with_examples(self, act: SystemAct) -> SystemAct:
+        if act.type != "ask" or act.slot in (None, CALLER) or self.state.closing:
+            return act
+        return replace(act, available=self.search.examples(act.slot or ""))
+
+    def give_up(self) -> SystemAct:
+        ending = "transferred" if self.shop.has_operator else "gave_up"
+        return replace(self.end(ending), note="giving_up")
+
+    def end(self, ending: str) -> SystemAct:
+        """End the call. A caller whose pick is unfinished is told so."""
+        if self.state.closing and self.shop.delivers_picks and not self.pick:
+            self.remark = Remark("not_passed_on")
+        if self.state.phase == Phase.SEARCHING and self.is_as_bookmarked():
+            self.go_to_bookmark()  # a change that was never confirmed undoes no pick
+        self.state.ending = ending
+        return SystemAct("transfer" if ending == "transferred" else "bye")

@@ -1,10 +1,13 @@
 """What the caller and the system mean by a turn, apart from the words."""
 
-from typing import Annotated, Literal, TypeAlias
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeAlias, TypeVar
 
 from msgspec import Meta, Struct
 
 from askwise.database.catalogue import Constraint, Row
+
+T = TypeVar("T")
 
 CallerActType: TypeAlias = Literal[
     "inform", "deny", "dontcare", "prefer", "request", "select",
@@ -19,22 +22,46 @@ SystemActType: TypeAlias = Literal[
     "greet", "ask", "confirm", "choose", "relax", "no_match", "present", "answer",
     "help", "transfer", "bye",
 ]  # fmt: skip
+
+# How the call came to an act.
 Note: TypeAlias = Literal[
     "not_understood",  # nothing was heard, or nothing in it could be used
     "restarted",  # the caller asked for a new search
     "interrupted",  # the call's state was lost, so it starts again with an apology
     "no_wish",  # the answer to the greeting held nothing to search by
+    "waiting",  # the caller asked for time, so the act stands but is not said
     "more",  # these are further rows for the same search
     "no_more",  # every matching row has been offered
     "nothing_offered",  # the caller asked about a row before there was one
+    "lowest",  # this answers which of all the matches has the lowest number
+    "highest",
     "selected",  # the caller picked a row
+    "bad_number",  # what the caller gave is too short or too long for a phone number
+    "passed_on",  # the pick goes to the webhook
     "no_operator",  # the caller asked for a person, and the task names none
     "giving_up",  # the call is going nowhere, so it ends
 ]
+RemarkType: TypeAlias = Literal[
+    "faq",  # the shop's own answer
+    "unknown",  # no column holds what the caller wished for
+    "unanswerable",  # no column answers what the caller asked
+    "unavailable",  # the row that the caller named cannot be sold
+    "no_variant",  # the product does not come in what the caller asked for
+    "no_lower",  # no match has a lower number than those on offer
+    "no_higher",
+    "repriced",  # the row's price has changed since the caller heard it
+    "gone",  # the row has left the stock since the caller heard of it
+    "restocked",  # some row on offer has gone or changed
+    "not_passed_on",  # the call ends, or moves on, with a pick unfinished
+    "undelivered",  # the pick could not be stored
+]
 
-# Two questions are about the call and not about a column. These stand in their `slot`.
+# Two kinds of question are about the call and not about a column. These stand in their `slot`.
 INTENT = "@intent"  # `confirm`: was `value` meant: "bye", "restart", "operator" or "select"?
+CALLER = "@caller"  # `ask`, `confirm`: the caller's phone number
 COLUMN = "@column"  # `choose`: which column of `constraints` did the caller's value belong to?
+
+WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
 
 
 class CallerAct(Struct, frozen=True, omit_defaults=True):
@@ -47,10 +74,17 @@ class CallerAct(Struct, frozen=True, omit_defaults=True):
     value: str | None = None
     op: Literal["at_least", "at_most", "about"] | None = None
     strict: bool = False  # "more than" or "under": the bound itself is left out
-    # `select`: from 1; -1 for the last; none for the row just told of. `more`: a row turned down
+    # The row that a `select` takes, a `request` asks about or a `more` turns down: from 1, or -1
+    # for the last. With none, it is the row just told of.
     index: int | None = None
     slots: tuple[str, ...] = ()  # with no `slot`: the columns that `value` fits equally well
     also: bool = False  # an item of a list that is wanted as well as the others, not in their place
+
+    def among(self, listed: Sequence[T]) -> T | None:
+        """What `index` points at in a list, if the list is that long."""
+        if not self.index or not listed or not -1 <= self.index <= len(listed):
+            return None
+        return listed[-1] if self.index == -1 else listed[self.index - 1]
 
 
 class Hypothesis(Struct, frozen=True, omit_defaults=True):
@@ -65,22 +99,35 @@ class Hypothesis(Struct, frozen=True, omit_defaults=True):
     skipped: tuple[str, ...] = ()  # runs of words that the reader could not place
 
 
+class Remark(Struct, frozen=True, array_like=True):
+    """Something to tell the caller before the act, which leaves the call where it was."""
+
+    type: RemarkType
+    about: str = ""  # the caller's words, or a column
+    index: int = 0  # of a `faq` entry, from 1
+
+
 class SystemAct(Struct, frozen=True, omit_defaults=True):
     """What the system does with its turn."""
 
     type: SystemActType
     slot: str | None = None  # `ask`, `confirm`, `choose`, `relax`
-    value: str | None = None  # `confirm` of INTENT
+    value: str | None = None  # `confirm`: a command, a phone number, or the `op` of a preference
     constraints: tuple[Constraint, ...] = ()  # `confirm`, `relax`: one; `choose`, `no_match`: more
     echo: tuple[Constraint, ...] = ()  # repeated in passing, for the caller to correct
     available: tuple[Constraint, ...] = ()  # in stock for `slot`: examples, or what to have instead
     rows: tuple[Row, ...] = ()  # `present`: up to three; `answer`: those asked about
-    offered: tuple[Row, ...] = ()  # `answer` about one row: the list that it is from
+    varying: tuple[dict[str, tuple[str, ...]], ...] = ()  # for each row, where its variants differ
+    offered: tuple[Row, ...] = ()  # an act about one row: the list that it is from
+    told: int = 0  # `present`: how many of the rows the caller has heard already
     matches: int = 0  # `present`: how many rows meet the constraints
     fields: tuple[str, ...] = ()  # `answer`: the columns asked for
-    question: "SystemAct | None" = None  # `help`: the act to put again after the help
-    note: Note | None = None  # what to say first
-    attempt: int = 0  # how many times running this has been put before
+    then: Literal["pass_on", "put_through"] | None = None  # what "yes" to a pick brings about
+    question: "SystemAct | None" = None  # `help`, `answer`: the act that still stands
+    note: Note | None = None
+    remark: Remark | None = None
+    resumed: bool = False  # the caller has heard this before, echo and all
+    attempt: int = 0  # how many times running this has been put in vain
     keys: tuple[tuple[str, CallerAct], ...] = ()  # what each key means at this turn
     keypad: bool = False  # whether to read the keys out
 
@@ -88,3 +135,8 @@ class SystemAct(Struct, frozen=True, omit_defaults=True):
     def listed(self) -> tuple[Row, ...]:
         """The rows that "the first one" and "the cheapest" are counted among."""
         return self.offered or self.rows
+
+    @property
+    def asking(self) -> "SystemAct":
+        """The act that the caller's next words answer."""
+        return self.question or self

@@ -4,12 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.dialogue.acts import COLUMN, INTENT, CallerAct, Note, SystemAct
+from askwise.runtime.dialogue.acts import INTENT, CallerAct, Note, SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.task import load
 
 DELL, HP = Constraint("brand", ("Dell",)), Constraint("brand", ("HP",))
-EITHER_SIZE = (Constraint("ram_size", ("128 GB",)), Constraint("hdd_size", ("128 GB",)))
 
 
 @pytest.fixture
@@ -42,8 +41,12 @@ def test_echo(say, echo, said):
         (SystemAct("confirm", INTENT, "bye"), "Would you like to end the call?"),
         (SystemAct("choose", "brand", constraints=(DELL, HP)), "Was that Dell or HP?"),
         (
-            SystemAct("choose", COLUMN, constraints=EITHER_SIZE),
-            "Is 128 gigabytes for the memory or the storage?",
+            SystemAct("confirm", "price", "at_most", (Constraint("price"),)),
+            "Would you like the cheapest first?",
+        ),
+        (
+            SystemAct("relax", "brand", constraints=(Constraint("brand", ("Toshiba",)),)),
+            "Sorry, we have no Toshiba. Would any brand do?",
         ),
         (
             SystemAct("relax", "brand", constraints=(DELL,), available=(HP,)),
@@ -63,12 +66,14 @@ def test_reprompts_change_and_give_examples(say):
 
 
 def test_keys_are_read_out(say):
-    keys = (("1", CallerAct("select", index=1)), ("0", CallerAct("operator")))
+    keys = (("1", CallerAct("inform", "brand", "HP")), ("0", CallerAct("operator")))
     said = say(SystemAct("ask", "brand", available=(HP,), keys=keys, keypad=True))
     assert said.endswith("For HP, press 1.")  # the task names no operator
 
 
-@pytest.mark.parametrize("note", [note for note in get_args(Note) if note != "selected"])
+@pytest.mark.parametrize(
+    "note", sorted(set(get_args(Note)) - {"selected", "lowest", "highest", "waiting"})
+)
 def test_a_note_comes_first(say, note):
     assert say(SystemAct("bye", note=note)).endswith(". " + say(SystemAct("bye")))
 
@@ -77,7 +82,7 @@ def test_offers_and_answers(tables, say):
     rows = tuple(map(tables["computers"][0].row, range(3)))
     offer = say(SystemAct("present", rows=rows, matches=1200))
     assert offer.startswith("I found 1,200 computers. First, the ")
-    assert all(f"{row['name']}, at {row['price'][1:]} dollars" in offer for row in rows)
+    assert all(row["name"] in offer and f"at {row['price'][1:]} dollars" in offer for row in rows)
     answer = say(SystemAct("answer", rows=rows[:1], fields=("price",)))
     assert answer == f"The price is {rows[0]['price'][1:]} dollars. Anything else?"
 

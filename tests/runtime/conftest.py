@@ -1,6 +1,6 @@
 import pytest
 
-from askwise.runtime import Agent, Hypothesis
+from askwise.runtime import Agent, CallerAct, Hypothesis
 
 
 class Call:
@@ -13,6 +13,16 @@ class Call:
 
     def say(self, text, confidence=1.0):
         return self.hear(Hypothesis(text=text, confidence=confidence))
+
+    def do(self, *acts, confidence=1.0):
+        return self.hear(Hypothesis(acts, confidence=confidence))
+
+    def show(self):
+        """Ask for an offer at once, and stand by what has been said."""
+        self.do(CallerAct("show"))
+        while self.act["type"] == "confirm":
+            self.do(CallerAct("yes"))
+        return self.act
 
     def search(self, text):
         """Say something, then stand by it until the search ends."""

@@ -1,4 +1,4 @@
-"""Commands, help, silence and keys."""
+"""Commands, help, silence, keys and good manners."""
 
 import dataclasses
 
@@ -6,12 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from askwise.runtime import Agent, CallerAct, Hypothesis
-
-
-def test_a_value_that_fits_two_slots_is_asked_about(call):
-    assert set(call.say("128 gigs")["values"]) == {"ram_size", "hdd_size"}
-    call.say("storage")
-    assert call.slots == {"hdd_size": ("128 GB", "HIGH")}
+from askwise.runtime.task import Faq
 
 
 @pytest.mark.parametrize(("text", "obeyed"), [("goodbye", "bye"), ("start over", "greet")])
@@ -59,19 +54,130 @@ def test_a_caller_can_ask_what_there_is(call):
     assert call.turn.say.startswith("I have Apple.")
 
 
-def test_a_question_about_one_value_loses_no_other(call):
-    assert call.say("a Dell with 128 gigs")["type"] == "choose"
-    assert call.say("a desktop")["type"] == "choose"
-    call.say("the storage")
-    assert {name: value for name, (value, _) in call.slots.items()} == {
-        "hdd_size": "128 GB",
-        "brand": "Dell",
-        "type": "desktop",
-    }
-
-
 def test_a_caller_who_presses_keys_is_given_keys(ring, agent):
     call = ring(agent)
     call.say("hello")
     assert call.hear(Hypothesis(keys="9"))["type"] == "ask"
     assert "press 1" in call.turn.say
+
+
+def test_a_key_works_the_first_time_that_a_question_is_put(call):
+    slot = call.say("hello")["slot"]
+    meant = dict(call.turn.act.keys)["1"]
+    call.hear(Hypothesis(keys="1"))
+    assert call.slots[slot] == (meant.value, "HIGH")
+
+
+def test_the_key_for_a_count_is_its_own_digit(ring, make_model):
+    rows = "".join(
+        f"Flat {name},{beds}\n" for name, beds in zip("ABCDEFGHIJKL", "234567" * 2, strict=True)
+    )
+    call = ring(Agent(make_model("name,bedrooms\n" + rows, slots=["bedrooms"])))
+    assert call.hear()["slot"] == "bedrooms"
+    call.hear(Hypothesis(keys="3"))
+    assert call.slots == {"bedrooms": ("3", "HIGH")}
+
+
+def test_a_value_that_fits_two_columns_is_confirmed_for_the_first(call):
+    call.do(CallerAct("inform", value="128 GB", slots=("hdd_size", "ram_size")))
+    assert call.slots["hdd_size"][0] == "128 GB"
+    assert call.turn.hypotheses[0].certainty == (0.5,)
+
+
+@pytest.mark.parametrize("command", ["bye", "restart"])
+@pytest.mark.parametrize("answer", ["yes", "again"])
+def test_a_faint_yes_confirms_no_command(call, command, answer):
+    call.do(CallerAct(command), confidence=0.1)
+    act = call.do(CallerAct("yes" if answer == "yes" else command), confidence=0.02)
+    assert (act["type"], act["value"], call.turn.done) == ("confirm", command, False)
+
+
+@pytest.mark.parametrize(
+    ("scores", "ends"),
+    [
+        ({"": 0.9, "bye": 0.85}, True),  # the top one means nothing
+        ({"": 0.5, "bye": 0.4}, False),
+        ({"bye": 0.9, "help": 0.88}, False),  # a close rival
+    ],
+)
+def test_a_command_is_weighed_over_the_whole_list(call, scores, ends):
+    call.say("a Dell")
+    act = call.hear(
+        *(
+            Hypothesis((CallerAct(kind),) if kind else (), confidence=score)
+            for kind, score in scores.items()
+        )
+    )
+    assert act["type"] == ("bye" if ends else "confirm")
+
+
+def test_transcripts_that_mean_the_same_count_together(call):
+    heard = [Hypothesis(text=text, confidence=0.3) for text in ("goodbye", "bye", "bye bye")]
+    assert call.hear(*heard)["type"] == "bye"
+
+
+def test_a_command_that_the_reader_doubts_is_confirmed(call):
+    assert call.hear(Hypothesis((CallerAct("bye"),), certainty=(0.6,)))["type"] == "confirm"
+
+
+@pytest.mark.parametrize("kind", ["wait", "okay"])
+def test_a_caller_who_is_thinking_is_no_failure(call, kind):
+    question = call.say("a Dell")
+    for _ in range(6):
+        act = call.do(CallerAct(kind))
+        assert (act["type"], act["slot"]) == (question["type"], question["slot"])
+        assert "Sorry" not in call.turn.say
+
+
+def test_silence_after_hold_on_is_not_blamed_on_the_caller(call):
+    call.say("a Dell")
+    call.do(CallerAct("wait"))
+    assert call.turn.say == "Of course. Take your time."
+    assert "note" not in call.hear()
+    assert call.turn.say.endswith("?")
+
+
+def test_just_show_me_brings_an_offer(call):
+    call.say("a Dell")
+    assert {row["brand"] for row in call.show()["rows"]} == {"Dell"}
+
+
+@pytest.mark.parametrize(
+    ("aside", "said"),
+    [
+        (CallerAct("faq", index=1), "Nine to five. "),
+        (CallerAct("unknown", value="a porch"), "Sorry, I have nothing listed for a porch. "),
+        (CallerAct("request", value="a touchscreen"), "Sorry, I don't have that information. "),
+    ],
+)
+@pytest.mark.parametrize("steps", range(4))
+def test_the_call_goes_on_where_it_was_after_an_aside(ring, model, aside, said, steps):
+    faq = (Faq(("When are you open?",), "Nine to five."),)
+    call = ring(Agent(dataclasses.replace(model, task=replace(model.task, faq=faq))))
+    moves = [lambda: call.say("a Dell"), call.show, lambda: call.do(CallerAct("select", index=2))]
+    for move in moves[:steps]:
+        move()
+    before = call.turn
+    call.do(aside)
+    assert call.turn.say.startswith(said)
+    assert not {"Hello.", "First,"} & set(call.turn.say.split())
+    assert (call.turn.act.type, call.turn.slots, call.turn.chosen) == (
+        before.act.type,
+        before.slots,
+        before.chosen,
+    )
+
+
+def test_a_wish_beside_an_aside_counts(call):
+    call.do(CallerAct("unknown", value="a porch"), CallerAct("inform", "brand", "Dell"))
+    assert call.slots == {"brand": ("Dell", "HIGH")}
+    assert call.turn.say.startswith("Sorry, I have nothing listed for a porch. A Dell.")
+
+
+def test_a_call_can_be_held_by_keys_alone(call):
+    call.hear(Hypothesis(keys=""))
+    while call.turn.outcome != "selected":
+        assert "press 1" in call.turn.say
+        assert "Sorry" not in call.turn.say
+        call.hear(Hypothesis(keys="1"))
+    assert call.hear(Hypothesis(keys="9"))["type"] == "bye"

@@ -1,10 +1,9 @@
-"""Rows as the system says them."""
+"""Rows as the system says them: by name, by what tells them apart, and by price."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
-from askwise.database.inference.roles import is_bookkeeping
 from askwise.database.units import CLOCK, CURRENCIES, DATE
 from askwise.runtime.language.generation.descriptions import Describer
 
@@ -14,65 +13,108 @@ _CACHED = 20_000
 
 class Listing:
     def __init__(self, catalogue: Catalogue, describer: Describer) -> None:
-        self._columns, self._noun, self._describe = catalogue.columns, catalogue.noun, describer
-        frames, columns = describer.frames, catalogue.columns.values()
-        self._name, self._price = frames.name, frames.price
-        told = [c for role in ("ask", "filter") for c in columns if c.role == role]
-        told = [c for c in told if c.name != self._price and (c.role == "ask" or _is_telling(c))]
-        # What a thing is comes first, and then its first time and its first date.
-        whens = {c.unit: c.name for c in reversed(told) if c.unit in (CLOCK, DATE)}.values()
-        told.sort(key=lambda c: (frames[c.name].place != "head", c.name not in whens))
-        self._details = [column.name for column in told]
+        self._columns = catalogue.columns
+        self._noun = catalogue.noun
+        self._options = catalogue.options
+        self._describe = describer
+        self._name = describer.frames.name
+        self._price = describer.frames.price
+        self._details = self._details_in_order()
         self._row = lru_cache(_CACHED)(self._describe_row)
 
     def __call__(
-        self, rows: Sequence[Row], known: Iterable[Constraint], most: int = BRIEF
+        self,
+        rows: Sequence[Row],
+        varying: Sequence[Mapping[str, Sequence[str]]],
+        known: Iterable[Constraint],
+        most: int = BRIEF,
     ) -> list[str]:
-        """Each row by its name or by what sets it apart, without what the caller asked for."""
-        names, details = [row.get(self._name, "") for row in rows], []
-        telling = self._price and len({name for name in names if " " in name}) == len(rows) > 1
-        if most > BRIEF or not telling:
-            details = self._differences(rows, known, most - (len(rows) > 1 and all(names)))
+        """Each row without what the caller asked for, and without what its variants differ in."""
+        varying = varying or [{}] * len(rows)
+        settled = [
+            {
+                name: cell
+                for name, cell in row.items()
+                if name not in differing or name == self._price
+            }
+            for row, differing in zip(rows, varying, strict=True)
+        ]
+        named = len(rows) > 1 and all(row.get(self._name) for row in rows)
+        details = self._differences(settled, known, most - named)
         return [
             self._row(
-                name, row.get(self._price, ""), *[(each, row.get(each, "")) for each in details]
+                row.get(self._name, ""),
+                row.get(self._price, ""),
+                self._price in differing,
+                *[(name, row.get(name, "")) for name in details],
             )
-            for row, name in zip(rows, names, strict=True)
+            for row, differing in zip(settled, varying, strict=True)
         ]
+
+    def _details_in_order(self) -> list[str]:
+        """Options, then what a thing is, its first time and date, and the rest by interest."""
+        frames = self._describe.frames
+        told = [
+            each
+            for each in self._columns.values()
+            if each.name != self._price and _is_telling(each)
+        ]
+        whens = {each.unit: each.name for each in reversed(told) if each.unit in (CLOCK, DATE)}
+
+        def rank(column: Column) -> tuple[bool, bool, bool, float]:
+            name = column.name
+            is_head, is_when = frames[name].place == "head", name in whens.values()
+            return name not in self._options, not is_head, not is_when, -column.interest
+
+        return [column.name for column in sorted(told, key=rank)]
 
     def _differences(
         self, rows: Sequence[Row], known: Iterable[Constraint], most: int
     ) -> list[str]:
         """The columns to tell. Where two rows would sound the same, the last tells them apart."""
-        told = {each.column for each in known if len(each.values) == 1 and not each.negated}
-        differing = [
-            name
-            for name in self._details
-            if most > BRIEF or self._columns[name].kind != "list"
-            if (len({row.get(name) for row in rows}) > 1 if rows[1:] else name not in told)
-        ]
+        asked_for = {each.column for each in known if len(each.values) == 1 and not each.negated}
+
+        def is_news(name: str) -> bool:
+            cells = [row.get(name, "") for row in rows]
+            if most <= BRIEF and self._columns[name].kind == "list":
+                return False
+            if all(cell in row.get(self._name, "") for cell, row in zip(cells, rows, strict=True)):
+                return False
+            if len(rows) > 1:
+                return len(set(cells)) > 1
+            return name not in asked_for or name in self._options
 
         def distinct(names: list[str]) -> int:
             return len({tuple(map(row.get, (*names, self._name, self._price))) for row in rows})
 
+        differing = list(filter(is_news, self._details))
         if len(differing) <= most or distinct(differing[:most]) == len(rows):
             return differing[:most]
         return max(([*differing[: most - 1], last] for last in differing[most - 1 :]), key=distinct)
 
-    def _describe_row(self, name: str, price: str, *cells: tuple[str, str]) -> str:
+    def _describe_row(
+        self, name: str, price: str, from_price: bool, *cells: tuple[str, str]
+    ) -> str:
         title = name and self._describe.value(self._name, name)
         if title and self._describe.frames.brand and not title.lower().startswith("the "):
             title = f"the {title}"
         details = tuple(Constraint(column, (cell,)) for column, cell in cells if cell)
         told = self._describe.wishes(details, title, self._noun)
-        if not price or self._columns[self._price].number(price) is None:
-            return f"{told}, price {price}" if price else told
-        if price.isalpha():
+        if not price:
+            return told
+        if self._columns[self._price].number(price) is None:
+            return f"{told}, price {price}"
+        if price.isalpha():  # "free"
             return f"{told}, {price.lower()}"
-        return f"{told}, at {self._describe.wish(Constraint(self._price, (price,)))}"
+        amount = self._describe.wish(Constraint(self._price, (price,)))
+        return f"{told}, {'from' if from_price else 'at'} {amount}"
 
 
 def _is_telling(column: Column) -> bool:
-    """Whether to tell it unasked: not "an x of 6.91", nor what the shop paid."""
-    vague = column.kind == "number" and column.unit in ("", *CURRENCIES)
-    return not vague and not is_bookkeeping(column) and len(column.values) > 1
+    """Whether to tell it unasked: not "an x of 6.91", nor a second sum beside the price."""
+    if column.role != "filter":
+        return column.role == "ask"
+    vague = column.kind == "number" and (
+        column.unit in CURRENCIES or (not column.unit and column.interest < 0.5)
+    )
+    return not vague and len(column.values) > 1

@@ -1,0 +1,130 @@
+"""The closing phase: answers to the questions that `picks` puts."""
+
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Constraint
+from askwise.runtime.call import commands, offering, picks
+from askwise.runtime.call.conversation import Conversation
+from askwise.runtime.call.meaning import Meaning
+from askwise.runtime.dialogue.acts import CALLER, INTENT, Remark, SystemAct
+from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, PHONE_DIGITS
+
+WITHOUT_A_NUMBER = SystemAct("confirm", CALLER)
+
+
+def agree(call: Conversation, meaning: Meaning, kind: str = "yes") -> SystemAct | None:
+    question = _question(call)
+    if question.type == "ask":
+        return call.resume()
+    # What is passed on cannot be undone, so it needs a clearer yes.
+    least = EXPECTED_FROM * call.scale if call.shop.takes_picks else call.audible
+    if not meaning.is_sure(kind, least):
+        return call.try_again()
+    if question.slot == INTENT:
+        return picks.accept(call)
+    call.state.caller = question.value
+    return picks.finish(call)
+
+
+def refuse(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    question = _question(call)
+    if not meaning.is_sure("no", call.audible):
+        return call.try_again()
+    if question.slot == CALLER and question.type == "ask":
+        return picks.wait_for(call, WITHOUT_A_NUMBER)
+    if question.slot == CALLER and question.value:
+        return picks.wait_for(call, SystemAct("ask", CALLER, attempt=1))
+    return _withdraw(call)
+
+
+def go_back(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    if not meaning.is_sure("back", call.audible):
+        return call.try_again()
+    act = _withdraw(call)
+    return offering.reopen(call, meaning) if meaning.of("back")[0].slot else act
+
+
+def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A caller who says "yes, thanks, goodbye" has still said yes."""
+    question, kinds = _question(call), meaning.kinds
+    if kinds & {"yes", "select", "wish"}:
+        act = hear(call, meaning) if "wish" in kinds else None
+        act = act or (select(call, meaning) if "select" in kinds else agree(call, meaning))
+        if call.state.closing or call.state.ending or "wish" in kinds:
+            return act
+    elif kinds & {"no", "back"}:
+        _withdraw(call)
+    elif question.slot == CALLER and question != WITHOUT_A_NUMBER:
+        return picks.wait_for(call, WITHOUT_A_NUMBER)
+    return commands.leave(call, meaning.without("yes", "no", "select", "back"))
+
+
+def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """One of the variants just listed, another row, or "book it" for a yes."""
+    question, act = _question(call), meaning.of("select")[0]
+    if wish := act.among(question.available):
+        return _narrow(call, meaning, "select", [wish])
+    if offering.row_meant(call, act) == call.state.offer.focus:
+        return agree(call, meaning, "select") if "request" not in meaning.kinds else None
+    return offering.select(call, meaning)
+
+
+def answer(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A question about the pick leaves it waiting. One about another row sets it aside."""
+    focus, requests = call.state.offer.focus, meaning.of("request")
+    if all(not act.op and offering.row_meant(call, act) == focus for act in requests):
+        return SystemAct("answer", fields=offering.fields_asked(meaning), question=call.resume())
+    _withdraw(call)
+    return offering.answer(call, meaning)
+
+
+def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A phone number, a variant, or else a change of the search."""
+    question, catalogue, wishes = _question(call), call.stock.catalogue, meaning.of("wish")
+    if wishes[0].slot == CALLER:
+        return _take_number(call, wishes[0].value or "")
+    if "request" in meaning.kinds:
+        return None
+    if wishes[0].type == "dontcare" and wishes[0].slot in (None, question.slot):
+        if question.available:
+            return _narrow(call, meaning, "wish", [question.available[0]])
+        return refuse(call, meaning) if "no" in meaning.kinds else call.try_again()
+    named = offering.plain_wishes(call, meaning)
+    if named and all(wish.column in catalogue.options for wish in named):
+        return _narrow(call, meaning, "wish", named)
+    return offering.change(call, meaning)
+
+
+def _question(call: Conversation) -> SystemAct:
+    return call.state.closing or call.state.question
+
+
+def _narrow(call: Conversation, meaning: Meaning, kind: str, wishes: list[Constraint]) -> SystemAct:
+    """Keep the variants that meet the wishes, if there are any."""
+    state, row = call.state, call.state.offer.focus
+    if row is None or meaning.confidence(kind) < call.audible:
+        return call.try_again()
+    changed = {wish.column for wish in wishes}
+    variant = (*(each for each in state.variant if each.column not in changed), *wishes)
+    if not call.stock.variants(row, state.question.constraints + variant):
+        call.remark = Remark("no_variant")
+        return call.resume()
+    return picks.begin(call, row, meaning.is_sure(kind, EXPECTED_FROM), variant)
+
+
+def _take_number(call: Conversation, number: str) -> SystemAct:
+    if len(number.lstrip("+")) in PHONE_DIGITS:
+        return picks.wait_for(call, SystemAct("confirm", CALLER, number))
+    picks.wait_for(call, SystemAct("ask", CALLER))
+    act = call.try_again()
+    return act if call.state.ending else replace(act, note="bad_number")
+
+
+def _withdraw(call: Conversation) -> SystemAct:
+    """Drop the pick that was being closed. One that stood before it still stands."""
+    offer = call.state.offer
+    if _question(call).slot == CALLER:
+        call.remark = Remark("not_passed_on")
+    chosen = None if call.shop.takes_picks or offer.chosen == offer.focus else offer.chosen
+    call.hold(replace(offer, focus=chosen, chosen=chosen, refused=len(offer.rows) == 1))
+    return call.resume()

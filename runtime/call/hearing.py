@@ -1,0 +1,80 @@
+"""From what a channel sends, be it words, keys or acts, to an N-best list of acts."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from urllib.parse import unquote_plus
+
+from msgspec.structs import replace
+
+from askwise.runtime.call.validation import checked
+from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Hypothesis, SystemAct
+from askwise.runtime.language import Language
+from askwise.runtime.language.phone_numbers import MASK, find_number, mask_numbers
+
+YES_OR_NO = SystemAct("confirm", INTENT, "bye")  # what the reader is told of a number's questions
+FEWEST_DIGITS = 3  # under this, "no one" and "one moment" are no attempt at a phone number
+
+
+def hear(
+    language: Language,
+    faqs: int,
+    hypotheses: Sequence[Hypothesis],
+    prompt: SystemAct,
+    now: datetime,
+) -> tuple[Hypothesis, ...]:
+    given = []
+    for hypothesis in hypotheses:
+        acts = hypothesis.acts
+        if prompt.slot == CALLER and len(number := _number_in(hypothesis)) >= FEWEST_DIGITS:
+            acts = (CallerAct("inform", CALLER, number),)
+        elif acts is not None:
+            acts = checked(acts, language.catalogue.columns, faqs)
+        elif hypothesis.keys is not None:
+            acts = tuple(act for key, act in prompt.keys if key == hypothesis.keys.strip())
+        given.append(replace(hypothesis, acts=acts))
+    read = language.read(given, YES_OR_NO if prompt.slot == CALLER else prompt, now)
+    return tuple(map(_in_one_column, read))
+
+
+def redact(hypothesis: Hypothesis) -> Hypothesis:
+    """The hypothesis without any phone number. A long amount that was understood is not one."""
+    acts = hypothesis.acts or ()
+    if any(act.slot == CALLER for act in acts):
+        return Hypothesis(
+            (CallerAct("inform", CALLER, MASK),), text=MASK, confidence=hypothesis.confidence
+        )
+    words = _words(hypothesis)
+    amounts = [act.value for act in acts if act.type == "inform" and act.value]
+    masked = mask_numbers(words, amounts)
+    if masked == words:
+        return hypothesis
+    acts = tuple(
+        act if act.slot else replace(act, value=act.value and mask_numbers(act.value))
+        for act in acts
+    )
+    return Hypothesis(
+        acts, text=masked, confidence=hypothesis.confidence, certainty=hypothesis.certainty
+    )
+
+
+def _words(hypothesis: Hypothesis) -> str:
+    return hypothesis.keys or hypothesis.text or unquote_plus(hypothesis.tags or "")
+
+
+def _number_in(hypothesis: Hypothesis) -> str:
+    sent = [
+        act.value or ""
+        for act in hypothesis.acts or ()
+        if act.type == "inform" and act.slot == CALLER
+    ]
+    return find_number(sent[0] if sent else _words(hypothesis))
+
+
+def _in_one_column(hypothesis: Hypothesis) -> Hypothesis:
+    """A value that fits several columns goes to the first, in doubt, so that it is confirmed."""
+    acts = hypothesis.acts or ()
+    if not any(act.slots for act in acts):
+        return hypothesis
+    certainty = tuple(1 / len(act.slots) if act.slots else 1.0 for act in acts)
+    acts = tuple(replace(act, slot=act.slots[0], slots=()) if act.slots else act for act in acts)
+    return replace(hypothesis, acts=acts, certainty=certainty)

@@ -1,0 +1,100 @@
+"""What an N-best list means, taken as a whole.
+
+The search weighs wishes itself. This decides what kind of turn it is, and how far a command or a
+pick can be trusted.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import compress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from askwise.runtime.dialogue.acts import WISHES, CallerAct, Hypothesis
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, NOISE_SHARE, RIVAL_SHARE
+
+ROUNDING = 1.02  # scores that were shares of 1 may add up to this once they are rounded
+
+
+def kind_of(act: CallerAct) -> str:
+    """The line of the table of phases that an act belongs to."""
+    if act.type in WISHES:
+        return "wish"
+    if act.type == "request" and act.value and not act.slot:
+        return "unanswerable"
+    return act.type
+
+
+class Meaning(Struct, frozen=True):
+    """The acts that the list speaks for most, with the list."""
+
+    acts: tuple[CallerAct, ...]
+    hypotheses: tuple[Hypothesis, ...]
+
+    @property
+    def kinds(self) -> set[str]:
+        return set(map(kind_of, self.acts))
+
+    def of(self, kind: str) -> list[CallerAct]:
+        return [act for act in self.acts if kind_of(act) == kind]
+
+    def without(self, *kinds: str) -> "Meaning":
+        """The same turn with some kinds of act taken out of every hypothesis."""
+        hypotheses = []
+        for hypothesis in self.hypotheses:
+            acts = hypothesis.acts or ()
+            kept = [kind_of(act) not in kinds for act in acts]
+            certainty = tuple(compress(hypothesis.certainty, kept))
+            acts = tuple(compress(acts, kept))
+            hypotheses.append(replace(hypothesis, acts=acts, certainty=certainty))
+        acts = tuple(act for act in self.acts if kind_of(act) not in kinds)
+        return Meaning(acts, tuple(hypotheses))
+
+    def confidence(self, kind: str) -> float:
+        """The recogniser's, over all the hypotheses that hold these acts."""
+        return _total(self._holding(kind), self.hypotheses)
+
+    def is_sure(self, kind: str, confidence: float) -> bool:
+        """Whether these acts were heard well, read without doubt, and have no close rival."""
+        acts, holding = self.of(kind), self._holding(kind)
+        if not acts or _certainty(holding[0], acts) < CERTAIN_FROM:
+            return False
+        rivals = [each for each in self.hypotheses if each.acts and each not in holding]
+        support = _total(holding, self.hypotheses)
+        against = _total(map(_discounted, rivals), self.hypotheses)
+        return support >= confidence and against < RIVAL_SHARE * support
+
+    def _holding(self, kind: str) -> list[Hypothesis]:
+        acts = set(self.of(kind))
+        return [each for each in self.hypotheses if acts.issubset(each.acts or ())]
+
+
+def weigh(hypotheses: Sequence[Hypothesis]) -> Meaning:
+    """Hypotheses with the same acts count together. Those with none count for nothing."""
+    groups: defaultdict[frozenset[CallerAct], list[Hypothesis]] = defaultdict(list)
+    for hypothesis in hypotheses:
+        if hypothesis.acts and hypothesis.confidence >= NOISE_SHARE * hypotheses[0].confidence:
+            groups[frozenset(hypothesis.acts)].append(hypothesis)
+    if not groups:
+        return Meaning((), tuple(hypotheses))
+    best = max(groups.values(), key=lambda group: _total(map(_discounted, group), hypotheses))
+    return Meaning(best[0].acts or (), tuple(hypotheses))
+
+
+def _total(some: Iterable[Hypothesis], whole: Sequence[Hypothesis]) -> float:
+    """Scores add up where they are shares of 1. On any other scale, the best speaks for all."""
+    scores = [hypothesis.confidence for hypothesis in some]
+    shares = sum(hypothesis.confidence for hypothesis in whole) <= ROUNDING
+    return sum(scores) if shares else max(scores, default=0)
+
+
+def _certainty(hypothesis: Hypothesis, acts: Sequence[CallerAct]) -> float:
+    pairs = zip(hypothesis.acts or (), hypothesis.certainty, strict=False)
+    return min((chance for act, chance in pairs if act in acts), default=1)
+
+
+def _discounted(hypothesis: Hypothesis) -> Hypothesis:
+    """A reading counts for less, the less sure the reader is of it."""
+    certainty = min(hypothesis.certainty, default=1)
+    return replace(hypothesis, confidence=hypothesis.confidence * certainty)

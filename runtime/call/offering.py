@@ -1,0 +1,271 @@
+"""Talk about the rows on offer: a pick, a question, more of them, a change of the search."""
+
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Constraint
+from askwise.runtime.call import picks
+from askwise.runtime.call.conversation import Conversation
+from askwise.runtime.call.meaning import Meaning
+from askwise.runtime.call.state import Bookmark, Offer
+from askwise.runtime.call.stock import Quote
+from askwise.runtime.dialogue.acts import INTENT, CallerAct, Note, Remark, SystemAct
+from askwise.runtime.dialogue.state import OFFERED
+from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, NOISE_SHARE
+
+
+def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    meant = {row_meant(call, act) for act in meaning.of("select")}
+    if len(meant) > 1 or None in meant:  # "the first or the second", "that one", "the fifth"
+        return _which(call)
+    return _take(call, meaning, meant.pop(), "select")
+
+
+def agree(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A "yes" takes the only row on offer. To "Anything else?" it asks what there is to say."""
+    if call.prompt.asking.type == "answer":
+        return replace(call.resume(), attempt=1)
+    row = row_meant(call, meaning.of("yes")[0])
+    return _take(call, meaning, row, "yes") if row else _which(call)
+
+
+def suggest(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """The rows are in order of fit, so a caller with no preference is asked about the first."""
+    return picks.begin(call, call.state.offer.rows[0], sure=False)
+
+
+def answer(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A question changes neither the search nor the pick."""
+    requests = meaning.of("request")
+    if requests[0].op and requests[0].slot:
+        return _answer_extreme(call, requests[0].slot, requests[0].op == "at_least")
+    meant = {row_meant(call, act) for act in requests if act.index or call.being_read}
+    if None in meant:
+        return _which(call)
+    if meant:
+        call.focus(meant.pop() if len(meant) == 1 else None)
+    return SystemAct("answer", fields=fields_asked(meaning))
+
+
+def more(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    offer = call.state.offer
+    if not meaning.is_sure("more", call.audible):
+        return call.try_again()
+    refused = {act.among(offer.rows) for act in meaning.of("more") if act.index}
+    if offer.unheard and not refused:
+        call.hold(replace(offer, focus=None, chosen=None))
+        return call.resume()
+    return _next_rows(call, [row for row in offer.rows if refused and row not in refused])
+
+
+def refuse(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A plain "no". The policy decides whether to offer others or to ask more."""
+    if not meaning.is_sure("no", call.audible):
+        return call.try_again()
+    if call.prompt.asking.type == "answer":  # to "Anything else?", with nothing picked
+        call.state.command = "bye"
+        return SystemAct("confirm", INTENT, "bye")
+    offer = call.state.offer
+    shown = _ranking(call, offer.passed + len(offer.rows))
+    call.search.refused(call.stock.rows_of(quote.key for quote in shown))
+    if call.search.act().type == "present":
+        return _next_rows(call, [])
+    call.state.bookmark = None
+    return call.follow_search()
+
+
+def go_back(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """Undo the last of these: a pick or a question about one row, a "more", a change."""
+    offer = call.state.offer
+    if meaning.of("back")[0].slot:
+        return reopen(call, meaning)
+    if not meaning.is_sure("back", call.audible):
+        return call.try_again()
+    if offer.chosen or offer.focus:
+        return list_again(call) if len(offer.rows) > 1 else _next_rows(call, [])
+    if offer.passed:
+        start = max(offer.passed - OFFERED, 0)
+        call.hold(Offer(_ranking(call, start + OFFERED)[start:], offer.opening, start))
+    else:
+        call.go_to_bookmark()
+    return list_again(call)
+
+
+def reopen(call: Conversation, meaning: Meaning) -> SystemAct:
+    """The caller has changed their mind about a column, and has not said to what."""
+    name = meaning.of("back")[0].slot
+    if name and call.stock.catalogue.columns[name].role in ("ask", "filter"):
+        return SystemAct("ask", name, available=call.search.examples(name))
+    return call.resume()
+
+
+def list_again(call: Conversation) -> SystemAct:
+    """Drop any pick, and read the rows from the first."""
+    call.hold(replace(call.state.offer, focus=None, chosen=None, refused=False))
+    return replace(call.state.question, resumed=True)
+
+
+def last_word(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """What a caller says of the offer along with their goodbye."""
+    kinds, answering = meaning.kinds, call.prompt.asking.type == "present"
+    if "select" in kinds:
+        return select(call, meaning)
+    if "yes" in kinds and answering:
+        return agree(call, meaning)
+    if kinds & {"back", "more"} or ("no" in kinds and answering):
+        call.hold(replace(call.state.offer, chosen=None, refused=True))
+    return None
+
+
+def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """Wishes after an offer change the search, unless they only point at a row or ask about it."""
+    state, kinds = call.state, meaning.kinds
+    if meaning.acts == (CallerAct("dontcare"),) and call.prompt.asking.type != "ask":
+        return call.resume() if state.offer.focus else suggest(call, meaning)  # "any of them"
+    if row := _row_described(call, meaning):
+        if "request" in kinds and "select" not in kinds:
+            call.focus(row)
+            return None
+        return _take(call, meaning, row, "wish")
+    if "request" in kinds and state.offer.subject and not _names_a_row(call, meaning):
+        return None
+    if meaning.confidence("wish") < NOISE_SHARE * state.best:
+        return call.try_again()
+    if remark := _nothing_beyond(call, meaning):
+        call.remark = remark
+        return call.resume()
+
+    return search(call, meaning, Bookmark(state.search, state.question, state.offer))
+
+
+def search(
+    call: Conversation, meaning: Meaning, leaving: Bookmark | None = None
+) -> SystemAct | None:
+    """Let the tracker hear the turn. If that brings an offer, answer what was asked about it."""
+    prompt = call.prompt.asking
+    question = prompt if prompt.type == "ask" and not call.state.closing else call.state.question
+    if not call.search.hear(meaning.hypotheses, question):
+        return None
+    earlier = call.state.bookmark
+    call.state.bookmark = leaving or earlier
+    if call.search.act().type in ("ask", "present") and call.is_as_bookmarked():
+        call.go_to_bookmark()  # the change was a mishearing, or changed nothing
+        call.state.bookmark = earlier if leaving else None
+        return call.resume()
+    if meaning.is_sure("show", call.audible):
+        call.search.show()
+    act = call.follow_search()
+    requests = meaning.of("request")
+    if act.type == "present" and requests and (call.state.offer.subject or requests[0].op):
+        return answer(call, meaning)
+    return act
+
+
+def row_meant(call: Conversation, act: CallerAct) -> Quote | None:
+    offer = call.state.offer
+    if not act.index:
+        return call.being_read or offer.subject
+    if act.index == -1 and offer.unheard:  # the last that they heard
+        return act.among(offer.rows[: len(offer.rows) - offer.unheard])
+    return act.among(offer.rows)
+
+
+def fields_asked(meaning: Meaning) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(act.slot for act in meaning.of("request") if act.slot))
+
+
+def _which(call: Conversation) -> SystemAct:
+    offer = call.state.offer
+    return replace(call.state.question, told=len(offer.rows) - offer.unheard, attempt=1)
+
+
+def _take(call: Conversation, meaning: Meaning, row: Quote | None, kind: str) -> SystemAct | None:
+    """Begin a pick. One that was heard badly, or of a row not heard in full, is put back."""
+    offer = call.state.offer
+    if row is None:
+        return None
+    unheard = row in offer.rows[len(offer.rows) - offer.unheard :]
+    sure = meaning.is_sure(kind, EXPECTED_FROM) and not unheard and row != call.being_read
+    options = [
+        wish for wish in plain_wishes(call, meaning) if wish.column in call.stock.catalogue.options
+    ]
+    act = picks.begin(call, row, sure, tuple(options))
+    return replace(act, fields=fields_asked(meaning)) if act.type == "answer" else act
+
+
+def plain_wishes(call: Conversation, meaning: Meaning) -> list[Constraint]:
+    """The sentence's wishes, if each is for one value."""
+    columns, wishes = call.stock.catalogue.columns, []
+    for act in meaning.of("wish"):
+        if (
+            act.type != "inform"
+            or act.op
+            or not act.value
+            or not act.slot
+            or act.slot not in columns
+        ):
+            return []
+        wishes.append(Constraint(act.slot, (columns[act.slot].find(act.value) or act.value,)))
+    return wishes
+
+
+def _names_a_row(call: Conversation, meaning: Meaning) -> bool:
+    columns = call.stock.catalogue.columns
+    return any(columns[wish.column].role == "name" for wish in plain_wishes(call, meaning))
+
+
+def _row_described(call: Conversation, meaning: Meaning) -> Quote | None:
+    """The one row on offer that is meant by "the Latitude 120" or "the second, in medium"."""
+    wishes, selects = plain_wishes(call, meaning), meaning.of("select")
+    if not wishes or not (selects or _names_a_row(call, meaning)):
+        return None
+    pointed = [row for act in selects if act.index and (row := row_meant(call, act))]
+    fitting = [
+        row
+        for row in pointed or call.state.offer.rows
+        if call.stock.variants(row, (*call.state.question.constraints, *wishes))
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _nothing_beyond(call: Conversation, meaning: Meaning) -> Remark | None:
+    """To "something cheaper" when nothing is, say so. Dropping the budget would offer dearer."""
+    act, *others = meaning.of("wish")
+    if others or not (act.strict and act.slot and act.value):
+        return None
+    highest, column = act.op == "at_least", call.stock.catalogue.columns[act.slot]
+    extreme = call.stock.extreme(act.slot, highest, call.state.question.constraints)
+    if extreme is None:
+        return None
+    cell = call.stock.row(extreme)[act.slot]
+    on_offer = any(call.stock.row(row)[act.slot] == cell for row in call.state.offer.rows)
+    if not on_offer or column.number(cell) != column.number(act.value):
+        return None
+    return Remark("no_higher" if highest else "no_lower", act.slot)
+
+
+def _answer_extreme(call: Conversation, name: str, highest: bool) -> SystemAct | None:
+    """Of all the rows that match, and not just of those on offer."""
+    row = call.stock.extreme(name, highest, call.state.question.constraints)
+    if row is None:
+        call.remark = Remark("unanswerable")
+        return None
+    call.focus(row)
+    note: Note = "highest" if highest else "lowest"
+    return SystemAct("answer", fields=(name,), matches=call.search.count(), note=note)
+
+
+def _ranking(call: Conversation, limit: int) -> tuple[Quote, ...]:
+    """The matches in the order that they are offered: the policy's own choice, then the rest."""
+    rows = call.stock.rows_of(call.state.offer.opening) + call.search.rows(limit + OFFERED)
+    return call.quotes(rows, call.state.question.constraints)[:limit]
+
+
+def _next_rows(call: Conversation, kept: list[Quote]) -> SystemAct:
+    offer, listing = call.state.offer, call.state.question
+    shown = offer.passed + len(offer.rows)
+    following = _ranking(call, shown + OFFERED - len(kept))[shown:]
+    if not kept and not following:
+        call.hold(replace(offer, focus=None, chosen=None, refused=True))
+        return replace(listing, note="no_more", told=len(offer.rows))
+    call.hold(Offer((*kept, *following), offer.opening, shown - len(kept)))
+    return replace(listing, note="more")

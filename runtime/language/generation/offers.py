@@ -1,0 +1,117 @@
+"""What the system says about rows: an offer, and the answer to a question."""
+
+from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.units import symbol
+from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.language.generation.descriptions import Describer
+from askwise.runtime.language.generation.frames import is_relation
+from askwise.runtime.language.generation.listing import BRIEF, FULL, Listing
+from askwise.runtime.language.generation.wordings import Wordings
+from askwise.runtime.language.names import unit_of
+from askwise.runtime.language.spelling import is_adjective, is_plural, listed
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+
+
+class Offers:
+    def __init__(self, catalogue: Catalogue, describer: Describer, say: Wordings) -> None:
+        self._columns = catalogue.columns
+        self._describe = describer
+        self._say = say
+        self._listing = Listing(catalogue, describer)
+
+    def present(self, act: SystemAct) -> str:
+        """The rows that the caller has not heard yet, and the question."""
+        matches = f"{act.matches:,}"
+        if len(act.rows) == 1:
+            if act.note == "no_more":
+                return self._say("present_last")
+            if act.told:
+                return self._say("present_it")
+            return self._say("present_one", row=self.rows(act, BRIEF), matches=matches)
+        first_time = not (act.note or act.attempt or act.resumed or act.told)
+        found = self._say("found", matches=matches) if first_time else ""
+        more = act.matches > len(act.rows) and act.note != "no_more"
+        wording = "present_some" if more else "present_all"
+        return self._say(wording, found=found, rows=self.rows(act, BRIEF))
+
+    def rows(self, act: SystemAct, most: int) -> str:
+        """One row by itself, or several by their places. `most` columns tell of each."""
+        rows = self._listing(act.rows, act.varying, act.constraints, most)
+        if len(rows) == 1:
+            return rows[0]
+        places = list(zip(ORDINALS, rows, strict=False))[act.told :]
+        return " ".join(self._say("row", ordinal=place, row=row) for place, row in places)
+
+    def best(self, name: str, highest: bool) -> str:
+        """A superlative: "the cheapest", "the one with the highest rating"."""
+        if name == self._describe.frames.price:
+            return self._say.clause("dearest" if highest else "cheapest")
+        return self._say.clause("most" if highest else "least", label=self._columns[name].label)
+
+    def answer(self, act: SystemAct) -> str:
+        if act.note in ("lowest", "highest"):
+            name = act.fields[0]
+            best = self.best(name, act.note == "highest")
+            told = self._say(
+                "extreme", matches=f"{act.matches:,}", best=best, row=self.rows(act, BRIEF)
+            )
+            return (
+                told if name == self._describe.frames.price else f"{told} {self._field(name, act)}"
+            )
+        fields = [self._field(name, act) for name in act.fields]
+        if act.note == "selected":
+            return " ".join(
+                [self._say("selected", row=self.rows(act, BRIEF if fields else FULL)), *fields]
+            )
+        if fields:
+            return " ".join(fields)
+        rows = self.rows(act, FULL)
+        return self._say("describe", row=rows) if len(act.rows) == 1 else rows
+
+    def _values(self, name: str, act: SystemAct) -> list[str]:
+        """Each row's cell in words. Where a product's variants differ, all of theirs."""
+        values = []
+        for row, varying in zip(act.rows, act.varying or [{}] * len(act.rows), strict=True):
+            cells = varying.get(name, (row[name],))
+            said = [self._describe.value(name, cell) for cell in cells if cell]
+            if name == self._describe.frames.price and len(said) > 1:
+                said = [f"{said[0]} to {said[-1]}"]
+            values.append(listed(said, "or"))
+        return values
+
+    def _field(self, name: str, act: SystemAct) -> str:
+        column, values = self._columns[name], self._values(name, act)
+        label, value = column.label, values[0]
+        wording = "answer_plural" if is_plural(label) else "answer"
+        single = len(act.rows) == 1 and not any(name in each for each in act.varying)
+        if len(set(values)) > 1:
+            places = zip(ORDINALS, values, strict=False)
+            value = listed([f"{each or 'not listed'} for the {place}" for place, each in places])
+        elif not value:
+            return self._say("answer_missing", label=label)
+        elif column.polar and value.lower() in ("yes", "no"):
+            return self._yes_or_no(column, value.lower())
+        elif single and (value.lower() == "none" or _is_count(column)):
+            count = self._describe.wish(Constraint(name, (act.rows[0][name],)))
+            return self._say("answer_count", label=label, value=count)
+
+        if is_relation(label):
+            wording = "answer_relation" if is_plural(label.split()[0]) else "answer_place"
+        elif value.lower().endswith(label.lower()):  # "unfurnished"
+            wording, label = "answer_place", ""
+        elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself
+            wording = "answer_text"
+        return self._say(wording, label=label, value=value.removesuffix("."))
+
+    def _yes_or_no(self, column: Column, answer: str) -> str:
+        if is_adjective(column.label):
+            feature = self._describe.feature(column.name, answer == "yes")
+            return self._say("answer_quality", feature=feature, label=column.label)
+        feature = self._describe.feature(column.name)
+        return self._say(f"answer_{answer}", feature=feature, label=column.label)
+
+
+def _is_count(column: Column) -> bool:
+    counted = is_plural(column.label.removesuffix(" left").removesuffix(" available"))
+    return column.kind == "number" and (counted or symbol(column.label) == unit_of(column))
