@@ -18,6 +18,7 @@ from askwise.database.matching import fold, resolve, unknown
 from askwise.database.readers.formats import Source, decode, read_file
 from askwise.database.stock import build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
+from askwise.voicexml.platform import Platform
 
 T = TypeVar("T")
 
@@ -55,6 +56,7 @@ class Task(Settings, frozen=True):
     faq: tuple[Faq, ...] = ()
     columns: dict[str, ColumnSettings] = field(default_factory=dict)
     wordings: dict[str, str] = field(default_factory=dict)  # prompts to replace
+    voicexml: Platform = Platform()  # the voice platform's settings
     cost: Cost = Cost()
     caller: Caller = Caller()
     recognizer: Recognizer = Recognizer()
@@ -191,7 +193,7 @@ def _check(settings: ColumnSettings, column: Column) -> ColumnSettings:
 
 def _convert(value: Any, kind: Any, key: str) -> Any:
     """As `msgspec.convert`, but an error gives the whole key and the nearest valid one."""
-    section = isinstance(kind, type) and issubclass(kind, Settings)
+    section = isinstance(kind, type) and issubclass(kind, msgspec.Struct)
     if isinstance(value, dict) and (section or get_origin(kind) is dict):
         if section:
             kinds = {each.name: each.type for each in fields(kind)}
