@@ -35,7 +35,7 @@ class Player:
         with blame("now"):
             now = datetime.fromisoformat(call.now) if call.now else datetime.now(self._zone)
         now = now.astimezone(self._zone) if now.tzinfo else now.replace(tzinfo=self._zone)
-        search, replayed = Search(self._index), []
+        search, replayed = self._new_search(), []
         for number, turn in enumerate(call.turns, 1):
             with blame(f"turn {number}"):
                 prompt = self._prompt(turn.prompt.question or turn.prompt)
@@ -43,10 +43,15 @@ class Player:
             heard = self._language.read(given, prompt, now)
             top = heard[0] if heard else Hypothesis()
             if CallerAct("restart") in (top.acts or ()):
-                search = Search(self._index)
+                search = self._new_search()
             search.hear(heard, prompt)
             replayed.append(ReplayedTurn(top.acts or (), search.view(), top.certainty))
         return replayed
+
+    def _new_search(self) -> Search:
+        search = Search(self._index)
+        search.proceed()  # past the greeting
+        return search
 
     def _checked(self, hypothesis: Hypothesis) -> Hypothesis:
         if hypothesis.acts is None:
