@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import sqlite3
-import tempfile
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +15,10 @@ import numpy as np
 from sqlite_utils import Database
 
 from askwise.database.catalogue import Catalogue
-from askwise.database.storage import load_catalogue, save_catalogue
+from askwise.database.storage import load_catalogue, pack_facts, save_catalogue
 from askwise.runtime.dialogue.policy import KINDS, Policy, Thresholds
+from askwise.runtime.output import replace_file
+from askwise.runtime.sqlite_files import uri
 from askwise.runtime.task import Task
 
 APPLICATION = int.from_bytes(b"AskM")  # SQLite's `application_id`
@@ -56,30 +57,32 @@ class Model:
             texts, cells = column.written
             digest.update(msgspec.json.encode([column.name, column.role, texts]))
             digest.update(cells.tobytes())
+        digest.update(pack_facts(self.catalogue))
         return digest.hexdigest()
 
     @cached_property
     def state_fingerprint(self) -> str:
-        """Equal for models that can carry on each other's calls."""
-        return self.fingerprint
+        """Equal for models that can carry on each other's calls.
+
+        A call's state depends on the policy and on what the columns are, not on rows or wordings.
+        """
+        about, arrays = self._parts()
+        columns = [(c.name, c.kind, c.role, c.unit) for c in self.catalogue.columns.values()]
+        slots = [slot.name for slot in self.catalogue.slots]
+        parts = [about["learner"], about["thresholds"], arrays, columns, slots]
+        return hashlib.blake2b(msgspec.json.encode(parts), digest_size=8).hexdigest()
 
     def save(self, path: str | Path) -> None:
         """Write the file whole or not at all."""
-        path = Path(path).resolve()
+        check_target(Path(path).resolve())
         about, arrays = self._parts()
-        check_target(path)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".askwise-") as folder:
-            draft = Path(folder, "model")
-            with closing(Database(draft)) as db:
-                db.executescript(
-                    f"pragma application_id = {APPLICATION}; pragma user_version = {FORMAT};"
-                )
-                save_catalogue(self.catalogue, db)
-                db.table("about").insert_all({"key": k, "json": v} for k, v in about.items())
-                db.table("policy").insert_all({"name": k, "npy": v} for k, v in arrays.items())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
+        with closing(Database(memory=True)) as db:
+            db.execute(f"pragma application_id = {APPLICATION}")
+            db.execute(f"pragma user_version = {FORMAT}")
+            save_catalogue(self.catalogue, db)
+            db.table("about").insert_all({"key": k, "json": v} for k, v in about.items())
+            db.table("policy").insert_all({"name": k, "npy": v} for k, v in arrays.items())
+            replace_file(Path(path), db.conn.serialize())
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -92,7 +95,7 @@ class Model:
                 f"{path} is from a newer askwise (format {version}): upgrade to use it"
             )
         try:
-            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as file:
+            with closing(sqlite3.connect(f"{uri(path.resolve())}?mode=ro", uri=True)) as file:
                 pages = "select page_count * page_size from pragma_page_count, pragma_page_size"
                 if file.execute(pages).fetchone()[0] > path.stat().st_size:
                     raise ValueError("its end is missing")

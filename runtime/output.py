@@ -1,6 +1,9 @@
 """Writing a result: whole or not at all, and never over a file of another kind."""
 
+import glob
 import os
+import secrets
+import shutil
 from pathlib import Path
 
 HTML = b"<!doctype html>"
@@ -21,16 +24,30 @@ def protect(output: str | Path, mark: bytes, *inputs: str | Path | None) -> None
 
 def write(output: str | Path, mark: bytes, data: bytes, private: bool = False) -> None:
     """What quotes callers is `private`: readable by its owner only, as the call log is."""
-    protect(output := Path(output), mark)
+    output = Path(output)
+    protect(output, mark)
     if output.exists() and not output.is_file():  # such as /dev/stdout
         output.write_bytes(data)
-        return
-    output = output.resolve()  # a link stays a link
-    draft = output.with_name(f"{output.name}.part")
+    else:
+        replace_file(output, data, private)
+
+
+def replace_file(path: Path, data: bytes, private: bool = False) -> None:
+    """Put `data` at `path` in one step. A full disk or a kill leaves the file as it was."""
+    target = path.resolve()  # a link stays a link
+    for abandoned in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
+        abandoned.unlink(missing_ok=True)
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:
-        draft.unlink(missing_ok=True)  # or it would keep its mode
-        draft.touch(0o600 if private else 0o666)
-        draft.write_bytes(data)
-        draft.replace(output)
+        draft.touch(0o600 if private else 0o666, exist_ok=False)
+        with draft.open("wb") as file:
+            if target.exists() and not private:
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)

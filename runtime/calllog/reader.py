@@ -1,8 +1,7 @@
-"""Reading and pruning call logs."""
+"""Reading call logs."""
 
 import heapq
 import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
@@ -16,6 +15,7 @@ from askwise.database.catalogue import Row
 from askwise.runtime.calllog import schema
 from askwise.runtime.calllog.records import Act, LoggedCall, LoggedTurn, Slot
 from askwise.runtime.dialogue.acts import Hypothesis
+from askwise.runtime.sqlite_files import connect
 
 Record: TypeAlias = tuple[Any, ...]
 CALL, NUMBER, ID, PARENT, TIME = range(5)  # how every record begins
@@ -28,10 +28,11 @@ read_row = json.Decoder(Row).decode
 
 def is_log(path: str | Path) -> bool:
     try:
-        with closing(schema.connect(Path(path))) as db:
-            return bool(db.execute("pragma application_id").fetchone()[0] == schema.APPLICATION_ID)
+        with closing(connect(Path(path))) as db:
+            (application_id,) = db.execute("pragma application_id").fetchone()
     except sqlite3.Error:
         return False
+    return bool(application_id == schema.CALL_LOG.application_id)
 
 
 def read_calls(*paths: str | Path, prefix: str = "") -> Iterator[LoggedCall]:
@@ -63,22 +64,6 @@ def read_records(
         merged = stack.enter_context(closing(heapq.merge(*cursors)))
         for call, group in groupby(merged, itemgetter(CALL)):
             yield *_untangle(list(group)), call in hangups
-
-
-def prune_calls(path: str | Path, days: float) -> int:
-    """Erase the calls that began over `days` ago, and count them. Servers can keep running."""
-    end, erased = schema.call_prefix(time.time() - days * 86400), set()
-    for file in schema.with_spare(Path(path)):
-        with schema.opened(file) as db:
-            db.execute("pragma secure_delete = on")
-            old = db.execute("select distinct call from turns where call < ? order by 1", [end])
-            calls = [call for (call,) in old]
-            for bound in (*calls[500::500], end):  # in batches, to let servers write in between
-                for table in schema.TABLES:
-                    db.execute(f"delete from {table} where call < ?", [bound])
-            db.executescript("pragma busy_timeout = 100; pragma wal_checkpoint(truncate)")
-            erased.update(calls)
-    return len(erased)
 
 
 def _untangle(records: list[Record]) -> tuple[list[Record], list[Record]]:

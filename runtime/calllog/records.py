@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from askwise.database.catalogue import Row
+from askwise.database.catalogue import Catalogue, Row
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Note, SystemActType
 
 
@@ -28,6 +28,23 @@ class Slot(Struct, frozen=True, gc=False):
 
     value: str
     level: str
+
+
+class Vocabulary(Struct, frozen=True):
+    """How a model speaks of its table, so that a report can use the same words."""
+
+    noun: str = "row"
+    name: str | None = None  # the column that a row is called by
+    labels: dict[str, str] = {}  # by column
+
+    @classmethod
+    def of(cls, catalogue: Catalogue) -> "Vocabulary":
+        columns = catalogue.columns.values()
+        name = next((column.name for column in columns if column.role == "name"), None)
+        return cls(catalogue.noun, name, {column.name: column.label for column in columns})
+
+    def label(self, column: str) -> str:
+        return self.labels.get(column) or column.replace("_", " ")
 
 
 class LoggedTurn(Struct, gc=False):

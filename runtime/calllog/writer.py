@@ -7,8 +7,8 @@ import sqlite3
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -16,21 +16,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from msgspec import json
 
 from askwise.runtime.calllog import schema
+from askwise.runtime.calllog.files import Entry, LogFile, check_writable, empty_spare
+from askwise.runtime.calllog.records import Vocabulary
 
 if TYPE_CHECKING:
     from askwise.runtime.agent import Turn
     from askwise.runtime.model import Model
 
-PATIENCE = 0.5  # seconds that a turn waits for a lock, before turns go to the spare log
 HELD = 20_000  # rows kept in memory while neither log can be written
 BATCH = 32  # rows in a transaction, so that one that fails is quick however many are held
-WAL_PAGES = 5_000
+SYNC_SECONDS = 1
+ALARM_SECONDS = 10
 FAILURES = (sqlite3.Error, OSError, ValueError)
 PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # no bar to starting
-INSERT = {
-    table: f"insert or ignore into {table} values ({', '.join('?' * len(columns))})"
-    for table, (columns, _) in schema.TABLES.items()
-}
+
 logger = logging.getLogger("askwise")
 
 
@@ -53,30 +52,34 @@ class CallLog:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
         self.trouble: str | None = None  # why the log cannot be written just now
-        self._db: sqlite3.Connection | None = None  # opened late, so that a server may fork first
-        self._rows: deque[tuple[str, Sequence[Any]]] = deque(maxlen=HELD)
-        self._lock = threading.Lock()
+        self._file: LogFile | None = None  # opened late, so that a server may fork first
+        self._closing: list[LogFile] = []
+        self._waiting: deque[Entry] = deque(maxlen=HELD)
+        self._model: tuple[str, str] | None = None  # the row of `models` for the latest turn
+        self._writing = threading.Lock()
         self._tidying = threading.Lock()
         self._timer: threading.Timer | None = None
         self._next_alarm = 0.0
         self._gatherer: int | None = None  # the thread that is in `together`
         try:
-            schema.create(self.path)
+            schema.CALL_LOG.create(self.path)
         except sqlite3.Error as error:
             if error.sqlite_errorcode & 0xFF not in PASSING:
                 raise ValueError(f"cannot use {path} as a call log: {error}") from error
 
     def add(self, place: Place, model: Model, turn: Turn, act: dict[str, Any]) -> None:
+        if self._model is None or self._model[0] != model.fingerprint:
+            self._model = model.fingerprint, _text(Vocabulary.of(model.catalogue))
+            self._write(("models", self._model))
         row = (
-            *place, time.time(), model.fingerprint,
-            turn.outcome, int(turn.done), turn.matches,
+            *place, time.time(), model.fingerprint, turn.outcome, int(turn.done), turn.matches,
             _text(turn.hypotheses), _text(act), _text(turn.slots), turn.say,
             turn.chosen and _text(turn.chosen),
         )  # fmt: skip
-        self._write("turns", row)
+        self._write(("turns", row))
 
     def hang_up(self, call: str) -> None:
-        self._write("hangups", (call, time.time()))
+        self._write(("hangups", (call, time.time())))
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -90,132 +93,131 @@ class CallLog:
 
     def close(self) -> None:
         """Leave everything in the one file, if it can be written."""
-        if timer := self._timer:
-            timer.cancel()
-        if self._db or self.trouble:
+        if self._file or self._closing or self.trouble:
             self._tidy()
-        with self._lock:
-            self._switch(self.trouble)
-            if self._rows:
-                logger.error("%d turns never reached the call log %s", len(self._rows), self.path)
+        with self._writing:
+            if self._timer:
+                self._timer.cancel()
+                self._timer = None
+            self._let_go()
+            self._close_finished()
+            if self._waiting:
+                logger.error(
+                    "%d turns never reached the call log %s", len(self._waiting), self.path
+                )
 
-    def _write(self, table: str, row: Sequence[Any]) -> None:
-        with self._lock:
-            self._rows.append((table, row))
+    def _write(self, entry: Entry) -> None:
+        with self._writing:
+            self._waiting.append(entry)
         if self._gatherer != threading.get_ident():
             self._commit()
 
     def _commit(self) -> None:
-        with self._lock:
-            if self._rows:
+        with self._writing:
+            if self._waiting:
                 self._flush()
                 self._schedule()
+
+    # The methods from here to `_tidy` need the lock `_writing`.
 
     def _flush(self) -> None:
         try:
-            db = self._db or self._open()
-            while rows := list(islice(self._rows, BATCH)):
-                with db:
-                    db.execute("begin")
-                    for table, row in rows:
-                        db.execute(INSERT[table], row)
-                for _ in rows:
-                    self._rows.popleft()
+            file = self._open()
+            while entries := list(islice(self._waiting, BATCH)):
+                file.insert(entries)
+                for _ in entries:
+                    self._waiting.popleft()
         except FAILURES as error:
             if not self.trouble:
-                self._switch(str(error))
-                self._flush()
-                self._alarm()
+                self._turn_to_spare(error)
 
-    def _open(self) -> sqlite3.Connection:
-        path = schema.spare(self.path) if self.trouble else self.path
-        schema.create(path)
-        self._db = schema.connect(path, PATIENCE)
-        self._db.executescript("pragma synchronous = normal; pragma wal_autocheckpoint = 0")
-        return self._db
+    def _open(self) -> LogFile:
+        if self._file and self._file.moved:
+            self._let_go()
+        if self._file is None:
+            self._file = LogFile(schema.spare(self.path) if self.trouble else self.path)
+            if self._model:
+                self._file.insert([("models", self._model)])
+        return self._file
 
-    def _switch(self, trouble: str | None) -> None:
-        """Write to the spare log from now on if there is trouble, and else to the log."""
-        if self._db:
-            self._db.close()
-        self._db, self.trouble = None, trouble
+    def _let_go(self) -> None:
+        file, self._file = self._file, None
+        if file and not _try_to_close(file):
+            self._closing.append(file)
 
-    def _schedule(self) -> None:
-        if self._timer is None:
-            self._timer = threading.Timer(1, self._tidy)
-            self._timer.daemon = True
-            self._timer.start()
+    def _close_finished(self) -> None:
+        self._closing = [file for file in self._closing if not _try_to_close(file)]
 
-    def _tidy(self) -> None:
-        """Take back what went to the spare log, and put recent turns safely on the disk."""
-        self._timer = None
-        try:
-            with self._tidying:
-                if self.trouble:
-                    self._recover()
-                self._take_back()
-                self._checkpoint(self.path)
-        except FAILURES as error:
-            with self._lock:
-                self._switch(str(error))
-                self._flush()
-                self._alarm()
-                self._schedule()
-            with suppress(*FAILURES):
-                self._checkpoint(schema.spare(self.path))
-
-    def _recover(self) -> None:
-        schema.create(self.path)
-        with closing(schema.connect(self.path, 0)) as db:
-            db.execute(f"pragma user_version = {schema.FORMAT}")  # a write, to see if one works
-        with self._lock:
-            self._switch(None)
-            self._flush()
-            if self.trouble:
-                raise OSError(self.trouble)
-        self._next_alarm = 0
-        logger.warning("the call log %s can be written again", self.path)
-
-    def _take_back(self) -> None:
-        if not schema.has_spare(self.path):
-            return
-        with (
-            closing(schema.connect(self.path, PATIENCE)) as db,
-            closing(schema.connect(schema.spare(self.path), PATIENCE)) as spare,
-        ):
-            spare.execute("pragma secure_delete = on")
-            for table in schema.TABLES:
-                batch = f"select rowid from {table} limit 500"
-                while spare.execute(batch).fetchall():
-                    with spare, db:  # the log commits first, so a crash here loses nothing
-                        db.execute("begin immediate")
-                        spare.execute("begin immediate")
-                        rows = f"from {table} where rowid in ({batch})"
-                        db.executemany(INSERT[table], spare.execute(f"select * {rows}"))
-                        spare.execute(f"delete {rows}")
-
-    def _checkpoint(self, path: Path) -> None:
-        """Copy the write-ahead log while turns go on.
-
-        Under steady load that never catches up, so now and then turns pause for its last pages.
-        """
-        with closing(schema.connect(path, 0)) as db:
-            if schema.copy_ahead(path, db) > WAL_PAGES:
-                schema.copy_ahead(path, db)
-                with self._lock:
-                    db.execute("pragma wal_checkpoint(restart)")
+    def _turn_to_spare(self, error: Exception) -> None:
+        if not self.trouble:
+            self._let_go()
+        self.trouble = str(error)
+        self._flush()
+        self._alarm()
 
     def _alarm(self) -> None:
         if time.monotonic() < self._next_alarm:
             return
-        self._next_alarm = time.monotonic() + 10
+        self._next_alarm = time.monotonic() + ALARM_SECONDS
         fate = f"are kept in {schema.spare(self.path)}"
-        if self._rows:
-            fate = f"are held in memory ({len(self._rows)} so far; past {HELD} they are lost)"
+        if self._waiting:
+            fate = f"are held in memory ({len(self._waiting)} so far; past {HELD} they are lost)"
         logger.error(
             "THE CALL LOG %s CANNOT BE WRITTEN: %s. Calls go on, and their turns %s.",
             self.path, self.trouble, fate,
         )  # fmt: skip
+
+    def _schedule(self) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(SYNC_SECONDS, self._on_timer)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        self._tidy()
+
+    def _tidy(self) -> None:
+        """Put recent turns safely on the disk, and take back what went to the spare log."""
+        with self._tidying:
+            for step in (self._sync, self._recover):
+                try:
+                    step()
+                except FAILURES as error:
+                    with self._writing:
+                        self._turn_to_spare(error)
+        with self._writing:
+            if self.trouble or self._closing:
+                self._schedule()
+
+    def _sync(self) -> None:
+        with self._writing:
+            self._close_finished()
+            file = self._open() if self._file else None
+        if file:
+            file.sync(self._writing)
+
+    def _recover(self) -> None:
+        if self.trouble:
+            check_writable(self.path)
+            with self._writing:
+                self._let_go()
+                self.trouble = None
+                self._flush()
+                if self.trouble:
+                    return
+                self._next_alarm = 0
+                self._schedule()
+            logger.warning("the call log %s can be written again", self.path)
+        empty_spare(self.path)
+
+
+def _try_to_close(file: LogFile) -> bool:
+    try:
+        return file.close()
+    except sqlite3.Error as error:
+        logger.error("the last turns have not reached the log that was %s: %s", file.path, error)
+        return False
 
 
 def _text(value: object) -> str:

@@ -1,6 +1,7 @@
 """The Flask routes, the call log and the web phone."""
 
-from askwise.runtime.calllog.reader import prune_calls, read_calls
+from askwise.runtime.calllog.pruning import prune_calls
+from askwise.runtime.calllog.reader import read_calls
 from askwise.runtime.calllog.summary import summarize_calls
 from askwise.runtime.calllog.writer import CallLog
 from askwise.runtime.server.app import create_app

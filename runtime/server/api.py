@@ -67,26 +67,31 @@ def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint
         return Response(status=204)
 
     def answer(reply: Reply) -> Response:
-        turn = reply.turn
-        body: dict[str, object] = {  # described by `openapi.TurnResponse`
-            "call": reply.call,
-            "next": f"{request.script_root}{CALLS}/{reply.ticket}",
-            "done": turn.done,
-            "say": turn.say,
-            "act": reply.act,
-            "slots": turn.slots,
-            "heard": turn.heard,
-            "words": turn.hypotheses[0].text if turn.hypotheses else None,
-            "matches": turn.matches,
-            "rows": len(exchange.agent.model.catalogue),
-            "outcome": turn.outcome,
-            "chosen": turn.chosen,
-        }
+        body = describe_turn(exchange, reply, request.script_root)
         if request.query_string and "voicexml" in request.args:
             body["voicexml"] = document(reply)
         return json_response(body)
 
     return routes
+
+
+def describe_turn(exchange: Exchange, reply: Reply, prefix: str = "") -> dict[str, object]:
+    """A reply as `openapi.TurnResponse` describes it, for routes under the path `prefix`."""
+    turn = reply.turn
+    return {
+        "call": reply.call,
+        "next": f"{prefix}{CALLS}/{reply.ticket}",
+        "done": turn.done,
+        "say": turn.say,
+        "act": reply.act,
+        "slots": turn.slots,
+        "heard": turn.heard,
+        "words": turn.hypotheses[0].text if turn.hypotheses else None,
+        "matches": turn.matches,
+        "rows": len(exchange.agent.model.catalogue),
+        "outcome": turn.outcome,
+        "chosen": turn.chosen,
+    }
 
 
 def _decode(body: bytes, kind: Any) -> Any:

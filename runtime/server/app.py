@@ -6,6 +6,7 @@ import atexit
 import os
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -14,9 +15,11 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from askwise.runtime.calllog.writer import CallLog
-from askwise.runtime.server import api, openapi, phone, voice
+from askwise.runtime.picks.outbox import Outbox
+from askwise.runtime.picks.webhook import Receiver, Sender
+from askwise.runtime.server import api, monitoring, openapi, phone, voice
 from askwise.runtime.server.exchange import EXPIRY, Exchange, Refused
-from askwise.runtime.server.secret import default_secret
+from askwise.runtime.server.secret import default_secret, default_webhook_secret
 from askwise.runtime.server.sockets import SocketHandler
 from askwise.runtime.server.web import MAX_BODY, json_response
 
@@ -33,6 +36,11 @@ class App(Flask):
     def __init__(self, exchange: Exchange) -> None:
         super().__init__(__name__, static_folder=None)
         self.exchange = self.extensions["askwise"] = exchange
+        self.config["MAX_CONTENT_LENGTH"] = MAX_BODY
+        self.checks: dict[str, monitoring.Check] = {}  # for `/health`, by name
+        self.resources = ExitStack()  # closed with the app, the latest first
+        self.resources.callback(exchange.close)
+        atexit.register(self.close)
         # These two are for the gateway of `askwise serve`. Other WSGI servers ignore them.
         self.sockets: dict[str, SocketHandler] = {}  # by path
         self.slow_paths: set[str] = set()  # answered in threads, so that they hold up no turn
@@ -41,6 +49,11 @@ class App(Flask):
         if prefix := PREFIX.match(environ.get("HTTP_X_FORWARDED_PREFIX", "")):
             environ["SCRIPT_NAME"] = prefix[0]
         return self.wsgi_app(environ, start_response)
+
+    def close(self) -> None:
+        """Stop the work in the background, and leave the log whole in its one file."""
+        atexit.unregister(self.close)
+        self.resources.close()
 
 
 def create_app(
@@ -51,47 +64,66 @@ def create_app(
     token: str | None = None,
     speech: bool | str = False,
     expiry: int = EXPIRY,
+    webhook: str | None = None,
+    shared: Path | None = None,
 ) -> App:
-    """A WSGI app that is ready to take calls.
+    """A WSGI app that is ready to take calls. Given a model's path, it follows changes to the file.
 
     `secret` defaults to ASKWISE_SECRET, then to a file in this folder; `token` to ASKWISE_TOKEN.
     `speech` may name the recogniser's model. `expiry` is how many seconds a call may last.
+    `webhook` is the URL that picks are posted to. `shared` is a folder for one server's workers.
     """
-    from askwise.runtime import Agent, Model  # late, so that reading a log needs no compiler
+    # These come late, so that reading a log needs no compiler.
+    from askwise.runtime import Agent, Model
+    from askwise.runtime.server.reloading import ModelWatcher
 
-    agent = Agent(model if isinstance(model, Model) else Model.load(model))
-    secret, token = secret or default_secret(), token or os.environ.get("ASKWISE_TOKEN")
-    exchange = Exchange(agent, secret, CallLog(log) if log else None, token, expiry)
+    def make_agent(model: Model) -> Agent:
+        agent = Agent(model)
+        agent.warm()
+        return agent
+
+    if isinstance(model, Model):
+        watcher, agent, source = None, make_agent(model), ""
+    else:
+        watcher = ModelWatcher(Path(model), make_agent, shared)
+        agent, source = watcher.first_agent(), str(Path(model).absolute())
+
+    receiver = Receiver(webhook, default_webhook_secret()) if webhook else None
+    exchange = Exchange(
+        agent,
+        secret or default_secret(),
+        log=CallLog(log) if log else None,
+        token=token or os.environ.get("ASKWISE_TOKEN"),
+        expiry=expiry,
+        picks=Sender(Outbox(log or LOG), receiver, source) if receiver else None,
+    )
+    app = App(exchange)
     if speech:
         from askwise.runtime.speech import Listener
 
         listener = Listener(agent.language) if speech is True else Listener(agent.language, speech)
         exchange.listen_with(lambda _: listener)
-    if exchange.log:
-        atexit.register(exchange.log.close)
-    agent.warm()
+    _add_routes(app, bool(speech))
+    if watcher:
+        app.checks["model"] = watcher.problem
+        app.resources.callback(watcher.close)
+        watcher.follow(exchange.replace_agent)
+    return app
 
-    app = App(exchange)
-    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
+
+def _add_routes(app: App, speech: bool) -> None:
+    exchange = app.exchange
     voice_routes = voice.VoiceRoutes(exchange)
     app.register_blueprint(voice_routes.blueprint())
     app.register_blueprint(api.blueprint(exchange, voice_routes.document))
-    app.register_blueprint(phone.blueprint(bool(speech)))
+    app.register_blueprint(phone.blueprint(speech))
+    app.register_blueprint(monitoring.blueprint(exchange, app.checks))
     app.register_error_handler(Refused, _refused)
     app.register_error_handler(HTTPException, _failed)
-
-    @app.get("/health")
-    def health() -> Response:
-        log = "off" if exchange.log is None else "failing" if exchange.log.trouble else "ok"
-        return json_response(
-            openapi.Health("ok", exchange.agent.model.fingerprint, bool(speech), log)
-        )
 
     @app.get("/openapi.json")
     def description() -> Response:
         return json_response(openapi.describe(request.script_root))
-
-    return app
 
 
 def _refused(error: Refused) -> Response:

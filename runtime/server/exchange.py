@@ -16,7 +16,9 @@ from msgspec import Struct, msgpack, structs
 from askwise.runtime.calllog.schema import call_prefix
 from askwise.runtime.calllog.writer import CallLog, Place
 from askwise.runtime.dialogue.acts import Hypothesis, Note, SystemAct
+from askwise.runtime.picks.webhook import Sender
 from askwise.runtime.server.current import CurrentAgent, PerModel
+from askwise.runtime.server.metrics import Metrics
 from askwise.runtime.server.tickets import Sealer, Ticket
 
 if TYPE_CHECKING:
@@ -60,8 +62,11 @@ class Exchange:
         log: CallLog | None = None,
         token: str | None = None,
         expiry: int = EXPIRY,
+        picks: Sender | None = None,
     ) -> None:
         self.log = log
+        self.picks = picks
+        self.metrics = Metrics()
         self.token = token or None
         self._expiry = expiry
         self._sealer = Sealer(secret, self.token)
@@ -115,14 +120,17 @@ class Exchange:
             release=self._release,
             number=0,
             turn=0,
+            outcome=turn.outcome,
             state=turn.state,
         )
+        self.metrics.calls.inc()
         return self._answer(agent, ticket, 0, turn)
 
     def reply(
         self, ticket: str, hypotheses: Sequence[Hypothesis], played: int | None = None
     ) -> Reply:
         """Answer what was heard. After a barge-in, `played` is the characters of prompt heard."""
+        began = time.perf_counter()
         last = self._open(ticket)
         _check_limits(hypotheses)
         agent = self.agent
@@ -141,9 +149,14 @@ class Exchange:
             release=self._release,
             number=last.number + 1,
             turn=int.from_bytes(self._sealer.digest(request, 6)),
+            outcome=turn.outcome,
             state=turn.state,
         )
-        return self._answer(agent, new, last.turn, turn)
+        reply = self._answer(agent, new, last.turn, turn)
+        self.metrics.turns.observe(time.perf_counter() - began)
+        if turn.done:
+            self.metrics.count_ending(turn.outcome)
+        return reply
 
     def prompt(self, ticket: str) -> SystemAct:
         """The act that the caller is answering."""
@@ -172,8 +185,17 @@ class Exchange:
     def hang_up(self, ticket: str) -> None:
         """Note that the caller left at this turn."""
         last = self._unseal(ticket)
-        if self.log and last.state:
+        if not last.state:
+            return
+        self.metrics.count_ending(last.outcome)
+        if self.log:
             self.log.hang_up(last.call)
+
+    def close(self) -> None:
+        if self.picks:
+            self.picks.close()
+        if self.log:
+            self.log.close()
 
     def _unseal(self, text: str) -> Ticket:
         ticket = self._sealer.open(text)

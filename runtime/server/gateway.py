@@ -9,7 +9,7 @@ import asyncio
 import io
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from typing import Any, NamedTuple, NoReturn
 from wsgiref.types import WSGIEnvironment
 
@@ -34,11 +34,10 @@ class WholeResponse(NamedTuple):
 
 
 class Gateway:
-    """An ASGI application. `resources` are closed when the server stops."""
+    """An ASGI application. It closes the Flask app when the server stops."""
 
-    def __init__(self, app: App, resources: ExitStack) -> None:
+    def __init__(self, app: App) -> None:
         self._app = app
-        self._resources = resources
         self._pool = ThreadPoolExecutor(MAX_RECORDINGS + 1)  # the last thread turns recordings away
         self._waiting: list[tuple[WSGIEnvironment, asyncio.Future[WholeResponse]]] = []
 
@@ -123,7 +122,7 @@ class Gateway:
         await receive()
         await send({"type": "lifespan.startup.complete"})
         await receive()
-        await asyncio.to_thread(self._resources.close)
+        await asyncio.to_thread(self._app.close)
         await send({"type": "lifespan.shutdown.complete"})
 
 

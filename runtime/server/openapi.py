@@ -10,6 +10,7 @@ from askwise.runtime.calllog.records import Act, Slot
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.server import exchange, web
 from askwise.runtime.server.api import StartRequest, TurnRequest
+from askwise.runtime.server.monitoring import Health
 
 ERRORS = {
     400: "The body is malformed or past a limit. The call can go on.",
@@ -40,13 +41,6 @@ class TurnResponse(Struct):
     outcome: str
     chosen: Row | None
     voicexml: str = ""
-
-
-class Health(Struct):
-    status: str
-    model: str
-    speech: bool
-    log: str
 
 
 class Error(Struct):

@@ -25,6 +25,7 @@ from granian.log import LogLevels
 
 from askwise.runtime.server.app import App
 from askwise.runtime.server.gateway import Gateway
+from askwise.runtime.server.metrics import SHARED_FOLDER
 
 Service: TypeAlias = Callable[[App], AbstractContextManager[object]]
 
@@ -35,7 +36,7 @@ TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
 
 
 def run(
-    factory: Callable[[], App],
+    factory: Callable[..., App],
     host: str = "127.0.0.1",
     port: int = 8000,
     workers: int = 1,
@@ -44,15 +45,16 @@ def run(
 ) -> None:
     """Serve until SIGINT or SIGTERM, and call `ready` with the URL once calls can be taken.
 
-    Each worker is a new process that calls `factory`. Exactly one of them also enters `service`,
-    before any of them answers a request. Both must be picklable.
+    Each worker is a new process that calls `factory(shared=folder)`. Exactly one of them also
+    enters `service`, before any of them answers a request. Both must be picklable.
     """
     reports, report = multiprocessing.Pipe(duplex=False)
     failures: list[str] = []
     with (
         _claim(host, port) as (address, port),
-        tempfile.TemporaryDirectory(prefix="askwise-") as folder,
+        tempfile.TemporaryDirectory(prefix="askwise-", dir=_temporary()) as folder,
     ):
+        os.environ[SHARED_FOLDER] = folder  # for the workers, which read it as they start
         server = _granian(address, port, workers)
 
         def watch() -> None:
@@ -70,6 +72,13 @@ def run(
         server.serve(target_loader=start_worker, wrap_loader=False)
     if failures:
         raise ValueError(failures[0])
+
+
+def _temporary() -> str:
+    try:
+        return tempfile.gettempdir()
+    except FileNotFoundError:  # a read-only container, where this is still open for writing
+        return "/dev/shm"
 
 
 def _granian(address: str, port: int, workers: int) -> Any:
@@ -124,24 +133,23 @@ def _url_once_open(address: str, port: int) -> str:
 
 
 def _start_worker(
-    factory: Callable[[], App], service: Service | None, folder: Path, report: Connection
+    factory: Callable[..., App], service: Service | None, folder: Path, report: Connection
 ) -> Gateway:
     """`folder` is where this server's workers keep what they share."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C while loading is for the main process
     threading.Thread(target=_follow_parent, args=[folder], daemon=True).start()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    resources = ExitStack()
     try:
-        app = factory()
+        app = factory(shared=folder)
         if service:
-            _enter_in_one_worker(partial(service, app), folder, resources)
+            _enter_in_one_worker(partial(service, app), folder, app.resources)
     except (OSError, ValueError) as error:
         name = getattr(error, "filename", None)
         report.send(f"{name}: {error.args[1]}" if name else str(error))
         threading.Event().wait()  # to be stopped: granian would start a failed worker again
     gc.freeze()  # a full collection over the model would stall every call
     report.send(None)
-    return Gateway(app, resources)
+    return Gateway(app)
 
 
 def _enter_in_one_worker(

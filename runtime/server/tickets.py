@@ -23,6 +23,7 @@ class Ticket(Struct, array_like=True, gc=False):
     release: str  # and the version of askwise
     number: int  # caller turns so far
     turn: int  # tells apart the answers to one prompt
+    outcome: str  # so far, for the count of calls that end in a hang-up
     state: bytes  # empty once the call has ended
 
 

@@ -75,8 +75,7 @@ def connect(shop):
 
     yield connect
     for client in clients:
-        if client.exchange.log:
-            client.exchange.log.close()
+        client.http.application.close()
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ async def shout(socket):
             await socket.send(message.upper())
         await socket.send("too late")
 
-def factory(model):
+def factory(model, shared):
     gateway.BODY_SECONDS = 0.5
     app = create_app(model)
     app.sockets["/shout"] = shout

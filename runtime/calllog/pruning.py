@@ -1,0 +1,37 @@
+"""Erasing old calls, with their picks, so that no trace of them stays in the files."""
+
+import time
+from pathlib import Path
+
+from msgspec import json
+
+from askwise.runtime.calllog import schema
+from askwise.runtime.picks.outbox import Outbox
+from askwise.runtime.sqlite_files import scrub
+
+BATCH = 500  # calls in a transaction, so that servers can write in between
+
+
+def prune_calls(path: str | Path, days: float, undelivered_too: bool = False) -> int:
+    """Erase the calls that began over `days` ago, and count them. Servers can keep running.
+
+    A call whose pick has not reached the webhook stays, unless `undelivered_too`.
+    """
+    end = schema.call_prefix(time.time() - days * 86400)
+    kept = json.encode(Outbox(path).erase(end, undelivered_too)).decode()
+    old = "call < ? and call not in (select value from json_each(?))"
+    erased = set()
+    for file in schema.with_spare(Path(path)):
+        if not file.exists():  # only picks are kept, or the log has just been rotated
+            continue
+        with schema.opened(file) as db:
+            found = db.execute(
+                f"select distinct call from turns where {old} order by 1", (end, kept)
+            )
+            calls = [call for (call,) in found]
+            for bound in (*calls[BATCH::BATCH], end):
+                for table in ("turns", "hangups"):
+                    db.execute(f"delete from {table} where {old}", (bound, kept))
+            scrub(db, file)
+            erased.update(calls)
+    return len(erased)
