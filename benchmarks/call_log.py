@@ -17,7 +17,6 @@ from _serving import ASKWISE, Server, drive, json_bodies, json_line, write_scrip
 
 from askwise.cli._shared import builtin_model, print_table
 from askwise.runtime import Agent, Model
-from askwise.runtime.calllog import schema
 from askwise.runtime.server import read_calls
 
 STEP = 40_000  # turns between looks at the worker's memory
@@ -38,7 +37,9 @@ def multiply(log: Path, turns: int) -> None:
     """Copy the logged calls under new ids, until the log holds this many caller turns."""
     with closing(sqlite3.connect(log)) as db, db:
         rows, callers = db.execute("select count(*), sum(number > 0) from turns").fetchone()
-        rest = ", ".join(list(schema.TURNS)[1:])
+        rest = ", ".join(
+            name for _, name, *_ in db.execute("pragma table_info(turns)").fetchall()[1:]
+        )
         for copy in range(turns // callers):
             rename = f"select 'f{copy:03x}' || call, {rest} from turns where rowid <= {rows}"
             db.execute(f"insert into turns {rename}")

@@ -1,5 +1,6 @@
 """`askwise serve`"""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ option = partial(click.option, show_envvar=True)
     metavar="SECONDS",
     help="How long a call may last.",
 )
+@option("--webhook", metavar="URL", help="Post each pick that a caller confirms to this URL.")
 @option("--speech", is_flag=True, help="Recognise turns that are sent as audio.")
 @option("--speech-model", metavar="NAME", help="The recogniser: a hub name or a folder.")
 def serve(
@@ -37,6 +39,7 @@ def serve(
     no_log: bool,
     token: str | None,
     expiry: int,
+    webhook: str | None,
     speech: bool,
     speech_model: str | None,
 ) -> None:
@@ -55,6 +58,7 @@ def serve(
             f"  VoiceXML  {url}/voice{query}\n"
             f"  JSON      POST {url}/api/calls{query}\n"
             f"  Call log  {'none' if no_log else log}\n"
+            f"  Picks     {_where_picks_go(webhook)}\n"
             "Ctrl-C stops the server."
         )
 
@@ -65,7 +69,18 @@ def serve(
         token=token,
         speech=speech_model or speech,
         expiry=expiry,
+        webhook=webhook,
     )
     if sys.stderr.isatty():
         click.echo("Loading. The first start also compiles, which takes longer.", err=True)
     run(factory, host, port, workers, announce)
+
+
+def _where_picks_go(webhook: str | None) -> str:
+    from askwise.runtime.server.secret import WEBHOOK_SECRET_FILE
+
+    if not webhook:
+        return "not posted anywhere; --webhook URL would pass them on"
+    variable = "ASKWISE_WEBHOOK_SECRET"
+    secret = variable if os.environ.get(variable) else WEBHOOK_SECRET_FILE
+    return f"posted to the webhook, signed with the secret in {secret}"

@@ -69,7 +69,7 @@ class Model:
         about, arrays = self._parts()
         columns = [(c.name, c.kind, c.role, c.unit) for c in self.catalogue.columns.values()]
         slots = [slot.name for slot in self.catalogue.slots]
-        parts = [about["learner"], about["thresholds"], arrays, columns, slots]
+        parts = [FORMAT, about["learner"], about["thresholds"], arrays, columns, slots]
         return hashlib.blake2b(msgspec.json.encode(parts), digest_size=8).hexdigest()
 
     def save(self, path: str | Path) -> None:

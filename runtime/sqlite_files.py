@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path, PurePath
@@ -85,9 +86,7 @@ def connect(path: Path, patience: float = 5) -> sqlite3.Connection:
     """Open a file that exists, waiting up to `patience` seconds whenever it is locked."""
     address = f"{uri(path.resolve())}?mode=rw"
     db = sqlite3.connect(address, patience, isolation_level=None, check_same_thread=False, uri=True)
-    # Every writer needs this, not only the one that erases: a page that splits leaves copies of
-    # its rows behind, and some builds of SQLite do not overwrite them by default.
-    db.execute("pragma secure_delete = on")
+    db.execute("pragma secure_delete = on")  # not the default in every build of SQLite
     return db
 
 
@@ -98,12 +97,18 @@ def uri(path: PurePath) -> str:
 
 
 def scrub(db: sqlite3.Connection, path: Path) -> None:
-    """Empty the write-ahead log, which still holds the pages of what was just deleted."""
+    """Leave no trace of deleted rows, whichever program wrote them.
+
+    Rewriting the file drops the copies that lie in its free space. The write-ahead log holds the
+    old pages too, so it is emptied.
+    """
+    db.execute("vacuum")
     db.execute("pragma busy_timeout = 100")  # writers wait meanwhile, so try often but briefly
     for _ in range(30):
         blocked, _, _ = db.execute("pragma wal_checkpoint(truncate)").fetchone()
         if not blocked:
             return
+        time.sleep(0.1)
     raise ValueError(
         f"another program is reading {path}, so traces of the erased calls remain on the disk; "
         "close it and prune again"

@@ -17,7 +17,7 @@ def prune_calls(path: str | Path, days: float, undelivered_too: bool = False) ->
 
     A call whose pick has not reached the webhook stays, unless `undelivered_too`.
     """
-    end = schema.call_prefix(time.time() - days * 86400)
+    end = schema.call_prefix(time.time() - days * 86400 + 1)  # an ID holds whole seconds
     kept = json.encode(Outbox(path).erase(end, undelivered_too)).decode()
     old = "call < ? and call not in (select value from json_each(?))"
     erased = set()

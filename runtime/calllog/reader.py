@@ -13,16 +13,17 @@ from msgspec import DecodeError, json
 
 from askwise.database.catalogue import Row
 from askwise.runtime.calllog import schema
-from askwise.runtime.calllog.records import Act, LoggedCall, LoggedTurn, Slot
+from askwise.runtime.calllog.records import LoggedCall, LoggedSlot, LoggedTurn
 from askwise.runtime.dialogue.acts import Hypothesis
+from askwise.runtime.dialogue.views import ActView
 from askwise.runtime.sqlite_files import connect
 
 Record: TypeAlias = tuple[Any, ...]
 CALL, NUMBER, ID, PARENT, TIME = range(5)  # how every record begins
 
 read_hypotheses = json.Decoder(tuple[Hypothesis, ...]).decode
-read_act = json.Decoder(Act).decode
-read_slots = json.Decoder(dict[str, Slot]).decode
+read_act = json.Decoder(ActView).decode
+read_slots = json.Decoder(dict[str, LoggedSlot]).decode
 read_row = json.Decoder(Row).decode
 
 

@@ -1,29 +1,15 @@
-"""Calls and turns as JSON clients and the log see them."""
+"""Calls and turns as the log holds them."""
 
 from msgspec import Struct
 
 from askwise.database.catalogue import Catalogue, Row
-from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Note, SystemActType
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
+from askwise.runtime.dialogue.views import ActView
+
+Act = ActView
 
 
-class Act(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A system act, with each constraint in words: "Dell", "not Apple", "at least 16 GB"."""
-
-    type: SystemActType
-    slot: str | None = None
-    value: str | None = None
-    values: tuple[str, ...] = ()
-    constraints: dict[str, str] = {}
-    echo: dict[str, str] = {}
-    rows: tuple[Row, ...] = ()
-    matches: int = 0
-    row: Row | None = None
-    fields: tuple[str, ...] = ()
-    note: Note | None = None
-    question: "Act | None" = None
-
-
-class Slot(Struct, frozen=True, gc=False):
+class LoggedSlot(Struct, frozen=True, gc=False):
     """What the system holds about a column. Only HIGH values are searched for."""
 
     value: str
@@ -54,9 +40,9 @@ class LoggedTurn(Struct, gc=False):
     time: float  # Unix time
     model: str  # the start of the model's fingerprint
     hypotheses: tuple[Hypothesis, ...]  # best first, each with its `acts`
-    act: Act
+    act: ActView
     say: str
-    slots: dict[str, Slot]  # after this turn
+    slots: dict[str, LoggedSlot]  # after this turn
     matches: int
     outcome: str
     done: bool

@@ -11,13 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import json
 
 from askwise.runtime.calllog import schema
 from askwise.runtime.calllog.files import Entry, LogFile, check_writable, empty_spare
 from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.dialogue.views import ActView
 
 if TYPE_CHECKING:
     from askwise.runtime.agent import Turn
@@ -67,7 +68,7 @@ class CallLog:
             if error.sqlite_errorcode & 0xFF not in PASSING:
                 raise ValueError(f"cannot use {path} as a call log: {error}") from error
 
-    def add(self, place: Place, model: Model, turn: Turn, act: dict[str, Any]) -> None:
+    def add(self, place: Place, model: Model, turn: Turn, act: ActView) -> None:
         if self._model is None or self._model[0] != model.fingerprint:
             self._model = model.fingerprint, _text(Vocabulary.of(model.catalogue))
             self._write(("models", self._model))

@@ -30,6 +30,7 @@ def _cache_folder(package: Path) -> str:
     files = sorted({*package.rglob("*.py"), *Path(__file__).parent.rglob("*.py")})
     sources = [file.read_bytes() for file in files]
     digest = hashlib.sha256(b"".join(code for code in sources if b"compiled import" in code))
-    digest.update(Path(__file__).with_name("compiled.py").read_bytes())
+    for name in ("compiled.py", "thresholds.py"):
+        digest.update(Path(__file__).with_name(name).read_bytes())
     home = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("askwise") / "compiled"
     return str(Path(home, digest.hexdigest()[:16]))

@@ -83,7 +83,7 @@ def describe_turn(exchange: Exchange, reply: Reply, prefix: str = "") -> dict[st
         "next": f"{prefix}{CALLS}/{reply.ticket}",
         "done": turn.done,
         "say": turn.say,
-        "act": reply.act,
+        "act": reply.view,
         "slots": turn.slots,
         "heard": turn.heard,
         "words": turn.hypotheses[0].text if turn.hypotheses else None,

@@ -78,7 +78,7 @@ def create_app(
     from askwise.runtime.server.reloading import ModelWatcher
 
     def make_agent(model: Model) -> Agent:
-        agent = Agent(model)
+        agent = Agent(model, delivers=bool(webhook))
         agent.warm()
         return agent
 

@@ -11,18 +11,21 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from msgspec import Struct, msgpack, structs
+from msgspec import Struct, msgpack, structs, to_builtins
 
 from askwise.runtime.calllog.schema import call_prefix
 from askwise.runtime.calllog.writer import CallLog, Place
 from askwise.runtime.dialogue.acts import Hypothesis, Note, SystemAct
+from askwise.runtime.dialogue.views import ActView
+from askwise.runtime.picks.outbox import StoredPick
 from askwise.runtime.picks.webhook import Sender
+from askwise.runtime.server.caller_id import phone_number
 from askwise.runtime.server.current import CurrentAgent, PerModel
 from askwise.runtime.server.metrics import Metrics
 from askwise.runtime.server.tickets import Sealer, Ticket
 
 if TYPE_CHECKING:
-    from askwise.runtime.agent import Agent, Turn
+    from askwise.runtime.agent import Agent, Pick, Turn
     from askwise.runtime.speech import Listener
 
 T = TypeVar("T")
@@ -46,7 +49,11 @@ class Reply(Struct):
     call: str
     ticket: str  # to send back with the caller's answer
     turn: Turn
-    act: dict[str, Any]  # `turn.act` as JSON clients and the log see it
+    view: ActView  # `turn.act` as JSON clients see it
+
+    @property
+    def act(self) -> Any:
+        return to_builtins(self.view)
 
 
 class Exchange:
@@ -111,7 +118,7 @@ class Exchange:
         self.authorize(token)
         agent = self.agent
         now = int(time.time())
-        turn = agent.start(note)
+        turn = agent.start(note, phone_number(caller))
         ticket = Ticket(
             call=call_prefix(now) + secrets.token_hex(8),
             started=now,
@@ -137,18 +144,20 @@ class Exchange:
         if self._can_read(agent, last):
             now = datetime.fromtimestamp(last.started, UTC)
             try:
-                turn = agent.reply(last.state, hypotheses, now)
+                turn = agent.reply(last.state, hypotheses, now, played)
             except ValueError as error:
                 raise Refused(400, str(error)) from error
         else:
             turn = agent.start("interrupted")
-        request = msgpack.encode((last.turn, agent.model.fingerprint, hypotheses, played))
+        if turn.pick and not self._store(last, turn.pick):
+            turn = agent.undelivered(turn)
+        answered = msgpack.encode((last.turn, agent.model.fingerprint, hypotheses, turn.say))
         new = structs.replace(
             last,
             model=agent.model.state_fingerprint,
             release=self._release,
             number=last.number + 1,
-            turn=int.from_bytes(self._sealer.digest(request, 6)),
+            turn=int.from_bytes(self._sealer.digest(answered, 6)),
             outcome=turn.outcome,
             state=turn.state,
         )
@@ -215,12 +224,26 @@ class Exchange:
         """Whether the ticket's state means anything to this agent."""
         return ticket.model == agent.model.state_fingerprint and ticket.release == self._release
 
+    def _store(self, ticket: Ticket, pick: Pick) -> bool:
+        """The ID comes from the prompt that was answered, so any retry of the turn repeats it."""
+        if self.picks is None:
+            return False
+        name = "pick_" + self.signature(f"pick {ticket.call} {ticket.turn}")
+        stored = self.picks.submit(
+            StoredPick(name, ticket.call, time.time(), pick.row, pick.caller)
+        )
+        if stored:
+            self.metrics.picks.inc()
+        return stored
+
     def _answer(self, agent: Agent, ticket: Ticket, parent: int, turn: Turn) -> Reply:
-        act = agent.describe(turn.act)
+        view = agent.view(turn.act)
         if self.log:
             place = Place(ticket.call, ticket.number, ticket.turn, parent)
-            self.log.add(place, agent.model, turn, act)
-        return Reply(ticket.call, self._sealer.seal(ticket), turn, act)
+            logged = turn.redacted()
+            logged_view = view if logged.act is turn.act else agent.view(logged.act)
+            self.log.add(place, agent.model, logged, logged_view)
+        return Reply(ticket.call, self._sealer.seal(ticket), turn, view)
 
 
 def _check_limits(hypotheses: Sequence[Hypothesis]) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 from msgspec import Struct, json
 
 from askwise.database.catalogue import Row
-from askwise.runtime.calllog.records import Act, Slot
+from askwise.runtime.calllog.records import LoggedSlot
 from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.dialogue.views import ActView
 from askwise.runtime.server import exchange, web
 from askwise.runtime.server.api import StartRequest, TurnRequest
 from askwise.runtime.server.monitoring import Health
@@ -32,8 +33,8 @@ class TurnResponse(Struct):
     next: str
     done: bool
     say: str
-    act: Act
-    slots: dict[str, Slot]
+    act: ActView
+    slots: dict[str, LoggedSlot]
     heard: list[CallerAct]
     words: str | None
     matches: int

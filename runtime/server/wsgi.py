@@ -19,5 +19,6 @@ app = create_app(
     _setting("MODEL"),
     log=None if BOOL(_setting("NO_LOG")) else _setting("LOG") or LOG,
     speech=_setting("SPEECH_MODEL") or BOOL(_setting("SPEECH")),
+    webhook=_setting("WEBHOOK") or None,
     expiry=IntRange(1)(_setting("EXPIRY") or EXPIRY),
 )

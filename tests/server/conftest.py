@@ -2,12 +2,15 @@ import json
 import re
 import subprocess
 import sys
+import time
 import urllib.request
 
 import psutil
 import pytest
 
-from askwise.runtime.server import create_app
+from askwise.runtime.calllog import writer
+from askwise.runtime.picks import webhook
+from askwise.runtime.server import create_app, reloading
 
 ASKWISE = [sys.executable, "-c", "from askwise.cli import main; main()"]
 
@@ -17,6 +20,7 @@ def _own_folder(tmp_path, monkeypatch):
     """Servers leave a secret and a log in the folder that they start in."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ASKWISE_SECRET", raising=False)
+    monkeypatch.delenv("ASKWISE_WEBHOOK_SECRET", raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -39,6 +43,26 @@ def shop_path(shop, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def wait_until():
+    def wait_until(condition):
+        deadline = time.monotonic() + 60
+        while not (result := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        return result
+
+    return wait_until
+
+
+@pytest.fixture(autouse=True)
+def _quick_timers(monkeypatch):
+    monkeypatch.setattr(writer, "SYNC_SECONDS", 0.1)
+    monkeypatch.setattr(reloading, "POLL", 0.02)
+    monkeypatch.setattr(webhook, "POLL", 0.02)
+    monkeypatch.setattr(webhook, "FIRST_WAIT", 0.02)
+
+
 class Client:
     """A JSON client of an app in this process."""
 
@@ -46,8 +70,8 @@ class Client:
         self.http = app.test_client()
         self.exchange = app.extensions["askwise"]
 
-    def start(self):
-        return self.http.post("/api/calls").json
+    def start(self, **body):
+        return self.http.post("/api/calls", json=body).json
 
     def post(self, turn, *hypotheses):
         entries = [{"text": h} if isinstance(h, str) else h for h in hypotheses]
@@ -58,8 +82,11 @@ class Client:
         assert response.status_code == 200, response.json
         return response.json
 
-    def call(self, *script):
-        turn = self.start()
+    def health(self):
+        return self.http.get("/health").json
+
+    def call(self, *script, **body):
+        turn = self.start(**body)
         for hypothesis in script:
             turn = self.say(turn, hypothesis)
         return turn
