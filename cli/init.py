@@ -10,6 +10,8 @@ from askwise.cli._shared import FILE, json_option, print_json, slots_option
 @click.option("-o", "--output", type=FILE, default="task.toml", help="The task file to write.")
 @slots_option
 @click.option("--hide", multiple=True, metavar="COLUMN", help="Keep a column out of the model.")
+@click.option("--show", multiple=True, metavar="COLUMN", help="Let callers hear a withheld column.")
+@click.option("--price", metavar="COLUMN", help="The column that the customer pays.")
 @click.option("--sheet", multiple=True, metavar="NAME", help="A sheet or table to read.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt.")
 @click.option("--force", is_flag=True, help="Replace the task file if it exists.")
@@ -19,6 +21,8 @@ def init(
     output: Path,
     slots: list[str] | None,
     hide: tuple[str, ...],
+    show: tuple[str, ...],
+    price: str | None,
     sheet: tuple[str, ...],
     decimal: str | None,
     force: bool,
@@ -27,7 +31,8 @@ def init(
     """Write an editable task file for a table."""
     from askwise.runtime.template import write_task
 
-    write_task(table, output, force, hide, slots=slots, sheets=sheet or None, decimal=decimal)
+    keys = {"slots": slots, "price": price, "sheets": sheet or None, "decimal": decimal}
+    write_task(table, output, force, hide, show, **keys)
     if as_json:
         print_json({"task": str(output)})
     else:

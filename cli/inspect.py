@@ -43,15 +43,19 @@ def inspect(table: Path | None, slots: list[str] | None, as_json: bool) -> None:
         print_table(
             ["Column", "Values that sound alike"], ([n, _groups(g)] for n, g in alike.items())
         )
-    click.echo("Callers can hear every column above.")
-    if report.hidden:
-        click.echo(f"Hidden, and left out of the model: {', '.join(report.hidden)}.")
-    else:
-        click.echo("To hide one, list it under `hidden` in a task file (see `askwise init`).")
+    print_table(["Sample call", ""], report.sample_call)
+    for line in report.disclosure:
+        click.echo(line)
+    click.echo(
+        "To change that, use `hidden`, `shown`, `price` or [rows] in a task file (`askwise init`)."
+    )
+    for line in report.unspeakable:
+        click.echo(f"May sound wrong: {line}")
 
 
 def _kind(column: ColumnReport) -> str:
-    return "yes/no" if column.kind == "flag" else f"{column.kind} {column.unit}".strip()
+    kind = column.kind if column.sense == "exact" else column.sense
+    return "yes/no" if kind == "flag" else f"{kind} {column.unit}".strip()
 
 
 def _values(column: ColumnReport) -> str:

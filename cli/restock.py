@@ -9,14 +9,16 @@ from askwise.cli._shared import FILE, json_option, print_json
 @click.argument("model", type=FILE)
 @click.argument("table", type=FILE)
 @click.option("-o", "--output", type=FILE, help="Write here, and leave MODEL as it is.")
+@click.option("--force", is_flag=True, help="Take a file that is cut short or has lost most rows.")
 @json_option
-def restock(model: Path, table: Path, output: Path | None, as_json: bool) -> None:
-    """Replace a model's rows with a table's, without retraining."""
+def restock(model: Path, table: Path, output: Path | None, force: bool, as_json: bool) -> None:
+    """Put a table's rows, or a task file's rows and wordings, in a model without retraining."""
     from askwise.runtime import restock as library
+    from askwise.runtime.inspection import rows_left_out
     from askwise.runtime.model import Model
 
     old = Model.load(model)
-    new = library.restock(old, table)
+    new = library.restock(old, table, force)
     new.save(output or model)
     added = {
         slot.name: values
@@ -25,9 +27,12 @@ def restock(model: Path, table: Path, output: Path | None, as_json: bool) -> Non
     }
     rows, held = len(new.catalogue), len(old.catalogue)
     if as_json:
-        print_json({"rows": rows, "rows_before": held, "new_values": added})
+        left_out = new.catalogue.omissions.rows
+        print_json({"rows": rows, "rows_before": held, "new_values": added, "left_out": left_out})
         return
     click.echo(f"{output or model} now holds {rows:,} rows, in place of {held:,}.")
+    for line in rows_left_out(new.catalogue):
+        click.echo(line)
     for name, values in added.items():
         more = f" and {len(values) - 10:,} more" * (len(values) > 10)
         click.echo(f"New in {name}: {', '.join(values[:10])}{more}")

@@ -8,7 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from askwise.database.readers.formats import Source, read_database
+from askwise.database.readers.formats import read_database
+from askwise.database.readers.source import Source
 
 TASK = Path(__file__).with_name("computers.toml")
 HEADER = (

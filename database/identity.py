@@ -29,12 +29,12 @@ def row_keys(
     return keys.astype(np.int64)
 
 
-def tells_apart(codes: Sequence[NDArray[np.int32]]) -> bool:
-    """Whether no two rows have the same cells in all of these columns."""
+def distinct_rows(codes: Sequence[NDArray[np.int32]]) -> int:
+    """How many different rows these columns make."""
     keys = np.zeros(len(codes[0]), np.uint64)
     for column in codes:
         keys = _mix(keys, column.astype(np.uint64))
-    return not _is_shared(keys).any()
+    return len(np.unique(keys))
 
 
 def _hash_rows(keys: NDArray[np.uint64], columns: Iterable[Written]) -> NDArray[np.uint64]:

@@ -1,46 +1,141 @@
-"""From a table to a catalogue: for the first time, or as new stock for an old catalogue."""
+"""From a table to a catalogue: its rows on offer, the columns that are spoken, and their uses."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
-from askwise.database.catalogue import Catalogue
+from askwise.database.catalogue import Catalogue, Column, Omissions, Origin
 from askwise.database.inference.columns import understand
-from askwise.database.inference.roles import assign_roles, price_of
-from askwise.database.matching import fold
-from askwise.database.readers.formats import Source
+from askwise.database.inference.headers import meaning_of
+from askwise.database.inference.interest import interest_of
+from askwise.database.inference.labels import noun_of, words_of, written_out
+from askwise.database.inference.prices import choose_price, discounted, price_label
+from askwise.database.inference.privacy import Screening, screen
+from askwise.database.inference.repeats import repeats
+from askwise.database.inference.roles import assign_roles
+from askwise.database.readers.source import Source
+from askwise.database.row_filter import RowFilter, digest
+from askwise.database.selection import select_rows, unavailable_names
+from askwise.database.table import Cells, Table, height
+from askwise.database.units import CURRENCIES, symbol
 
 
-def build_catalogue(
-    source: Source,
-    noun: str,
-    slots: Collection[str] | None,
-    labels: Mapping[str, str],
-    units: Mapping[str, str],
-    naming: str | None = None,
-) -> Catalogue:
-    """Understand each column and give it a role. `labels` and `units` overrule the header's."""
-    columns = [
-        understand(name, cells, source.decimal, units.get(name, ""))
-        for name, cells in source.table.items()
-    ]
-    columns = assign_roles(columns, slots, noun, naming)
-    labelled = {c.name: replace(c, label=labels.get(c.name, c.label)) for c in columns}
-    return Catalogue(labelled, noun, price_of(columns))
+@dataclass(frozen=True)
+class Choices:
+    """What the owner has settled, by the table's own headers. The rest is inferred."""
+
+    title: str = ""  # the name of the file, which may say what a row is
+    noun: str | None = None
+    name: str | None = None
+    price: str | None = None
+    slots: Collection[str] | None = None
+    shown: Collection[str] = ()
+    hidden: Collection[str] = ()
+    rows: RowFilter = field(default_factory=dict)  # sealed
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
 
 
-def restock_catalogue(old: Catalogue, source: Source) -> Catalogue:
-    """The source's rows in the old catalogue's columns. Any other column is never looked at."""
-    table = {fold(name): cells for name, cells in source.table.items()}
-    columns = {}
-    for name, like in old.columns.items():
-        if fold(name) not in table:
-            raise ValueError(f"it lacks the model's column {name!r}; add it, or train again")
-        column = understand(name, table[fold(name)], source.decimal, like=like)
-        if like.role == "ask" and not column.values:
-            raise ValueError(f"column {name!r} is empty, and the model asks about it")
-        if like.kind == "number" != column.kind and like.role != "answer" and column.values:
-            odd = next((v for v in column.values if like.number(v) is None), column.values[0])
-            held = f"numbers in {like.unit}" if like.unit else "numbers"
-            raise ValueError(f"column {name!r} held {held}, and now it holds {odd!r}")
-        columns[name] = replace(column, role=like.role, label=like.label, interest=like.interest)
-    return Catalogue(columns, old.noun, old.price, identity=old.key_columns)
+def build_catalogue(source: Source, choices: Choices) -> Catalogue:
+    """The rows that can be sold, in the columns that callers may hear, each with its role."""
+    selection = select_rows(source, choices.rows)
+    table, shop = selection.table, source.shop
+    wanted = {*choices.shown, *(choices.slots or ()), choices.name, choices.price}
+    identifiers, withheld = _screen(source, table, choices.title)
+    withheld = {name: reason for name, reason in withheld.items() if name not in wanted}
+    withheld |= dict.fromkeys(choices.hidden, "hidden by the task file")
+    identifiers = [name for name in identifiers if name not in wanted and name not in withheld]
+    columns = {
+        name: understand(name, cells, source.decimal, choices.units.get(name, ""))
+        for name, cells in table.items()
+        if name not in withheld and name not in identifiers
+    }
+    price, sale, sums = choose_price(columns, table, choices.price)
+    if price:
+        unit = choices.units.get(price, "")
+        columns[price] = price_column(columns[price], sale, table, source.decimal, unit)
+    options = [name for name in (shop.options if shop else ()) if name in columns]
+    for name, reason in (repeats(columns) | sums).items():
+        if name not in (*wanted, price, *options):
+            withheld[name] = reason
+            del columns[name]
+    columns = _labelled(columns, {**(shop.spoken if shop else {}), **choices.labels}, price)
+    noun = choices.noun or noun_of(choices.title, list(table))
+    naming = choices.name or (shop.name if shop else None)
+    try:
+        assigned = assign_roles(list(columns.values()), choices.slots, noun, naming, price)
+    except ValueError as error:
+        listed = ", ".join(f"{name} ({reason})" for name, reason in withheld.items())
+        hint = f". Withheld, unless a task file has them under `shown`: {listed}"
+        raise ValueError(f"{error}{hint if withheld and not choices.slots else ''}") from error
+    return Catalogue(
+        {column.name: column for column in assigned},
+        noun,
+        price if price and columns[price].kind == "number" else None,
+        {name: table[name] for name in identifiers},
+        unavailable_names(
+            source, selection, next((c.name for c in assigned if c.role == "name"), None)
+        ),
+        tuple(options),
+        selection.products if options else None,
+        origin=origin_of(source, map(digest, choices.hidden)),
+        omissions=Omissions({n: withheld[n] for n in table if n in withheld}, selection.left_out),
+    )
+
+
+def _screen(source: Source, table: Table, title: str) -> Screening:
+    """What is not spoken. A web shop's layout settles that, where any other table is judged."""
+    judged = screen(table, title)
+    if not (shop := source.shop):
+        return judged
+    identifiers = [name for name in shop.identifiers if table[name].texts]
+    withheld = {
+        name: judged.withheld.get(name, "the shop's settings")
+        for name, cells in table.items()
+        if name not in identifiers and not (name in shop.spoken and cells.texts)
+    }
+    return Screening(identifiers, withheld)
+
+
+def _labelled(
+    columns: Mapping[str, Column], labels: Mapping[str, str], price: str | None
+) -> dict[str, Column]:
+    """The columns with their labels and interest. Two that sound the same keep their headers."""
+    said = Counter(labels.get(name) or column.label for name, column in columns.items())
+    labelled = {}
+    for name, column in columns.items():
+        shared = said[column.label] > 1 and name != price
+        own = " ".join(written_out(words_of(name))) if shared else column.label
+        column = replace(column, label=labels.get(name) or own)
+        labelled[name] = replace(column, interest=interest_of(column, name == price))
+    return labelled
+
+
+def price_column(
+    regular: Column, sale: str | None, table: Table, decimal: str | None, unit: str
+) -> Column:
+    """The price with any sale prices in place, in the currency that another column may give."""
+    for name, cells in table.items():
+        if meaning_of(name).is_only("currency", "price") and meaning_of(name).ends_in("currency"):
+            currencies = sorted({symbol(text) or text for text in cells.texts})
+            if len(currencies) > 1:
+                raise ValueError(
+                    f"column {name!r} mixes currencies ({' and '.join(currencies[:3])}); keep to "
+                    "one, in the table or under [rows] in a task file"
+                )
+            if currencies and currencies[0] in CURRENCIES and regular.kind == "number":
+                regular = replace(regular, unit=currencies[0])
+    if sale and regular.kind == "number":
+        reduced = understand(sale, table[sale], decimal)
+        texts, codes = reduced.written
+        cells = Cells(list(texts), codes).only(discounted(regular, reduced))
+        texts, codes = regular.written
+        cells = cells.over(Cells(list(texts), codes))
+        regular = understand(regular.name, cells, ".", unit, like=regular)
+    return replace(regular, label=price_label(regular))
+
+
+def origin_of(source: Source, hidden: Iterable[str]) -> Origin:
+    return Origin(
+        height(source.table), source.sheets, source.ending == "line", tuple(sorted(hidden))
+    )

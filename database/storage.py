@@ -8,14 +8,15 @@ the same cells dictionary-encoded, so that its time hardly depends on the number
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.catalogue import Catalogue, Column
-from askwise.database.inference.roles import interest_of, price_of
+from askwise.database.catalogue import Catalogue, Column, Origin, Sense
+from askwise.database.inference.interest import interest_of
+from askwise.database.inference.prices import likeliest_price
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
 _FIELDS = (
     'name, label, kind, role, unit, continuous, "values", texts, codes, numbers, cells, members'
 )
+
+
+class _ColumnFacts(msgspec.Struct):
+    interest: float
+    sense: Sense = "exact"
+    highs: list[float] | None = None
 
 
 class _Facts(msgspec.Struct):
@@ -34,7 +41,8 @@ class _Facts(msgspec.Struct):
     options: tuple[str, ...]
     products: bytes | None
     identity: tuple[str, ...] | None
-    columns: dict[str, dict[str, Any]]  # further fields of each column
+    columns: dict[str, _ColumnFacts]
+    origin: Origin | None = None
 
 
 def quote(name: str) -> str:
@@ -89,7 +97,7 @@ def load_catalogue(db: Database) -> Catalogue:
         packed = db.execute("select facts from catalogue_facts").fetchone()[0]
         return _with_facts(columns, nouns[0][0], msgspec.msgpack.decode(packed, type=_Facts))
     columns = {name: replace(c, interest=interest_of(c)) for name, c in columns.items()}
-    return Catalogue(columns, nouns[0][0], price_of(columns.values()))
+    return Catalogue(columns, nouns[0][0], likeliest_price(columns.values()))
 
 
 def pack_facts(catalogue: Catalogue) -> bytes:
@@ -101,14 +109,23 @@ def pack_facts(catalogue: Catalogue) -> bytes:
         catalogue.options,
         None if catalogue.products is None else _blob(catalogue.products),
         catalogue.identity,
-        {name: {"interest": column.interest} for name, column in catalogue.columns.items()},
+        {
+            name: _ColumnFacts(c.interest, c.sense, None if c.highs is None else c.highs.tolist())
+            for name, c in catalogue.columns.items()
+        },
+        catalogue.origin,
     )
     return msgspec.msgpack.encode(facts)
 
 
 def _with_facts(columns: dict[str, Column], noun: str, facts: _Facts) -> Catalogue:
+    for name, more in facts.columns.items():
+        highs = None if more.highs is None else np.array(more.highs)
+        columns[name] = replace(
+            columns[name], interest=more.interest, sense=more.sense, highs=highs
+        )
     return Catalogue(
-        {name: replace(column, **facts.columns[name]) for name, column in columns.items()},
+        columns,
         noun,
         facts.price,
         {name: (texts, _integers(codes)) for name, (texts, codes) in facts.unspoken.items()},
@@ -116,6 +133,7 @@ def _with_facts(columns: dict[str, Column], noun: str, facts: _Facts) -> Catalog
         facts.options,
         None if facts.products is None else _integers(facts.products),
         facts.identity,
+        facts.origin,
     )
 
 

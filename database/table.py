@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import chain, compress, count, islice, repeat, zip_longest
 from typing import NamedTuple, TypeAlias
@@ -26,6 +26,9 @@ _INVISIBLE = re.compile(
 )
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # from full-width ASCII
 _UNTITLED = re.compile(r"(sheet|table|tabelle|feuil|hoja|page) ?\d*", re.IGNORECASE)
+
+
+Mask: TypeAlias = NDArray[np.bool_]  # a choice of rows
 
 
 class NoTable(ValueError):
@@ -50,6 +53,38 @@ class Cells(NamedTuple):
         place = dict(zip(index, count()))
         return cls(list(index), np.array([*map(place.get, texts, repeat(-1)), -1], np.int32)[codes])
 
+    @classmethod
+    def each(cls, texts: Sequence[str]) -> "Cells":
+        """Cells from one text for each row."""
+        return cls.of(texts, np.arange(len(texts), dtype=np.int32))
+
+    @property
+    def filled(self) -> Mask:
+        return self.codes >= 0
+
+    def strings(self) -> list[str]:
+        """Each row's text."""
+        return list(map([*self.texts, ""].__getitem__, self.codes.tolist()))
+
+    def test(self, passes: Callable[[str], object]) -> Mask:
+        """The rows whose text passes a test. An empty cell does not."""
+        return np.array([*(bool(passes(text)) for text in self.texts), False])[self.codes]
+
+    def rewrite(self, change: Callable[[str], str]) -> "Cells":
+        return Cells.of(map(change, self.texts), self.codes)
+
+    def take(self, rows: Mask | NDArray[np.intp]) -> "Cells":
+        return Cells.of(self.texts, self.codes[rows])
+
+    def only(self, rows: Mask) -> "Cells":
+        """These cells, emptied on all other rows."""
+        return Cells.of(self.texts, np.where(rows, self.codes, np.int32(-1)))
+
+    def over(self, under: "Cells") -> "Cells":
+        """These cells where they are filled, and the others elsewhere."""
+        codes = np.where(self.filled, self.codes + len(under.texts), under.codes)
+        return Cells.of(under.texts + self.texts, codes)
+
     @property
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
@@ -58,8 +93,22 @@ class Cells(NamedTuple):
 Table: TypeAlias = dict[str, Cells]
 
 
+class Sheet(NamedTuple):
+    """A table, and the first cell of each line that stood among its rows and is not one."""
+
+    table: Table
+    asides: tuple[str, ...] = ()
+
+
 def height(table: Table) -> int:
     return len(next(iter(table.values())).codes)
+
+
+def take(table: Table, rows: Mask | NDArray[np.intp]) -> Table:
+    """Some of a table's rows."""
+    if rows.dtype == np.bool_ and rows.all():
+        return table
+    return {name: cells.take(rows) for name, cells in table.items()}
 
 
 def check_size(rows: int, columns: int = 1) -> None:
@@ -112,7 +161,7 @@ def tabulate(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     keep = filled & ~again
     if not keep.any():
         raise NoTable("it has a header but no rows" if table else "it is empty")
-    return table if keep.all() else {n: Cells.of(c.texts, c.codes[keep]) for n, c in table.items()}
+    return take(table, keep)
 
 
 def stack(tables: Mapping[str, Table]) -> Table:

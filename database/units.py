@@ -28,7 +28,7 @@ UNITS = {
     "mm": Unit("length", 1, "millimeter", "millimeters", ("millimetre", "millimetres")),
     "cm": Unit("length", 10, "centimeter", "centimeters", ("centimetre", "centimetres")),
     "m": Unit("length", 1e3, "meter", "meters", ("metre", "metres")),
-    "km": Unit("length", 1e6, "kilometer", "kilometers", ("kilometre", "kilometres")),
+    "km": Unit("length", 1e6, "kilometer", "kilometers", ("kilometre", "kilometres", "kms")),
     "in": Unit("length", 25.4, "inch", "inches"),
     "ft": Unit("length", 304.8, "foot", "feet"),
     "mi": Unit("length", 1_609_344, "mile", "miles"),

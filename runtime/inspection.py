@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -10,10 +10,15 @@ import numpy as np
 from jellyfish import metaphone
 from msgspec import Struct
 
-from askwise.database.catalogue import Catalogue, Column, Kind, Role
+from askwise.database.catalogue import Catalogue, Column, Constraint, Kind, Role, Sense
+from askwise.database.inference import contents
+from askwise.database.inference.labels import is_sayable
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.task import blame, read_source, read_task, understand
+from askwise.runtime.task import ColumnSettings, Task, blame, read_source, read_task, understand
+
+_QUESTIONS = 3  # in the sample call
+_CODE = re.compile(r"_|[a-z][A-Z][a-z]+[A-Z]|^[A-Z]+\d\w*$|^[^aeiouyAEIOUY\W\d]{3,}$")
 
 # What a telephone line blurs: most names of letters rhyme, and "fifteen" is close to "fifty".
 _RHYMES = {
@@ -31,6 +36,8 @@ class ColumnReport(Struct, omit_defaults=True):
     distinct: int
     empty: int  # how many rows have no value
     examples: list[str]  # the commonest values, or the ends of a range of numbers
+    interest: float  # how likely a caller is to have a wish for it
+    sense: Sense = "exact"
     question: str | None = None  # for a slot
     bands: list[str] = []  # for a continuous slot: the answers that its question tells apart
     sound_alike: list[list[str]] = []
@@ -41,7 +48,14 @@ class Inspection(Struct):
     noun: str
     slots: dict[str, tuple[str, ...]]  # the values of each column that is asked about
     columns: dict[str, ColumnReport]  # every column that callers can hear
-    hidden: list[str]
+    price: str | None  # the column that the customer pays
+    identifiers: list[str]  # the columns that go with a pick, and are never spoken
+    hidden: list[str]  # the columns that are not in the model
+    withheld: dict[str, str]  # the same, with the reason for each
+    left_out: dict[str, int]  # how many rows are not offered, by the reason
+    disclosure: list[str]  # all that in sentences
+    sample_call: list[tuple[str, str]]  # who speaks, and what they say
+    unspeakable: list[str]  # what may sound wrong, and how to put it right
     sheets: tuple[str, ...]
     skipped_sheets: tuple[str, ...]
 
@@ -58,7 +72,14 @@ def inspect(path: str | Path | None = None, slots: Sequence[str] | None = None) 
         noun=catalogue.noun,
         slots={column.name: column.values for column in catalogue.slots},
         columns={name: _report(column, language) for name, column in catalogue.columns.items()},
-        hidden=[name for name in source.table if name not in catalogue.columns],
+        price=catalogue.price,
+        identifiers=list(catalogue.unspoken),
+        hidden=list(catalogue.omissions.columns),
+        withheld=catalogue.omissions.columns,
+        left_out=catalogue.omissions.rows,
+        disclosure=disclosure(catalogue),
+        sample_call=_sample_call(catalogue, language),
+        unspeakable=list(_unspeakable(catalogue, task)),
         sheets=tuple(filter(None, source.sheets)),
         skipped_sheets=source.skipped,
     )
@@ -75,14 +96,59 @@ def disclosure(catalogue: Catalogue) -> list[str]:
     for name, reason in catalogue.omissions.columns.items():
         by_reason[reason].append(name)
     lines += [f"Withheld ({reason}): {', '.join(names)}." for reason, names in by_reason.items()]
-    for reason, count in catalogue.omissions.rows.items():
-        lines.append(f"Left out: {count:,} {'row' if count == 1 else 'rows'} ({reason}).")
-    return lines
+    return lines + rows_left_out(catalogue)
+
+
+def rows_left_out(catalogue: Catalogue) -> list[str]:
+    return [
+        f"Left out: {count:,} {'row' if count == 1 else 'rows'} ({reason})."
+        for reason, count in catalogue.omissions.rows.items()
+    ]
+
+
+def _sample_call(catalogue: Catalogue, language: Language) -> list[tuple[str, str]]:
+    """A caller who wants a well-described row, and is asked what callers most often care about."""
+    asked = sorted(catalogue.slots, key=lambda column: -column.interest)[:_QUESTIONS]
+    goal = int(np.argmax(sum(column.codes >= 0 for column in asked)))
+    call = [("System", language.say(SystemAct("greet"))), ("Caller", "Hello.")]
+    matching = np.ones(len(catalogue), np.bool_)
+    echo: tuple[Constraint, ...] = ()
+    for column in asked:
+        answers, codes = column.options()
+        if codes[goal] >= 0 and matching.sum() > 1:
+            wish = answers[codes[goal]]
+            call.append(("System", language.say(SystemAct("ask", slot=column.name, echo=echo))))
+            call.append(("Caller", column.describe(wish)))
+            matching &= column.meets(wish)
+            echo = (wish,)
+    found = np.flatnonzero(matching)
+    if catalogue.products is not None:
+        found = found[np.unique(catalogue.products[found], return_index=True)[1]]
+    rows = tuple(map(catalogue.row, found[:3].tolist()))
+    offer = SystemAct("present", rows=rows, matches=len(found), echo=echo)
+    return [*call, ("System", language.say(offer))]
+
+
+def _unspeakable(catalogue: Catalogue, task: Task) -> Iterator[str]:
+    if catalogue.noun == "item" and not task.noun:
+        yield 'A row is called "an item". Set `noun`.'
+    if catalogue.price and not catalogue.columns[catalogue.price].unit:
+        yield f"{catalogue.price} has no currency. Set its `unit`."
+    for name, column in catalogue.columns.items():
+        own = task.columns.get(name, ColumnSettings())
+        if not own.label and not is_sayable(column.label):
+            yield f'{name} is said as "{column.label}". Give it a `label`.'
+        if column.kind in ("category", "list") and not column.polar and not own.synonyms:
+            codes = [value for value in contents.sample(column.values) if _CODE.search(value)]
+            if 3 * len(codes) > len(contents.sample(column.values)):
+                examples = ", ".join(codes[:3])
+                yield f"{name} holds codes such as {examples}. Give them `synonyms`, or hide it."
 
 
 def _report(column: Column, language: Language) -> ColumnReport:
     values = column.values
     ranged = column.kind == "number" and (column.continuous or len(values) > 10)
+    ranged = ranged and column.highs is None
     report = ColumnReport(
         column.label,
         column.kind,
@@ -90,6 +156,8 @@ def _report(column: Column, language: Language) -> ColumnReport:
         column.unit,
         distinct=len(values),
         empty=int((column.codes < 0).sum()),
+        interest=column.interest,
+        sense=column.sense,
         examples=[values[0], values[np.nanargmax(column.numbers)]] if ranged else list(values[:10]),
     )
     if column.role == "ask":

@@ -2,10 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import msgspec
 from msgspec import Meta, field
@@ -13,14 +14,16 @@ from msgspec.structs import fields, replace
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.computers import TASK, read_computers
-from askwise.database.inference.labels import noun_of
 from askwise.database.matching import fold, resolve, unknown
-from askwise.database.readers.formats import Source, decode, read_file
-from askwise.database.stock import build_catalogue
+from askwise.database.readers.formats import decode, read_file
+from askwise.database.readers.source import Source
+from askwise.database.row_filter import Condition, Value, seal
+from askwise.database.stock import Choices, build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 from askwise.voicexml.platform import Platform
 
 T = TypeVar("T")
+_LISTS = ("hidden", "shown", "slots")  # keys that no column is likely to be named after
 
 
 class ColumnSettings(Settings, frozen=True):
@@ -48,12 +51,15 @@ class Task(Settings, frozen=True):
     decimal: Literal[".", ","] | None = None  # the decimal mark, where the numbers leave doubt
     noun: str | None = None  # what one row is
     name: str | None = None  # the column that a row is called by
+    price: str | None = None  # the column that the customer pays
     slots: tuple[str, ...] | None = None  # the columns to ask about
     hidden: tuple[str, ...] = ()  # columns that stay out of the model
+    shown: tuple[str, ...] = ()  # columns that callers may hear, though they look private
     operator: str | None = None  # where to transfer a call: a `tel:` or `sip:` URI
     transfer_picks: bool = False  # whether a caller who takes a row is put through to `operator`
     timezone: str | None = None  # of the line, such as "Europe/London"; UTC if unset
     faq: tuple[Faq, ...] = ()
+    rows: dict[str, Value | tuple[Value, ...] | Condition] = field(default_factory=dict)  # to offer
     columns: dict[str, ColumnSettings] = field(default_factory=dict)
     wordings: dict[str, str] = field(default_factory=dict)  # prompts to replace
     voicexml: Platform = Platform()  # the voice platform's settings
@@ -66,6 +72,14 @@ class Task(Settings, frozen=True):
             raise ValueError(
                 'operator: expected a URI like "tel:+15550100" or "sip:desk@example.com"'
             )
+        if self.transfer_picks and not self.operator:
+            raise ValueError("transfer_picks: set `operator` too, which is where the call goes")
+        if self.timezone is not None:
+            try:
+                ZoneInfo(self.timezone)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                with blame("timezone"):
+                    unknown(self.timezone, sorted(available_timezones()), "time zone")
 
 
 def load(
@@ -73,7 +87,7 @@ def load(
 ) -> tuple[Catalogue, Task]:
     """The catalogue and the task of a table or a task file; by default, the built-in computers.
 
-    The task is fit to store in a model: it does not mention the hidden columns.
+    The task is fit to store in a model: it does not mention the withheld columns.
     """
     task = read_task(path, slots=slots.split(",") if isinstance(slots, str) else slots)
     return understand(task, read_source(task), path)
@@ -90,6 +104,8 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
     else:
         with blame(path):
             settings = _parse(decode(path.read_bytes())) if path else {}
+            if path and not settings:
+                raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
             task = _convert(settings, Task, "")
         if path and task.table:
             task = replace(task, table=str(path.parent / Path(task.table).expanduser()))
@@ -98,53 +114,100 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
     return replace(task, **{key: value for key, value in changes.items() if value is not None})
 
 
-def read_source(task: Task) -> Source:
-    """All that the task's table holds, hidden columns included."""
+def read_source(task: Task, former: Collection[str] | None = None) -> Source:
+    """All that the task's table holds. `former` names the sheets that older stock came from."""
     if not task.table:
         return read_computers()
     with blame(task.table):
-        source = read_file(Path(task.table), task.sheets)
+        source = read_file(Path(task.table), task.sheets, former)
     return source._replace(decimal=task.decimal or source.decimal)
 
 
 def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Catalogue, Task]:
     """Check the task against its table, and apply it. `path` is the file to name in an error."""
-
-    def named(key: str, entries: Mapping[str, T]) -> dict[str, T]:
-        with blame(path), blame(key):
-            return {resolve(name, source.table, "column"): entries[name] for name in entries}
-
-    hidden = named("hidden", dict.fromkeys(task.hidden))
-    slots = task.slots and tuple(named("slots", dict.fromkeys(task.slots)))
-    columns, errors = (
-        named("columns", task.columns),
-        named("recognizer.slots", task.recognizer.slots),
-    )
-    indifference = named("caller.slots", task.caller.slots)
-    if both := hidden.keys() & set(slots or ()):
-        raise ValueError(f"{path}: slots: {min(both)!r} is hidden, so it cannot be asked about")
-    with blame(path), blame("name"):
-        naming = task.name and resolve(task.name, source.table, "column")
-    if naming in (*hidden, *(slots or ())):
-        raise ValueError(f"{path}: name: {naming!r} cannot also be hidden or asked about")
-    shown = {name: cells for name, cells in source.table.items() if name not in hidden}
-    labels = {name: column.label for name, column in columns.items() if column.label}
-    units = {name: column.unit for name, column in columns.items() if column.unit}
-    title = " ".join([Path(task.table or "").stem, *source.sheets * (len(source.sheets) == 1)])
-    with blame(task.table):
-        noun = task.noun or noun_of(title, list(shown))
-        source = source._replace(table=shown)
-        catalogue = build_catalogue(source, noun, slots, labels, units, naming)
     with blame(path):
-        columns = {n: _check(c, catalogue.columns[n]) for n, c in columns.items() if n in shown}
-    return catalogue, replace(
+        task = in_tables_words(task, source)
+    with blame(task.table):
+        catalogue = build_catalogue(source, choices_of(task, source))
+    with blame(path):
+        if task.price and not catalogue.price:
+            raise ValueError(f"price: the cells of {task.price!r} are not numbers")
+        return catalogue, fit_to_store(task, catalogue, source)
+
+
+def in_tables_words(task: Task, source: Source) -> Task:
+    """The task with each column's name as the table spells it, and its row filter sealed."""
+
+    def one(key: str, name: str) -> str:
+        with blame(key):
+            return resolve(name, source.table, "column")
+
+    def each(key: str, entries: Mapping[str, T]) -> dict[str, T]:
+        return {one(key, name): entry for name, entry in entries.items()}
+
+    with blame("rows"):
+        rows = seal(task.rows, source.table)
+    task = replace(
+        task,
+        name=task.name and one("name", task.name),
+        price=task.price and one("price", task.price),
+        slots=task.slots and tuple(each("slots", dict.fromkeys(task.slots))),
+        hidden=tuple(one("hidden", name) for name in task.hidden),
+        shown=tuple(one("shown", name) for name in task.shown),
+        rows=dict(rows),
+        columns=each("columns", task.columns),
+        caller=replace(task.caller, slots=each("caller.slots", task.caller.slots)),
+        recognizer=replace(task.recognizer, slots=each("recognizer.slots", task.recognizer.slots)),
+    )
+    spoken = {"slots": task.slots, "shown": task.shown, "name": [task.name], "price": [task.price]}
+    for key, names in spoken.items():
+        if both := [name for name in task.hidden if name in (names or ())]:
+            raise ValueError(f"{key}: {both[0]!r} is hidden, so callers cannot hear it")
+    if task.name in (task.slots or ()):
+        raise ValueError(f"name: {task.name!r} cannot also be asked about")
+    return task
+
+
+def choices_of(task: Task, source: Source) -> Choices:
+    """What a task in the table's words settles about the catalogue."""
+    sheet = source.sheets if len(source.sheets) == 1 else ()
+    return Choices(
+        title=" ".join([Path(task.table or "").stem, *sheet]),
+        noun=task.noun,
+        name=task.name,
+        price=task.price,
+        slots=task.slots,
+        shown=task.shown,
+        hidden=task.hidden,
+        rows=task.rows,
+        labels={name: column.label for name, column in task.columns.items() if column.label},
+        units={name: column.unit for name, column in task.columns.items() if column.unit},
+    )
+
+
+def fit_to_store(
+    task: Task, catalogue: Catalogue, source: Source, before: Task | None = None
+) -> Task:
+    """The task without a word about any withheld column, and with its synonyms checked.
+
+    A synonym may be for a value that has sold out, which the model's task `before` may still know.
+    """
+
+    def spoken(entries: Mapping[str, T]) -> dict[str, T]:
+        return {name: entry for name, entry in entries.items() if name in catalogue.columns}
+
+    columns = {}
+    for name, settings in spoken(task.columns).items():
+        former = before.columns[name].synonyms if before and name in before.columns else {}
+        absent = [*former, *source.table[name].texts] if settings.synonyms else []
+        columns[name] = _check(settings, catalogue.columns[name], absent)
+    return replace(
         task,
         table=task.table and Path(task.table).name,
-        slots=slots,
         hidden=(),
         columns=columns,
-        caller=replace(task.caller, slots={n: c for n, c in indifference.items() if n in shown}),
-        recognizer=replace(task.recognizer, slots={n: e for n, e in errors.items() if n in shown}),
+        caller=replace(task.caller, slots=spoken(task.caller.slots)),
+        recognizer=replace(task.recognizer, slots=spoken(task.recognizer.slots)),
     )
 
 
@@ -153,8 +216,9 @@ def blame(where: object) -> Iterator[None]:
     """Put a file's name or a key, if there is one, before the message of a ValueError."""
     try:
         yield
-    except ValueError as error:
-        raise ValueError(f"{where}: {error}" if where else str(error)) from error
+    except (ValueError, MemoryError) as error:
+        cause = "it needs more memory than is free" if isinstance(error, MemoryError) else error
+        raise ValueError(f"{where}: {cause}" if where else str(cause)) from error
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -178,14 +242,14 @@ def _over_built_in(task: Task) -> Task:
     )
 
 
-def _check(settings: ColumnSettings, column: Column) -> ColumnSettings:
+def _check(settings: ColumnSettings, column: Column, absent: Collection[str]) -> ColumnSettings:
     if settings.unit and column.kind != "number":
         raise ValueError(
             f"columns.{column.name}.unit: its cells are not numbers in {settings.unit}"
         )
     with blame(f"columns.{column.name}.synonyms"):
         synonyms = {
-            column.find(value) or unknown(value, column.values, "value"): others
+            column.find(value) or resolve(value, [*column.values, *absent], "value"): others
             for value, others in settings.synonyms.items()
         }
     return replace(settings, synonyms=synonyms)
@@ -202,7 +266,9 @@ def _convert(value: Any, kind: Any, key: str) -> Any:
             kinds = dict.fromkeys(get_args(names) or value, inner)
         for name, part in value.items():
             with blame(key):
-                foreign = name not in kinds or key == "wordings"
+                foreign = (
+                    name not in kinds or key == "wordings" or (key == "rows" and name in _LISTS)
+                )
                 if foreign and name in Task.__struct_fields__ and kind is not Task:
                     raise ValueError(
                         f"{name!r} belongs at the top of the file, above any [section]"

@@ -10,24 +10,35 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from askwise.database.catalogue import Catalogue
+from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language import Language
+from askwise.runtime.output import replace_file
 from askwise.runtime.task import Task, blame, read_source, read_task, understand
 
-_COMMENTS = {
+_KEYS = {
     "table": "The stock, relative to this file.",
+    "sheets": "The sheets to read as one catalogue.",
+    "decimal": "The decimal mark.",
     "noun": "What one row is.",
     "name": "The column that a row is called by.",
+    "price": "The column that the customer pays. Once it is set, no sale price replaces it.",
     "slots": "The columns to ask about. Callers can bring up any other category or number.",
-    "hidden": "Columns to leave out of the model. Callers can hear all the others:",
+    "hidden": "Columns to withhold. Callers can hear these:",
+    "shown": "Columns that callers may hear after all. These are not spoken:",
     "operator": "Where to transfer a caller who asks for a person.",
-    "columns": "How to say a column and ask for it, and other names for it and its values.",
+    "transfer_picks": "Whether a caller who takes a row is put through to the operator.",
+    "timezone": 'The time zone of the line, which gives "today" its meaning.',
+}
+_SECTIONS = {
+    "rows": "Which rows to offer. A column that is named here is judged by this alone.",
     "wordings": "Prompts to replace.",
+    "voicexml": "The settings of your voice platform.",
     "cost": "What training minimises.",
     "caller": "The simulated caller.",
     "recognizer": "The simulated recogniser. Presets: wide, phone, paper, perfect.",
 }
+_FAQ = {"ask": ["When are you open?"], "say": "Nine to five, Monday to Saturday."}
 
 
 def write_task(
@@ -35,6 +46,7 @@ def write_task(
     output: str | Path,
     force: bool = False,
     hide: Sequence[str] = (),
+    show: Sequence[str] = (),
     **keys: Any,
 ) -> None:
     """Write a task file that means what `table` means now. `keys` are further settings."""
@@ -46,7 +58,7 @@ def write_task(
             f"{output} exists already; choose another name, or replace it with --force"
         )
     written = read_task(table, **keys)
-    written = replace(written, hidden=(*written.hidden, *hide))
+    written = replace(written, hidden=(*written.hidden, *hide), shown=(*written.shown, *show))
     catalogue, task = understand(written, read_source(written), table)
     with blame(table):
         language = Language(catalogue, task)
@@ -54,71 +66,105 @@ def write_task(
         "noun": catalogue.noun,
         "slots": [column.name for column in catalogue.slots],
         "hidden": written.hidden,
+        "shown": written.shown,
+        "rows": msgspec.to_builtins(written.rows),
     }
     for column in catalogue.columns.values():
         if column.role == "name":
             settings["name"] = column.name
     if written.table:
-        settings["table"] = Path(
-            os.path.relpath(Path(written.table).absolute(), output.resolve().parent)
-        ).as_posix()
-    text = "\n".join(_lines(settings, catalogue, task, language))
-    output.write_text(text + "\n", encoding="utf-8")
+        relative = os.path.relpath(Path(written.table).absolute(), output.resolve().parent)
+        settings["table"] = Path(relative).as_posix()
+    lines = [
+        *_keys(settings, catalogue),
+        *_faq(settings.get("faq", [])),
+        *_columns(settings.get("columns", {}), catalogue, language),
+        *_sections(settings, catalogue, task, language),
+    ]
+    replace_file(output, "\n".join([*lines, ""]).encode())
 
 
-def _lines(
-    settings: dict[str, Any], catalogue: Catalogue, task: Task, language: Language
-) -> Iterator[str]:
+def _keys(settings: Mapping[str, Any], catalogue: Catalogue) -> Iterator[str]:
     yield "# An askwise task. Check it with `askwise inspect`, and pass it to `askwise train`."
     yield '# A line with "#" before it is an example: remove the "#" to use it.'
-    for key in ("table", "sheets", "decimal", "noun", "name", "slots", "hidden", "operator"):
-        if key in _COMMENTS:
-            yield f"\n# {_COMMENTS[key]}"
-        if key == "hidden":
-            yield f"# {', '.join(catalogue.columns)}"
-        example = {"table": "stock.csv", "name": "title", "operator": "tel:+15550100"}.get(key)
-        yield from _entries(
-            {key: settings[key]} if key in settings else {}, {key: example} if example else {}
-        )
-    yield f"\n# {_COMMENTS['columns']}"
-    own = settings.get("columns", {})
+    examples = {
+        "table": "stock.csv",
+        "name": "title",
+        "price": catalogue.price,
+        "operator": "tel:+15550100",
+        "transfer_picks": True,
+        "timezone": "Europe/London",
+    }
+    listed = {
+        "hidden": list(catalogue.columns),
+        "shown": [*catalogue.omissions.columns, *catalogue.unspoken],
+    }
+    for key, comment in _KEYS.items():
+        if key in settings or examples.get(key):
+            yield f"\n# {comment}"
+            if key in listed:
+                yield f"# {', '.join(listed[key]) or '(none)'}"
+            own = {key: settings[key]} if key in settings else {}
+            yield from _entries(own, {key: examples.get(key)})
+
+
+def _faq(entries: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    yield "\n# Your own answers to other questions. Repeat the three lines for each."
+    for entry in entries:
+        yield from ("[[faq]]", *_assignments(entry), "")
+    if not entries:
+        yield from ("# [[faq]]", *_entries({}, _FAQ), "")
+
+
+def _columns(own: Mapping[str, Any], catalogue: Catalogue, language: Language) -> Iterator[str]:
+    yield "# How to say a column and ask for it, and other names for it and its values."
     for name, column in catalogue.columns.items():
         if column.role == "ask" or name in own:
-            examples: dict[str, Any] = {"label": column.label, "aliases": []}
-            if column.role == "ask":
-                examples["question"] = language.say(SystemAct("ask", slot=name))
-            if column.kind == "number" and not column.unit:
-                examples["unit"] = ""
-            if column.kind in ("category", "list") and column.values:
-                examples["synonyms"] = {column.values[0]: []}
             yield f"[columns.{_key(name)}]"
-            yield from _entries(own.get(name, {}), examples)
+            yield from _entries(own.get(name, {}), _column_examples(column, language))
             yield ""
-    sections: dict[str, dict[str, Any]] = {
+
+
+def _column_examples(column: Column, language: Language) -> dict[str, Any]:
+    examples: dict[str, Any] = {"label": column.label, "aliases": []}
+    if column.role == "ask":
+        examples["question"] = language.say(SystemAct("ask", slot=column.name))
+    if column.kind == "number" and not column.unit:
+        examples["unit"] = ""
+    if column.kind in ("category", "list") and column.values:
+        examples["synonyms"] = {column.values[0]: []}
+    return examples
+
+
+def _sections(
+    settings: Mapping[str, Any], catalogue: Catalogue, task: Task, language: Language
+) -> Iterator[str]:
+    examples: dict[str, dict[str, Any]] = {
+        "rows": {catalogue.slots[0].name: {"not": ["a value to leave out"]}},
         "wordings": {"greet": language.say(SystemAct("greet"))},
+        "voicexml": {"language": task.voicexml.language},
         "cost": asdict(task.cost),
         "caller": {"patience": 20},
         "recognizer": {"preset": task.recognizer.preset, "substitution": 0.1},
     }
-    for key, examples in sections.items():
-        yield f"# {_COMMENTS[key]}\n[{key}]"
-        yield from _entries(settings.get(key, {}), examples)
+    for key, comment in _SECTIONS.items():
+        yield f"# {comment}\n[{key}]"
+        yield from _entries(settings.get(key, {}), examples[key])
         yield ""
 
 
 def _entries(values: Mapping[str, Any], examples: Mapping[str, Any]) -> Iterator[str]:
     """A line for each value, and a commented one for each example that no value replaces."""
     yield from _assignments(values)
-    yield from (
-        f"# {line}" for line in _assignments({k: v for k, v in examples.items() if k not in values})
-    )
+    unset = {key: example for key, example in examples.items() if key not in values}
+    yield from (f"# {line}" for line in _assignments(unset))
 
 
 def _assignments(values: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in values.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and value:
             yield from _assignments(value, f"{prefix}{_key(key)}.")
-        else:  # JSON writes strings, numbers and arrays as TOML does
+        else:  # JSON writes strings, numbers, arrays and an empty table as TOML does
             yield f"{prefix}{_key(key)} = {json.dumps(value, ensure_ascii=False)}"
 
 

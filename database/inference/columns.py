@@ -1,8 +1,8 @@
 """What kind of thing a column holds: numbers, yes and no, lists, categories or free text."""
 
+import html
 import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -11,34 +11,33 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.catalogue import Column, Kind
+from askwise.database.column import Column, Kind
+from askwise.database.inference import contents
 from askwise.database.inference.dates import read_times
-from askwise.database.inference.labels import label_of, words_of
+from askwise.database.inference.headers import meaning_of
+from askwise.database.inference.labels import label_of
+from askwise.database.inference.lists import split_lists
 from askwise.database.inference.numbers import BLANK, MISSING, read_quantities
+from askwise.database.inference.ranges import sense_of, split_ranges
+from askwise.database.inference.spellings import spelling_keys, values_meant
 from askwise.database.matching import NO, YES, fold
-from askwise.database.table import ITEM, Cells
+from askwise.database.table import ITEM, Cells, trim
 from askwise.database.units import symbol
 
-Key = TypeVar("Key", str, bool, float)
+Key = TypeVar("Key", str, bool, float, tuple[float, float])
 
 LISTED = 16  # the most numbers that a question takes one by one; more go in bands
-_CODE = re.compile(
-    r"\b(id|sku|ean|upc|gtin|isbn|imei|vin|uuid|guid|asin|barcode|serial|ref|reference|zip|zipcode"
-    r"|postcode|code|phone|telephone|tel|fax|mobile|url|link|website|email|e mail|image|photo)"
-    r"( number| no| num)?$|^(item|part|order|product|article|stock|row) (no|number|num|nr)$"
-    r"|^(no|nr|index|row|rownames|unnamed 0|)$"
-)
-_PROSE = re.compile(r"(description|notes?|comments?|remarks?|summary|details|address|addr|street)$")
-_CONTACT = re.compile(r"://|\w@\w|^[+(0][\d ()-]{7,}$|^\d{3}-\d{3}-\d{4}$")
-_DATE = re.compile(
-    r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
-    r"|\d\d?[- ][A-Z][a-z]{2,8}[- ](\d\d){1,2}|[A-Z][a-z]{2,8} \d\d?, \d{4})([ T].*)?"
-)
+_NOT_NUMBERS = ("identifier", "code", "phone", "email", "website", "address", "link")
+_MARKUP = re.compile(r"</[a-z]+\d?>|<(br|p|li|meta|img)\b[^<>]*>", re.IGNORECASE)
+_UNSHOWN = re.compile(r"<(script|style)\b.*?(</\1>|$)|<!--.*?(-->|$)", re.IGNORECASE)
+_INLINE = re.compile(r"</?(span|b|i|u|em|strong|a)\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"<[/!]?[a-z][^<>]*>", re.IGNORECASE)
+_ENTITY = re.compile(r"&(#\d+|#x[\da-f]+|[a-z]+);", re.IGNORECASE)
 
 
 def is_identifier(name: str) -> bool:
     """Does the header promise a code or a way to get in touch?"""
-    return bool(_CODE.search(" ".join(words_of(name)).lower()))
+    return meaning_of(name).ends_in(*_NOT_NUMBERS)
 
 
 def understand(
@@ -48,17 +47,39 @@ def understand(
 
     `decimal` and `unit` settle what numbers leave in doubt. `like` is the column in older stock.
     """
-    cells = _without(BLANK, cells)
+    cells = _without(BLANK, without_markup(cells))
     was = "number" if unit else like.kind if like and like.values else None
     plain = ITEM not in "".join(cells.texts)
     if plain and (was in ("flag", "number") or (was is None and not is_identifier(name))):
         column = _flag(name, cells, sure=was == "flag") if was != "number" else None
+        column = column or _ranges(name, cells, decimal, unit)
         if column := column or _number(name, cells, decimal, unit, like):
             return column
-    if was != "text" and (items := _items(cells, like)):
+    prose = meaning_of(name).ends_in("address", "name") or contents.mean_words(cells.texts) > 30
+    if was != "text" and not prose and (items := split_lists(cells, like)):
         return _list(name, cells, items)
-    column = _column(name, "category", cells, [fold(text) for text in cells.texts])
-    return replace(column, kind="text") if (was == "text" if was else _is_text(column)) else column
+    column = _column(name, "category", cells, spelling_keys(cells.texts))
+    if was == "text" if was else _is_text(column):
+        return replace(column, kind="text")
+    if meant := values_meant(name, cells.texts):
+        values = Cells.of(meant, cells.codes)
+        column = _column(name, "category", values, spelling_keys(values.texts))
+        return replace(column, texts=tuple(cells.texts), cells=cells.codes)
+    return column
+
+
+def without_markup(cells: Cells) -> Cells:
+    """Cells as a web page would show them, if they hold HTML."""
+
+    def shown(text: str) -> str:
+        text = _TAG.sub(" ", _INLINE.sub("", _UNSHOWN.sub(" ", text)))
+        return trim(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+
+    joined = "\n".join(cells.texts)
+    marked = ("<" in joined and _MARKUP.search(joined)) or (
+        "&" in joined and _ENTITY.search(joined)
+    )
+    return cells.rewrite(shown) if marked else cells
 
 
 def _flag(name: str, cells: Cells, sure: bool) -> Column | None:
@@ -97,7 +118,29 @@ def _number(
         told = replace(column, texts=tuple(cells.texts), cells=cells.codes)
         column = replace(told, values=column.values[:distinct], codes=codes)
     ascending = np.array([numbers.get(value, math.nan) for value in column.values], np.float64)
-    return replace(column, label=label, unit=unit, numbers=ascending, continuous=continuous)
+    column = replace(column, label=label, unit=unit, numbers=ascending, continuous=continuous)
+    return replace(column, sense=sense_of(column))
+
+
+def _ranges(name: str, cells: Cells, decimal: str | None, given: str) -> Column | None:
+    """A column of ranges, such as "2-4" and "8+", perhaps with single numbers among them."""
+    cells = _without(MISSING, cells)
+    if not (ends := split_ranges(cells.texts)):
+        return None
+    named = [end for pair in ends for end in pair]
+    points = _number(name, Cells.each(named), decimal, given, None)
+    if points is None:
+        return None
+    lows, highs = points.amounts().reshape(-1, 2).T
+    lows = np.where([not low for low, _ in ends], 0.0, lows)
+    highs = np.where([not high for _, high in ends], math.inf, highs)
+    if not (lows <= highs).all():
+        return None
+    spans = list(zip(lows.tolist(), highs.tolist(), strict=True))
+    column = _column(name, "number", cells, spans, ordered=True)
+    numbers, upper = np.array(sorted(set(spans))).T
+    column = replace(column, label=points.label, unit=points.unit)
+    return replace(column, numbers=numbers.copy(), highs=upper.copy(), sense="range")
 
 
 def _without(blanks: frozenset[str], cells: Cells) -> Cells:
@@ -133,53 +176,12 @@ def _values(
     return tuple(map(texts.__getitem__, best.tolist())), groups
 
 
-def _items(cells: Cells, like: Column | None) -> list[list[str]] | None:
-    """Each cell's items, if the cells are lists."""
-    texts, joined = cells.texts, "\n".join(cells.texts)
-    kinds = 3 * len(texts) < len(cells.codes)  # and not names or addresses
-    for mark in filter(joined.__contains__, (ITEM, ";", "|", ",", "/")):
-        if mark == ITEM or _are_lists(
-            [_split(text, mark) for text in texts[:2000]], mark, like, kinds
-        ):
-            return [_split(text, mark) for text in texts]
-    return None
-
-
-def _are_lists(cells: list[list[str]], mark: str, like: Column | None, kinds: bool) -> bool:
-    """The items of lists are short, and come again in other company."""
-    parts = [item.lower() for items in cells if len(items) > 1 for item in items]
-    if like and like.kind != "list" and any(like.find(mark.join(c)) for c in cells if len(c) > 1):
-        return False
-    if like and like.kind == "list" and any(map(like.find, parts)):
-        return True
-    places = defaultdict(list)
-    for items in cells:
-        for place, item in enumerate(items):
-            places[item.lower()].append(place if len(items) > 1 else -1)
-    if mark == "/" and 2 * sum(part[0].isdigit() for part in parts) > len(parts):  # dates, sizes
-        return False
-    if not parts or sum(len(part.split()) for part in parts) > 4 * len(parts):
-        return False
-    again = sum(len(places[part]) > 1 for part in parts) / len(parts)
-    moves = any(len(set(seen)) > 1 for seen in places.values())  # unlike those of "Austin, TX"
-    alone = kinds and any(-1 in at and max(at) > 0 for at in places.values())  # "Malbec, Merlot"
-    return (alone and mark == ",") or (again > 0.25 if mark in ";|" else again > 0.6 and moves)
-
-
-def _split(text: str, mark: str) -> list[str]:
-    if mark == ITEM:
-        return text.split(mark)
-    bracketed = text[0] == "[" and text[-1] == "]"  # as Python and JSON write a list
-    items = text[1:-1].split(mark) if bracketed else text.split(mark)
-    return [word for item in items if (word := item.strip(" '\"" if bracketed else " "))]
-
-
 def _list(name: str, cells: Cells, items: list[list[str]]) -> Column:
     owners = [text for text, held in enumerate(items) for _ in held]
     flat = [item for held in items for item in held]
-    spellings = Cells.of(flat, np.arange(len(flat), dtype=np.int32))
+    spellings = Cells.each(flat)
     counts = np.bincount(spellings.codes, cells.counts[owners]).astype(np.intp)
-    values, index = _values(spellings.texts, [*map(fold, spellings.texts)], counts)
+    values, index = _values(spellings.texts, spelling_keys(spellings.texts), counts)
     members = np.array([owners, index[spellings.codes]], np.int32).T
     first = np.full(len(items) + 1, -1, np.int32)
     lists, start = np.unique(members[:, 0], return_index=True)
@@ -199,11 +201,13 @@ def _list(name: str, cells: Cells, items: list[list[str]]) -> Column:
 def _is_text(column: Column) -> bool:
     """Is it prose, a date, a code or a name: something to tell, and not a kind to choose?"""
     values, filled = column.values, int((column.codes >= 0).sum())
-    sample = values[:1000]
-    if sum(len(value.split()) for value in sample) > 6 * len(sample):
+    if contents.mean_words(values) > 6:
         return True
-    if 2 * sum(bool(_CONTACT.search(v) or _DATE.fullmatch(v)) for v in sample) >= len(sample):
+    patterns = (contents.LINK, contents.EMAIL, contents.PHONE, contents.DATE)
+    if not values or any(contents.share(pattern.search, values) >= 0.5 for pattern in patterns):
         return True
-    if is_identifier(column.name) or _PROSE.search(column.label.lower()):
+    if meaning_of(column.name).is_only("description") or "description" in column.label:
+        return True
+    if meaning_of(column.name).ends_in(*_NOT_NUMBERS, "note"):
         return len(values) > max(filled / 3, 6) or len(values) == filled
     return len(values) > max(0.8 * filled, 12)

@@ -2,111 +2,142 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
+from askwise.database.inference.vocabulary import listed, vocabulary
 from askwise.database.units import CURRENCIES, symbol
 
-_WORDS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]")
-_KINDS = "brand|category|city|colou?r|group|maker|manufacturer|owner|supplier|type|vendor"
+_WORDS = re.compile(
+    r"[A-Z]{2,}s(?![a-z])|[A-Z]{3,}[a-z]\b|[A-Z]{2,}(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[%$€£¥₹]"
+)
 _NO_UNIT = re.compile(
     r".* (year|month|week|day|night|hour)|(?!.*(time|duration)).* min|(built|check) in"
+    r"|(min|max)(imum)? (night|day|week|month|hour)s"
 )
-_SHORT = {
-    "addr": "address", "amt": "amount", "avail": "available", "avg": "average", "cat": "category",
-    "dept": "department", "desc": "description", "hd": "hard disk", "max": "maximum",
-    "mfr": "manufacturer", "min": "minimum", "num": "number", "opsys": "operating system",
-    "pp": "per person", "rrp": "list price", "msrp": "list price",
-    "qty": "quantity", "rev": "revs", "trans": "transmission", "yr": "year",
-}  # fmt: skip
-_PLAINER = {
-    "^(phone|tel|telephone)$": "phone number",
-    "^(open|clos)e?s at$": r"\1ing time",
-    "^departs$": "departure",
-    "^arrives$": "arrival",
-    "^(start|end)s$": r"\1",
-    f"^({_KINDS}) name$": r"\1",
-    "^man (?=transmission)": "manual ",
-    "op sys": "operating system",
-    "^(hourly|daily|nightly|weekly|monthly|day|room) (rate|charge|tariff)$": r"\1 price",
-    "^(rate|charge|tariff)(?= per )|^price (amount|value)$": "price",
-}
-_ACRONYMS = "abv ac cd cpu dvd ean gps gpu hdd id isbn mpg os ram rpm sku ssd tv url usb vin"
-# Headers run words together, so a word is split where both halves are among these.
-_PARTS = """age allowed area available body brand children class colour color count date delivery
-dogs family food free friendly fuel garden group has internet is item kids level list model name
-number parking pets phone pool price product range rating room sale screen size smoking star stock
-time tv type unit wifi year"""
-_VAGUE = """book catalog catalogue copy current data database db dbase export file final input
-inventory items latest list my new of old our prices records results rows sample sheet shop stock
-store table task test the tmp today updated"""
+_OWN_UNIT = ("carat", "carats", "horsepower", "inches", "mpg", "miles", "sq ft", "sqft", "sqm")
+_NOT_A_ROW = "brand|category|city|colou?r|group|maker|owner|supplier|type|first|last|full|row"
+_PLURALS = (
+    (r"(?<=[^aeiou])ies$", "y"),
+    (r"(?<=ss|sh|ch)es$|(?<=x)es$", ""),
+    (r"(?<=\w\w)(?<![sui'])s$", ""),
+)
+
+
+def _list(name: str) -> frozenset[str]:
+    return listed(vocabulary("labels")[name])
 
 
 def words_of(name: str) -> list[str]:
     """The words of a header, in lower case unless they are acronyms."""
     found = _WORDS.findall(name)
     shouted = name.isupper() and max(map(len, found), default=0) > 3
-    parts, words = _PARTS.split(), []
+    words = []
     for word in found:
-        lower = word.lower()
-        cuts = [
-            len(part) for part in parts if lower.startswith(part) and lower[len(part) :] in parts
-        ]
-        for piece in (lower[: cuts[0]], lower[cuts[0] :]) if cuts else (lower,):
-            acronym = piece in _ACRONYMS.split() or (word.isupper() and not shouted)
-            words.append(piece.upper() if acronym and piece not in _SHORT else piece)
+        for piece in _pieces(word.lower()):
+            acronym = piece in _list("acronyms") or (word.isupper() and not shouted)
+            short = piece in vocabulary("labels")["abbreviations"]
+            words.append(piece.upper() if acronym and not short else piece)
     return words
+
+
+def _pieces(word: str) -> tuple[str, ...]:
+    parts = _list("parts")
+    for cut in range(2, min(len(word), 12)):
+        if word[:cut] in parts and word[cut:] in parts:
+            return word[:cut], word[cut:]
+    return (word,)
+
+
+def written_out(words: Sequence[str]) -> list[str]:
+    """Words without their abbreviations."""
+    abbreviations = vocabulary("labels")["abbreviations"]
+    return " ".join(abbreviations.get(word, word) for word in words).split()
 
 
 def label_of(name: str, number: bool = False) -> tuple[str, str]:
     """A header as it is said, and the unit that it gives a column of numbers, if any."""
-    unit = ""
-    bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
-    if number and bracket and (found := symbol(bracket[2], _like(name))):
-        name, unit = bracket[1], found
-    words = words_of(name)
-    if number and not unit and words:
-        for length in (2, 1):
-            if len(words) > length and (found := symbol("".join(words[-length:]), _like(name))):
-                if words[-length - 1] not in ("per", "of") and not _NO_UNIT.fullmatch(
-                    " ".join(words)
-                ):
-                    words, unit = words[:-length], found
-                    words = words[:-1] if words[-1] == "in" and len(words) > 1 else words
-                break
-        else:
-            if len(words) > 1 and (found := symbol(words[0])) in ("mpg", *CURRENCIES):
-                words, unit = [*words[1:], *words[:1] * (found == "mpg")], found or ""
-    said = " ".join(_SHORT.get(word, word) for word in words)
-    said = said if number else {"from": "origin", "to": "destination"}.get(said, said)
-    said = f"number {said}" if number and said == "in stock" else said
-    for pattern, plain in _PLAINER.items():
-        said = re.sub(pattern, plain, said)
-    if number and not unit and said.lower() in ("carat", "carats", "horsepower", "inches", "mpg"):
+    words, unit = _without_unit(name) if number else (words_of(name), "")
+    said = " ".join(word for word, _ in groupby(written_out(words)))
+    if not number:
+        said = {"from": "origin", "to": "destination"}.get(said, said)
+    elif said == "in stock":
+        said = "number in stock"
+    elif not unit and said.lower() in _OWN_UNIT:
         unit = symbol(said) or ""
-    return re.sub(r"^(has|is) ", "", said) or name, unit
+    elif not unit and said.endswith((" driven", " travelled", " traveled")):
+        said, unit = "mileage", symbol(said.split()[0]) or ""
+    for pattern, plain in vocabulary("labels")["plainer"].items():
+        said = re.sub(pattern, plain, said)
+    return said or name, unit
 
 
-def _like(name: str) -> str:
-    return "kg" if "weight" in name.lower() else ""
+def _without_unit(name: str) -> tuple[list[str], str]:
+    """A header's words, and the unit that stood in brackets, at their end or at their start."""
+    like = "kg" if "weight" in name.lower() else ""
+    bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
+    if bracket and (unit := symbol(bracket[2], like)):
+        return words_of(bracket[1]), unit
+    words = words_of(name)
+    if " ".join(words).lower() in _OWN_UNIT:
+        return words, ""
+    for length in (2, 1):
+        if len(words) > length and (unit := symbol("".join(words[-length:]), like)):
+            rest = words[:-length]
+            if rest[-1] in ("per", "of") or _NO_UNIT.fullmatch(" ".join(words)):
+                return words, ""
+            return rest[:-1] if rest[-1] == "in" and len(rest) > 1 else rest, unit
+    if len(words) > 1 and (unit := symbol(words[0])) and unit in ("mpg", *CURRENCIES):
+        return [*words[1:], words[0]] if unit == "mpg" else words[1:], unit
+    return words, ""
 
 
 def singular(noun: str) -> str:
-    """One of a plural: "notebooks" gives "notebook"."""
-    for plural, one in (
-        (r"(?<=mov)ies$|(?<=cook)ies$|(?<=hood)ies$", "ie"),
-        (r"(?<=[^aeiou])(?<!ser)(?<!spec)ies$", "y"),
-        (r"(?:(?<=ss)|(?<=sh)|(?<=ch)|(?<=x)|(?<=\bbus)|(?<=lens))es$", ""),
-        (r"(?<=\w\w)(?<![su'])(?<![rc]ie)(?<!ri)(?<!new)s$", ""),
-    ):
-        if (changed := re.sub(plural, one, noun)) != noun:
+    """One of a plural: "notebooks" gives "notebook", and "Bread knives" gives "Bread knife"."""
+    start, space, last = noun.rpartition(" ")
+    word = last.lower()
+    if word in _list("unchanged") or word in vocabulary("labels")["irregular"].values():
+        return noun
+    if word in _list("plain_s"):
+        return noun[:-1]
+    if one := vocabulary("labels")["irregular"].get(word):
+        return f"{start}{space}{last[0]}{one[1:]}"
+    for plural, ending in _PLURALS:
+        if (changed := re.sub(plural, ending, noun)) != noun:
             return changed
     return noun
 
 
+def plural(noun: str) -> str:
+    """Several of a noun: "bread knife" gives "bread knives". A plural stays as it is."""
+    start, space, last = noun.rpartition(" ")
+    word = last.lower()
+    if word in _list("unchanged") or singular(noun) != noun:
+        return noun
+    for several, one in vocabulary("labels")["irregular"].items():
+        if word == one:
+            return f"{start}{space}{last[0]}{several[1:]}"
+    if last.isupper():  # "SUVs"
+        return f"{noun}s"
+    if re.search(r"[^aeiou]y$", word):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if word.endswith(("s", "x", "z", "ch", "sh")) else f"{noun}s"
+
+
 def noun_of(title: str, header: Sequence[str]) -> str:
     """What one row is: "cars93" holds cars, and so does a table that starts with `car_id`."""
-    words = [word for word in map(str.lower, words_of(title)) if word not in _VAGUE.split()]
+    words = [word for word in map(str.lower, words_of(title)) if word not in _list("vague")]
     if plurals := [word for word in words if len(word) > 3 and singular(word) != word]:
         return singular(plurals[-1])
-    first, *rest = label_of(header[0])[0].lower().split() if header else [""]
-    keyed = rest in (["id"], ["name"]) and not re.fullmatch(f"{_KINDS}|first|last|full|row", first)
-    return first if keyed or (first in words and not rest) else "item"
+    for place, name in enumerate(header[:3]):
+        first, *rest = [word.lower() for word in written_out(words_of(name))] or [""]
+        keyed = rest in (["id"], ["name"], ["title"]) and not re.fullmatch(_NOT_A_ROW, first)
+        if keyed or (place == 0 and first in words and not rest):
+            return first
+    return "item"
+
+
+def is_sayable(label: str) -> bool:
+    """Whether a label looks like words: it is short, with no lone letter, digit or contraction."""
+    words = label.split()
+    odd = [w for w in words if not w.isupper() and not re.search("[aeiouy]", w) and w != "%"]
+    return len(words) <= 5 and len(label) > 1 and not odd

@@ -26,6 +26,7 @@ MISSING = BLANK | {
 }
 
 _ZEROS = ("free", "ground")
+_COUNTED = {"bd": "beds", "br": "beds", "ba": "baths"}
 STRAYS = 5  # the distinct words that a column of numbers may hold, and 2% more
 _SWAP = str.maketrans(",.", ".,")
 _BLUR = str.maketrans("23456789", "11111111")
@@ -55,7 +56,7 @@ def read_quantities(
         return None
     if found < 5 * len(words) and re.search(r"\d", "".join(words)):  # "90", "100", "535i"
         return None
-    if any(_CODE.match(digits) for digits, _ in forms.values()):
+    if any(_CODE.match(digits) and own not in UNITS for digits, own in forms.values()):
         return None
     uses = Counter(forms[shape][1] for shape in shapes if shape in forms)
     if len(money := sorted(uses.keys() & CURRENCIES)) > 1:
@@ -134,6 +135,7 @@ def _unit(text: str, written: str, stated: str) -> str:
     spaced = text.endswith(" " + written)
     if (known := symbol(written, stated)) and (spaced or written not in ("G", "M", "H")):
         return known
+    written = _COUNTED.get(written.lower(), written)
     word = spaced and written.isalpha() and len(written) > 2
     return written.lower().removesuffix("s") + "s" if word else "?"
 

@@ -1,48 +1,43 @@
 """Which column names a row, which are worth asking about, and which are only answered."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.catalogue import Column
+from askwise.database.column import Column
+from askwise.database.inference import contents
 from askwise.database.inference.columns import is_identifier
-from askwise.database.units import CURRENCIES, DATE
+from askwise.database.inference.headers import meaning_of
 
 MAX_SLOTS = 32
 DEFAULT_SLOTS = 8
 _SAMPLE = 20_000  # rows enough to judge a column by
-_WORTH = 0.3  # below this, a question is put only if there are hardly any others
-
-# What headers say of a column, matched against its label.
-_NAMES = (r"(.* )?(name|title)", r"product|item|model")
-_WANTED = (
-    r"(.* )?(area|bedrooms|brand|carat|category|city|colou?r|company|cuisine|food|fuel|genre"
-    r"|kind|location|make|manufacturer|material|memory|passengers|ram|seats|size|storage|style"
-    r"|type|hard disk|inches|vintage|year|origin|destination"
-    r"|species|gender|sleeps|specialty|transmission)"
-)
-_PRICE = r"(?!minimum|maximum|cost|purchase|wholesale)(.* )?(price|rent|fare)( .*)?|cost"
-_BOOKKEEPING = (
-    r"(.* )?(count|created|updated|quantity|stock|margin|profit|sold|supplier|vendor|warehouse)"
-    r"( .*)?|(cost|purchase|wholesale) price|(net|our) cost|(.* )?address|column \d+|."
-)
+_CODE = re.compile(r"\S*\d.*|.*(@|://).*")
+_KINDS = ("sort", "place", "size", "taste")  # headers over kinds, however many there are
+_WORTH = 0.2  # below this, a question is put only if there are hardly any others
 
 
 def assign_roles(
-    columns: Sequence[Column], slots: Collection[str] | None, noun: str, naming: str | None
+    columns: Sequence[Column],
+    slots: Collection[str] | None,
+    noun: str,
+    naming: str | None,
+    price: str | None,
 ) -> list[Column]:
     """The columns with their roles. `slots` and `naming` are the user's choices, if any."""
     if slots is not None and not 0 < len(slots) <= MAX_SLOTS:
         raise ValueError(f"{len(slots)} slots were named; a task has from 1 to {MAX_SLOTS}")
     free = [column for column in columns if column.name not in (slots or ())]
     name = next((column for column in free if column.name == naming), None)
-    name = name or _name_column(free, noun, alone=len(columns) == 1)
-    told = {c.name for c in free if c.kind == "text" or not c.values or _is_serial(c)}
+    if name is None and len(columns) > 1:
+        name = _name_column(free, noun)
+    told = {column.name for column in free if column.kind == "text" or not column.values}
     if slots is None:
-        slots = _choose_slots([c for c in columns if c is not name and c.name not in told])
+        askable = [column for column in columns if column is not name and column.name not in told]
+        slots = _choose_slots(askable, price)
     if not slots:
         raise ValueError(
             "it has no usable column: a question needs a category, a number or a yes/no column "
@@ -56,129 +51,89 @@ def assign_roles(
             kind = "category" if column.kind == "text" else column.kind
             assigned.append(replace(column, role="ask", kind=kind))
         elif column is name:
-            assigned.append(replace(column, role="name", kind="text", numbers=np.empty(0)))
+            text = replace(column, kind="text", numbers=np.empty(0), sense="exact", highs=None)
+            assigned.append(replace(text, role="name", interest=0.0))
         else:
             assigned.append(replace(column, role="answer" if column.name in told else "filter"))
-    return [replace(column, interest=interest_of(column)) for column in assigned]
-
-
-def price_of(columns: Iterable[Column]) -> str | None:
-    """The column that the customer pays."""
-    prices = [c.name for c in columns if c.kind == "number" and _says(_PRICE, c)]
-    return min(prices, key=len, default=None)
-
-
-def interest_of(column: Column) -> float:
-    """How likely a caller is to have a wish for the column, and to know the answer."""
-    return 0.0 if column.kind == "text" or not column.values else _answerable(column) / 1.5
+    return assigned
 
 
 def is_bookkeeping(column: Column) -> bool:
     """Is it kept for the shop's own use, as a supplier or a margin is?"""
-    return _says(_BOOKKEEPING, column) or is_identifier(column.name)
+    own = meaning_of(column.name).has("cost", "supplier", "record", "count", "address")
+    return own or is_identifier(column.name)
 
 
-def _says(pattern: str, column: Column) -> bool:
-    return bool(re.fullmatch(pattern, column.label.lower()))
-
-
-def _words(column: Column) -> float:
-    """How many words a value has, on average."""
-    return len(" ".join(sample := column.values[:500]).split()) / max(len(sample), 1)
-
-
-def _is_serial(column: Column) -> bool:
-    """Is it numbers that only tell rows apart, such as 1, 2, 3 or 80417, 80422, 91730?"""
-    numbers = column.numbers
-    if not 4 < len(numbers) == len(column.codes) or column.unit or _says(_PRICE, column):
-        return False
-    if not all(map(str.isdigit, column.values)) or _says(_WANTED, column):
-        return False
-    counts_up = len(numbers) > 8 and numbers[-1] - numbers[0] < 1.1 * len(numbers)
-    return bool(counts_up or len(column.values[0]) == len(column.values[-1]) > 6)
-
-
-def _name_column(columns: Sequence[Column], noun: str, alone: bool) -> Column | None:
+def _name_column(columns: Sequence[Column], noun: str) -> Column | None:
     """The column that a row is called by: the one headed so, or the first that tells rows apart."""
-    ranked: list[tuple[int, Column]] = []
-    for column in columns:
-        if column.kind not in ("category", "text") or is_identifier(column.name) or alone:
-            continue
-        rows = len(column.codes)
-        sample, share = column.values[:500], len(column.values) / rows
-        codes = sum(bool(re.fullmatch(r"\S*\d.*|.*(@|://).*", v)) for v in sample) > len(sample) / 2
-        if _says(_NAMES[0], column) and len(sample) > min(12, rows / 4):
-            ranked.append((0 if share > 0.5 or " " not in column.label else 2, column))
-        elif _says(f"{_NAMES[1]}|{re.escape(noun)}", column) and share > 0.4:
-            ranked.append((1, column))
-        elif _says("(street )?address", column) and share > 0.5:
-            ranked.append((4, column))
-        elif (
-            share > 0.8
-            and _words(column) <= 6
-            and not codes
-            and not _says("(.* )?(address|notes?)", column)
-        ):
-            plain = column.kind == "category" and (_says(_WANTED, column) or len(sample) < 5)
-            ranked += [] if plain else [(3, column)]
-    if not ranked:
+    ranks = {c: rank for c in columns if (rank := _rank_as_name(c, noun)) is not None}
+    if not ranks:
         return None
-    rank, best = min(ranked, key=lambda pair: pair[0])
+    best = min(ranks, key=ranks.__getitem__)
     first = range(min(len(best.codes), 100))
-    for _, other in ranked:  # "Acura Integra" is a better name than "Integra"
-        if rank and sum(best.cell(row) in other.cell(row)[1:] for row in first) > 0.8 * len(first):
+    for other in ranks if ranks[best] else ():  # "Acura Integra" is a better name than "Integra"
+        if sum(best.cell(row) in other.cell(row)[1:] for row in first) > 0.8 * len(first):
             return other
     return best
 
 
-def _choose_slots(columns: Sequence[Column]) -> list[str]:
+def _rank_as_name(column: Column, noun: str) -> int | None:
+    """How good a name the column is, from 0 for the best. None if it is no name at all."""
+    meaning, values = meaning_of(column.name), column.values
+    distinct = len(values) / len(column.codes)
+    if column.kind not in ("category", "text"):
+        return None
+    if meaning.ends_in("address"):
+        return 4 if distinct > 0.5 and contents.mean_words(values) > 2 else None
+    if is_identifier(column.name) or meaning.ends_in("description", "note", "amenity"):
+        return None
+    if meaning.ends_in("name") and len(values) > min(12, len(column.codes) / 4):
+        return 0 if distinct > 0.5 or meaning.is_only("name", "thing") else 2
+    if (meaning.is_only("thing") or column.label.lower() in (noun, "item")) and distinct > 0.4:
+        return 1
+    codes = contents.share(_CODE.fullmatch, values) > 0.5
+    plain = column.kind == "category" and (meaning.ends_in(*_KINDS) or len(values) < 5)
+    return (
+        3 if distinct > 0.8 and contents.mean_words(values) <= 6 and not (codes or plain) else None
+    )
+
+
+def _choose_slots(columns: Sequence[Column], price: str | None) -> list[str]:
     """The best questions, leaving out any whose answer another has given already."""
-    columns = [column for column in columns if len(column.values) > 1 and column.unit != DATE]
+    columns = [column for column in columns if len(column.values) > 1]
     if not columns:
         return []
     step = len(columns[0].codes) // _SAMPLE + 1
     answers = {c.name: c.options()[1][::step].astype(np.int64) + 1 for c in columns}
     worth = {c.name: _worth(c, answers[c.name]) for c in columns}
     chosen: list[Column] = []
-    for column in sorted(columns, key=lambda c: -round(worth[c.name], 1)):
+    for column in sorted(columns, key=lambda c: -round(worth[c.name], 2)):
         if len(chosen) == DEFAULT_SLOTS or (len(chosen) >= 3 and worth[column.name] < _WORTH):
-            continue
-        if not any(_redundant(column, other, answers, step) for other in chosen):
+            break
+        budgets = {other: price in (column.name, other.name) for other in chosen}
+        if not any(_redundant(column, c, answers, step, budgets[c]) for c in chosen):
             chosen.append(column)
     return [column.name for column in chosen]
 
 
-def _answerable(column: Column) -> float:
-    if _says(_PRICE, column):
-        answerable = 1.3
-    elif _says(_WANTED, column):
-        answerable = 0.6 if column.continuous else 1.3
-    elif is_bookkeeping(column):
-        answerable = 0.1
-    elif column.kind == "number" and (column.continuous or len(column.values) > 10):
-        answerable = 0.9 if column.unit in CURRENCIES else 0.4 if column.unit else 0.25
-    else:
-        answerable = {"flag": 0.8, "number": 0.7}.get(column.kind, 1.0)
-    return answerable
-
-
 def _worth(column: Column, answers: NDArray[np.int64]) -> float:
-    answerable = _answerable(column)
-    answerable *= 0.5 if _words(column) > 3 else 0.8 if answers.max() > 50 else 1
+    """How good a question is: callers have a wish, and the answer narrows the search."""
     information = min(_entropy(answers[answers > 0]), 2)
-    return float(answerable * (information / 2) ** 0.3 * (answers > 0).mean() ** 0.5)
+    return float(column.interest * (information / 2) ** 0.3)
 
 
 def _redundant(
-    one: Column, other: Column, answers: dict[str, NDArray[np.int64]], step: int
+    one: Column, other: Column, answers: dict[str, NDArray[np.int64]], step: int, budget: bool
 ) -> bool:
-    """Do two columns say the same: numbers that rise together, or values that pair off?"""
+    """Do two columns say the same: numbers that rise together, or values that pair off?
+
+    A `budget` is a wish of its own, whatever it buys.
+    """
     a, b = one.codes[::step], other.codes[::step]
     both = (a >= 0) & (b >= 0)
     if both.sum() < 12:  # too few rows to tell sameness from chance
         return False
     if one.kind == other.kind == "number" and np.ptp(a[both]) and np.ptp(b[both]):
-        budget = _says(_PRICE, one) != _says(_PRICE, other)  # a wish of its own, whatever it buys
         return bool(abs(np.corrcoef(a[both], b[both])[0, 1]) > (0.995 if budget else 0.9))
     x, y = answers[one.name][both], answers[other.name][both]
     joint = _entropy(x * (y.max() + 1) + y)

@@ -7,18 +7,29 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
+from askwise.database.inference.labels import singular
 from askwise.database.inference.numbers import MISSING
-from askwise.database.table import Cells, NoTable, Table, check_size, tabulate, trim
-from askwise.database.units import split_quantity, symbol
+from askwise.database.table import (
+    Mask,
+    NoTable,
+    Sheet,
+    Table,
+    check_size,
+    height,
+    tabulate,
+    take,
+    trim,
+)
+from askwise.database.units import parse_digits, split_quantity, symbol
 
 HEAD = 50  # the header is among this many rows
 _FOOT = 10
-_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|average):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum):?|average:", re.IGNORECASE)
 _SUBTOTAL = re.compile(r"(?:(.+) )?(?:sub-?)?totals?:?", re.IGNORECASE)
 _NOTE = re.compile(r"^[#*(`]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b", re.IGNORECASE)
 
 
-def read_grid(grid: Iterable[Sequence[str]]) -> Table:
+def read_grid(grid: Iterable[Sequence[str]]) -> Sheet:
     """The table among rows of text."""
     rows = (row for row in grid if any(map(str.strip, row)))
     head = []
@@ -33,9 +44,24 @@ def read_grid(grid: Iterable[Sequence[str]]) -> Table:
     if len(body) > 1 and _holds_units(body[0], body[1]):
         units = (unit.strip("()[]") for unit in body.pop(0))
         pairs = zip_longest(header, units, fillvalue="")
-        header = [f"{name} ({unit})" if symbol(unit) else name for name, unit in pairs]
-    table = tabulate(header, _without_foot(chain(body, rows), sum(map(bool, header))))
-    return _without_dividers(table)
+        header = [_with_unit(name, unit) for name, unit in pairs]
+    foot: list[str] = []
+    table = tabulate(header, _without_foot(chain(body, rows), sum(map(bool, header)), foot))
+    dividers = _dividers(table)
+    dividers[-1] |= _ends_in_averages(table)
+    leads = [_filled_cells(table, row)[0] for row in np.flatnonzero(dividers).tolist()]
+    if dividers.all():
+        raise NoTable("it has a header but no rows")
+    return Sheet(take(table, ~dividers), (*leads, *foot))
+
+
+def _with_unit(name: str, unit: str) -> str:
+    stated = re.search(r"[(\[](.+)[)\]]$", name)
+    if not symbol(unit) or (stated and symbol(stated[1]) == symbol(unit)):
+        return name
+    if stated and symbol(stated[1]):
+        raise ValueError(f"column {name!r} has another unit below its header: {unit}")
+    return f"{name} ({unit})"
 
 
 def _header_row(head: list[list[str]]) -> int:
@@ -82,8 +108,10 @@ def _holds_units(row: list[str], below: list[str]) -> bool:
     return known and all(_is_amount(under) and not split_quantity(cell) for cell, under in cells)
 
 
-def _without_foot(rows: Iterator[Sequence[str]], width: int) -> Iterator[Sequence[str]]:
-    """The rows but for the totals and notes that end them."""
+def _without_foot(
+    rows: Iterator[Sequence[str]], width: int, foot: list[str]
+) -> Iterator[Sequence[str]]:
+    """The rows but for the totals and notes that end them, whose first cells go in `foot`."""
     last = deque(islice(rows, _FOOT))
     for row in rows:
         last.append(row)
@@ -93,32 +121,71 @@ def _without_foot(rows: Iterator[Sequence[str]], width: int) -> Iterator[Sequenc
         total = _TOTAL.fullmatch(lead) and all(map(split_quantity, rest))
         if not total and not (width > 1 and not rest and _NOTE.search(lead)):
             break
+        foot.insert(0, lead)
         last.pop()
     yield from last
 
 
-def _without_dividers(table: Table) -> Table:
-    """The rows but for those that part them into groups: a lone "Spain", and "Spain total"."""
-    filled = np.sum([cells.codes >= 0 for cells in table.values()], axis=0)
+def _ends_in_averages(table: Table) -> bool:
+    """Whether the last row holds the columns' means, and not a car in "Average" condition."""
+    last = height(table) - 1
+    lead, *rest = _filled_cells(table, last)
+    if lead.lower() != "average" or not last or not all(map(split_quantity, rest)):
+        return False
+    for cells in table.values():
+        if cells.codes[last] < 0 or (stated := _number(cells.texts[cells.codes[last]])) is None:
+            continue
+        above = [number for number in map(_number, cells.strings()[:last]) if number is not None]
+        if above and abs(stated - np.mean(above)) > 0.5:
+            return False
+    return True
+
+
+def _number(text: str) -> float | None:
+    quantity = split_quantity(text)
+    return parse_digits(quantity[0]) if quantity else None
+
+
+def _dividers(table: Table) -> Mask:
+    """The rows that part the others into groups: a lone "HATS", and "Hats total"."""
+    filled = np.sum([cells.filled for cells in table.values()], axis=0)
     sparse = filled <= filled.max() - 2
-    headed = filled[0] == 1 and filled.max() > 3  # else a lone cell is a row with little known
-    kept = (filled > 1) | (not headed)
+    subtotals = np.zeros(len(filled), np.bool_)
     for cells in list(table.values())[:2]:
-        rows = np.flatnonzero(sparse & (cells.codes >= 0)).tolist()
+        rows = np.flatnonzero(sparse & cells.filled).tolist()
         totals = [row for row in rows if "total" in cells.texts[cells.codes[row]].lower()]
         groups = set(cells.texts if totals else ())
         for row in totals:
-            kept[row] &= not _is_subtotal(table, groups, row)
-    if kept.all():
-        return table
-    return {name: Cells.of(cells.texts, cells.codes[kept]) for name, cells in table.items()}
+            subtotals[row] |= _is_subtotal(table, groups, row)
+    lone: Mask = filled == 1
+    if lone[0] and filled.max() > 3 and (subtotals.any() or _are_headings(table, lone)):
+        return subtotals | lone
+    return subtotals
+
+
+def _are_headings(table: Table, lone: Mask) -> bool:
+    """Whether rows of one cell head groups. Otherwise they are rows with little known."""
+    rows = np.flatnonzero(lone)
+    cells = next(cells for cells in table.values() if cells.codes[0] >= 0)
+    texts, others = cells.take(lone).texts, cells.take(~lone).texts[:100]
+
+    def stands_out(text: str) -> bool:
+        return text.isupper() or text.endswith(":") or singular(text) != text
+
+    marked = (
+        np.mean([*map(stands_out, texts)]) > 0.5 > np.mean([*map(stands_out, others)] or [False])
+    )
+    regular = len(rows) > 2 and np.diff([*rows, len(lone)]).min() > 3
+    return bool(marked or regular or not others)
+
+
+def _filled_cells(table: Table, row: int) -> list[str]:
+    return [cells.texts[cells.codes[row]] for cells in table.values() if cells.codes[row] >= 0]
 
 
 def _is_subtotal(table: Table, groups: set[str], row: int) -> bool:
     """It holds only amounts, and the name of a group of its column, unlike "Colgate Total"."""
-    lead, *rest = [
-        cells.texts[cells.codes[row]] for cells in table.values() if cells.codes[row] >= 0
-    ]
+    lead, *rest = _filled_cells(table, row)
     if not (total := _SUBTOTAL.fullmatch(lead)) or not all(map(split_quantity, rest)):
         return False
     return not total[1] or total[1] in groups or total[1].upper() in groups

@@ -13,7 +13,7 @@ import msgspec
 
 from askwise.database.matching import fold
 from askwise.database.readers.layout import read_grid
-from askwise.database.table import MAX_ROWS, NoTable, Table, check_size, tabulate, text_of
+from askwise.database.table import MAX_ROWS, NoTable, Sheet, check_size, tabulate, text_of
 
 
 def parse_json(text: str) -> Any:
@@ -45,7 +45,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def find_tables(value: Any, name: str = "") -> dict[str, Callable[[], Table]]:
+def find_tables(value: Any, name: str = "") -> dict[str, Callable[[], Sheet]]:
     """The tables in a JSON value, by the key that holds each."""
     if isinstance(value, list) and value:
         if all(isinstance(row, dict) for row in value):
@@ -72,12 +72,13 @@ def find_tables(value: Any, name: str = "") -> dict[str, Callable[[], Table]]:
     return dict(chain.from_iterable(parts.items() for parts in found))
 
 
-def _records(records: list[dict[str, Any]]) -> Table:
+def _records(records: list[dict[str, Any]]) -> Sheet:
     check_size(len(records))
     if dict in set(map(type, chain.from_iterable(map(dict.values, records)))):
         records = [dict(_flatten(record)) for record in records]
     header = list(dict.fromkeys(chain.from_iterable(records)))
-    return tabulate(header, ([*map(text_of, map(record.get, header))] for record in records))
+    rows = ([*map(text_of, map(record.get, header))] for record in records)
+    return Sheet(tabulate(header, rows))
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

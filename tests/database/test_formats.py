@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import openpyxl
@@ -42,7 +43,7 @@ def workbook(edit=None, **sheets):
 
 
 def rows_of(catalogue):
-    return [catalogue.row(index) for index in range(len(catalogue))]
+    return [catalogue.row(index) | catalogue.identifiers(index) for index in range(len(catalogue))]
 
 
 CSV = delimited()
@@ -101,6 +102,14 @@ def test_every_way_of_saving_gives_the_same_rows(read, way):
         ("name,brand\nFox,Trek\nOwl,Giant,Inc\nElk,Trek\n", "row 2 .* no column name"),
         ("name;weight\nFox;1.250\nOwl;2.500\n", "1.250 could be 1.25 or 1250"),
         ("name,price\nFox,$5\nOwl,€7\n", "mixes currencies"),
+        ("name,colour\nFox," + "x" * 140_000 + "\n", "over 131,072 characters"),
+        ("name,weight (kg)\n,g\nFox,5\nOwl,7\n", "another unit"),
+        ("name,town\nFox,Łódź\nOwl,Gdańsk\nElk,Wrocław\n".encode("cp1250"), "in doubt"),
+        ("name,town\nFox,Тверь\nOwl,Самара\n".encode("cp1251"), "in doubt"),
+        (
+            "name,town\nFox,Nîmes\n".encode() + "Owl,Orléans\n".encode("cp1252"),
+            "line 2 is in UTF-8",
+        ),
         ('[{"a": 1},', "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
@@ -162,10 +171,94 @@ def test_a_workbook_is_read_as_it_is_shown(read):
         ["A", 7, 0.07, 9.5, 8],
         [None, 12, 0.2, 5, 16],
     ]
-    assert rows_of(read(workbook(edit, Stock=rows, Old=rows))) == [
+    assert rows_of(read(workbook(edit, Stock=rows, Old=rows), shown=["off"])) == [
         {"brand": "A", "bay": "007", "off": "7%", "price": "£9.5", "disk": "8 GB"},
         {"brand": "A", "bay": "012", "off": "20%", "price": "£5", "disk": "16 GB"},
     ]
+
+
+def formatted(*cells):
+    """A workbook whose third column has these numbers, each in its own format."""
+
+    def edit(book):
+        for row, (_, code) in enumerate(cells, 2):
+            book["Stock"].cell(row, 3).number_format = code
+
+    rows = [[f"Boat {i}", "ab"[i % 2], number] for i, (number, _) in enumerate(cells)]
+    return workbook(edit, Stock=[["name", "brand", "size"], *rows])
+
+
+def test_each_cell_is_read_in_its_own_format(read):
+    grams, kilos = (500, '0" g"'), (2, '0" kg"')
+    size = read(formatted(*[grams] * 3000, kilos)).columns["size"]
+    assert size.numbers.tolist() == [500, 2000]
+    size = read(formatted((200 / 3, "0.00"), (2.675, "#,##0.00"), (0.1234, "0.000"))).columns[
+        "size"
+    ]
+    assert size.values == ("0.123", "2.68", "66.67")
+    with pytest.raises(ValueError, match="mixes currencies"):
+        read(formatted((5, '"$"0.00'), (7, "[$€-2] 0.00")))
+
+
+def test_an_open_document_is_read_as_it_is_shown(read):
+    def text(words):
+        kind = 'office:value-type="string"'
+        return f"<table:table-cell {kind}><text:p>{words}</text:p></table:table-cell>"
+
+    def pounds(number):
+        value = f'office:value-type="currency" office:currency="GBP" office:value="{number}"'
+        return f"<table:table-cell {value}><text:p>£{number:.2f}</text:p></table:table-cell>"
+
+    rows = [text("brand") + text("hull") + text("price")]
+    rows += [text("A") + text("flat") + pounds(20 / 3), text("B") + text("round") + pounds(9)]
+    spaces = [
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"'
+        for n in ("office", "table", "text")
+    ]
+    content = (
+        "<office:document-content "
+        + " ".join(spaces)
+        + '><office:body><office:spreadsheet><table:table table:name="Boats">'
+        + '<table:table-column/><table:table-column table:visibility="collapse"/>'
+        + "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+        + "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", content)
+    expected = [{"brand": "A", "price": "£6.67"}, {"brand": "B", "price": "£9"}]
+    assert rows_of(read(file.getvalue())) == expected
+
+
+def test_a_sheet_of_what_has_been_sold_is_not_stock(read):
+    assert rows_of(read(workbook(Stock=[HEADER, *ROWS], Sold=[HEADER, *ROWS * 2]))) == EXPECTED
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_cell_may_start_with_a_quotation(read, separator):
+    text = 'name,size\n"Tiny" radio,S\n"A ""big"" one,\n""Loud"" too",L\n'.replace(",", separator)
+    names = [row["name"] for row in rows_of(read(text, slots=["size"]))]
+    assert names == ['"Tiny" radio', 'A "big" one, "Loud" too'.replace(",", separator.strip())]
+
+
+def test_a_row_of_units_may_repeat_the_header(read):
+    catalogue = read("name,weight (kg),length\n,kg,cm\nFox,5,90\nOwl,7,80\n")
+    assert list(catalogue.columns) == ["name", "weight (kg)", "length (cm)"]
+
+
+def test_a_last_row_is_an_average_only_if_its_numbers_are(read):
+    rows = "wear,price,year\nLight,900,2020\nHeavy,500,2010\n"
+    assert len(read(rows + "Average,650,2014\n")) == 3
+    summed = read(rows + "Average,700,2015\n")
+    assert (len(summed), sum(summed.omissions.rows.values())) == (2, 1)
+
+
+def test_a_row_with_only_a_name_is_a_row_and_a_heading_is_reported(read):
+    rows = "name,brand,color,price\n{},,,\nGull,A,red,5\nTern,B,blue,6\n{},,,\nSkua,A,red,7\n"
+    assert len(read(rows.format("Auk", "Shag"))) == 5
+    headed = read(rows.format("Kayaks", "Canoes"))
+    assert (len(headed), "'Kayaks', 'Canoes'" in str(headed.omissions.rows)) == (3, True)
 
 
 def test_json_lists_and_nested_objects(read):
@@ -183,5 +276,10 @@ def test_json_lists_and_nested_objects(read):
 )
 def test_any_text_survives_any_dialect(read, cells, separator, encoding):
     rows = [["number", "words"], *enumerate(cells)]
-    catalogue = read(delimited(rows, delimiter=separator).encode(encoding), slots=["number"])
+    content = delimited(rows, delimiter=separator).encode(encoding)
+    try:
+        catalogue = read(content, slots=["number"], shown=["words"])
+    except ValueError as error:  # nonsense words may look more like another alphabet's
+        assert (encoding, "in doubt" in str(error)) == ("cp1252", True)
+        return
     assert [row["words"] for row in rows_of(catalogue)] == cells

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from askwise.database.catalogue import Constraint
+from askwise.database.inference.labels import plural, singular
 from askwise.runtime.task import load
 
 
@@ -15,6 +17,21 @@ def test_spellings_are_one_value_and_cells_keep_their_own(column):
     brand = column("Dell", " dell ", "DELL", "Core i5", "corei5", "Dell")
     assert brand.values == ("Dell", "Core i5")
     assert [brand.cell(row) for row in range(3)] == ["Dell", "dell", "DELL"]
+
+
+def test_short_forms_are_one_value_where_the_header_makes_them_plain(column):
+    cells = ["A/T", "8-Speed Automatic", "Automatic", "6-Speed M/T", "Automated Manual or Auto"]
+    gearbox = column(*cells, name="Transmission")
+    assert gearbox.meets(Constraint("", ("automatic",))).tolist() == [1, 1, 1, 0, 0]
+    assert (gearbox.find("a/t"), gearbox.cell(1)) == ("Automatic", "8-Speed Automatic")
+    assert len(column("T-shirt", "T shirt", "Grey", "gray", "M", "Male").values) == 4
+
+
+def test_interest_follows_what_people_choose_by(read):
+    rows = (f"{'AB'[i % 2]},{'xyz'[i % 3]},{900 + i * 7},{'yn'[i % 5 < 2]},{i}" for i in range(40))
+    columns = read("\n".join(["cuisine,finish,depth,rudder,price", *rows])).columns
+    cuisine, finish, depth, rudder, price = (column.interest for column in columns.values())
+    assert 1 >= cuisine > price > max(finish, rudder) >= min(finish, rudder) > depth >= 0
 
 
 @pytest.mark.parametrize(
@@ -140,6 +157,13 @@ def test_lists(column, cell):
         ("model_year", "model year", ""),
         ("pricerange", "price range", ""),
         ("RAM_GB", "RAM", "GB"),
+        ("ext_col", "exterior color", ""),
+        ("no_of_doors", "number of doors", ""),
+        ("Aggregate rating", "rating", ""),
+        ("kms_driven", "mileage", "km"),
+        ("Sq Ft", "floor area", "sq ft"),
+        ("neighbourhood_cleansed", "neighbourhood", ""),
+        ("min_nights", "minimum nights", ""),
     ],
 )
 def test_sayable_names(column, name, label, unit):
@@ -157,18 +181,33 @@ def test_roles(read):
     catalogue = read(header + "\n".join(rows), "garden_chairs_2024.csv")
     assert catalogue.noun == "chair"
     assert {name: column.role for name, column in catalogue.columns.items()} == {
-        "n": "answer", "sku": "answer", "title": "name", "brand": "ask", "maker_letter": "filter",
-        "size": "ask", "size_cm": "filter", "added": "answer", "seller": "filter",
+        "title": "name", "brand": "ask", "maker_letter": "filter", "size": "ask",
+        "size_cm": "filter",
     }  # fmt: skip
+    assert list(catalogue.identifiers(0)) == ["n", "sku"]
+    assert list(catalogue.omissions.columns) == ["added", "seller"]
 
 
 @pytest.mark.parametrize(
     ("name", "first", "noun"),
     [("boxes.csv", "id", "box"), ("stock.csv", "laptop_ID", "laptop"),
-     ("wine list.csv", "Wine", "wine"), ("stock.csv", "brand_name", "item")],
+     ("wine list.csv", "Wine", "wine"), ("stock.csv", "brand_name", "item"),
+     ("knives.csv", "id", "knife"), ("shelves.csv", "id", "shelf"), ("movies.csv", "id", "movie"),
+     ("accessories.csv", "id", "accessory")],
 )  # fmt: skip
 def test_the_noun(read, name, first, noun):
     assert read(f"{first},size\na,S\nb,M\n", name).noun == noun
+
+
+@pytest.mark.parametrize(
+    ("one", "several"),
+    [("bus", "buses"), ("bread knife", "bread knives"), ("SUV", "SUVs"), ("lens", "lenses"),
+     ("puppy", "puppies"), ("hoodie", "hoodies"), ("watch", "watches"), ("jeans", "jeans")],
+)  # fmt: skip
+def test_plurals(one, several):
+    assert (plural(one), plural(several), singular(several), singular(one)) == (several,) * 2 + (
+        one,
+    ) * 2
 
 
 def test_named_slots_keep_the_tables_order_and_leave_the_rest_as_filters(read):

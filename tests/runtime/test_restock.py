@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -71,10 +72,123 @@ def test_bad_stock_leaves_the_model_as_it_was(old, run, tmp_path, table, cause):
     assert Model.load(tmp_path / "model").fingerprint == old.fingerprint
 
 
-def test_a_task_file_cannot_hide_what_the_model_holds(old, tmp_path):
-    (tmp_path / "task.toml").write_text('table = "new.csv"\nhidden = ["Price"]')
-    with pytest.raises(ValueError, match="hides 'price'"):
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('hidden = ["Price"]', "hides 'price'"),
+        ('shown = ["margin"]', "shows 'margin'"),
+        ('[wordings]\ngreet = "Hi {there}"', "wordings.greet"),
+    ],
+)
+def test_a_task_file_that_needs_training_or_is_wrong_is_refused(old, tmp_path, line, cause):
+    (tmp_path / "new.csv").write_text(OLD)
+    (tmp_path / "task.toml").write_text(f'table = "new.csv"\n{line}')
+    with pytest.raises(ValueError, match=cause):
         restock(old, tmp_path / "task.toml")
+
+
+def test_a_task_files_words_and_settings_need_no_training(old, tmp_path):
+    (tmp_path / "new.csv").write_text(OLD)
+    (tmp_path / "task.toml").write_text("""
+        table = "new.csv"
+        operator = "tel:+15550100"
+        timezone = "Asia/Tokyo"
+        faq = [{ask = ["When do you open?"], say = "At nine."}]
+        voicexml.language = "en-GB"
+        wordings.greet = "Quay Cycles."
+        columns.Brand = {label = "maker", synonyms.trek = ["the American one"]}
+        columns.margin.aliases = ["secret"]
+        cost.turn = 5
+    """)
+    new = restock(old, tmp_path / "task.toml")
+    task = new.task
+    assert (task.operator, task.timezone) == ("tel:+15550100", "Asia/Tokyo")
+    assert (task.faq[0].say, task.voicexml.language) == ("At nine.", "en-GB")
+    assert (task.cost, new.policy) == (old.task.cost, old.policy)
+    assert {name: column.synonyms for name, column in task.columns.items()} == {
+        "brand": {"Trek": ("the American one",)}
+    }
+    assert new.catalogue.columns["brand"].label == "maker"
+    assert Agent(new).start().say == "Quay Cycles."
+
+
+BOATS = "name,color,depot,status,price\n" + "".join(
+    f"Boat {i},{['red', 'blue'][i % 2]},{'Inland' if i % 3 == 2 else 'Quayside'},active,{i + 1}49\n"
+    for i in range(12)
+)
+
+
+@pytest.fixture(scope="module")
+def boats(make_model):
+    return make_model(BOATS, hidden=["depot"], rows={"depot": "Quayside"})
+
+
+@pytest.fixture
+def stocked(boats, tmp_path):
+    def stocked(table, model=boats, **options):
+        (tmp_path / "new.csv").write_text(table)
+        return restock(model, tmp_path / "new.csv", **options)
+
+    return stocked
+
+
+def test_the_row_filter_is_kept_though_its_words_are_in_no_model(boats, stocked, tmp_path):
+    boats.save(path := tmp_path / "model")
+    assert not [word for word in (b"depot", b"quayside") if word in path.read_bytes().lower()]
+    new = stocked(BOATS.replace("active,149", "sold,149"), Model.load(path)).catalogue
+    assert (len(new), new.unavailable) == (7, ("Boat 0",))
+    with pytest.raises(ValueError, match="row filter"):
+        stocked(BOATS.replace("depot", "yard"))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [BOATS[: BOATS.index("Boat 5")], BOATS[: BOATS.index("Boat 11") - 2], BOATS[:-10]],
+    ids=["most rows", "in a last cell", "in a row"],
+)
+def test_a_file_that_is_cut_short_is_taken_only_by_force(stocked, table):
+    with pytest.raises(ValueError, match="--force"):
+        stocked(table)
+    assert len(stocked(table, force=True).catalogue) > 3
+
+
+def test_a_last_line_needs_no_ending_unless_its_cell_is_cut(stocked, make_model):
+    whole = make_model(BOATS)
+    assert len(stocked(BOATS[:-1], whole).catalogue) == 12
+    with pytest.raises(ValueError, match="cut off"):
+        stocked(BOATS[:-2], whole)
+
+
+def test_a_sale_that_starts_later_changes_the_price(stocked):
+    table = BOATS.replace("price\n", "price,sale price\n").replace(",249\n", ",249,199\n")
+    assert stocked(table).catalogue.columns["price"].amounts()[:2].tolist() == [149, 199]
+
+
+def test_no_new_sheet_is_taken_in(boats, tmp_path):
+    def book(*titles):
+        rows = list(csv.DictReader(BOATS.splitlines()))
+        (path := tmp_path / "new.json").write_text(json.dumps(dict.fromkeys(titles, rows)))
+        return path
+
+    monday = restock(boats, book("Monday"))
+    assert len(restock(monday, book("Ideas", "Monday")).catalogue) == len(boats.catalogue)
+    assert len(restock(monday, book("Tuesday")).catalogue) == len(boats.catalogue)
+    with pytest.raises(ValueError, match="read none of Ideas, Tuesday before"):
+        restock(monday, book("Ideas", "Tuesday"))
+
+
+@pytest.mark.parametrize("lead", ["sku", "name", "trim"])
+def test_a_key_finds_its_row_after_a_new_order_price_and_count(make_model, stocked, lead):
+    def table(rows, rise):
+        cells = {"sku": "K-{}", "name": "Boat {}", "trim": "{}"}[lead]
+        lines = [f"{cells.format(i % 3 if lead == 'trim' else i)},{'abcd'[i % 4]}" for i in rows]
+        lines = [f"{line},{i + rise},{i + rise}00" for i, line in zip(rows, lines, strict=True)]
+        return "\n".join([f"{lead.replace('trim', 'size')},color,stock,price", *lines, ""])
+
+    old = make_model(table(range(12), 1))
+    new = stocked(table(range(11, 1, -1), 2), old).catalogue
+    found = [new.locate(old.catalogue.key(row)) for row in range(12)]
+    assert found == [None, None, *range(9, -1, -1)]
 
 
 def test_new_dates_are_read_as_the_old_ones_were(make_model, tmp_path):

@@ -61,6 +61,13 @@ def test_settings_reach_the_catalogue(task, encoding):
         ("[recognizer.slots.color]", "recognizer.slots: there is no column 'color'"),
         ('[wordings]\ngreeting = "Hi"', "wordings.greeting"),
         ('operator = "555"', "operator: expected a URI"),
+        ("transfer_picks = true", "transfer_picks: set `operator` too"),
+        ('timezone = "Europe/Londn"', "no time zone 'Europe/Londn'; did you mean 'Europe/London'"),
+        ('price = "colour"', "price: the cells of 'colour' are not numbers"),
+        ('hidden = ["margin"]\nshown = ["margin"]', "shown: 'margin' is hidden"),
+        ("[rows]\ncolor = 'red'", "rows: there is no column 'color'"),
+        ("[rows]\nhidden = ['colour']", "'hidden' belongs at the top"),
+        ("[[faq]]\nask = ['Open?']", "faq: Object missing required field `say`"),
         ("noun = bike", "line 2"),
     ],
 )  # fmt: skip
@@ -74,6 +81,22 @@ def test_a_task_file_without_a_table_changes_the_built_in_task(tmp_path):
     catalogue, task = load(tmp_path / "task.toml")
     assert (len(catalogue.slots), catalogue.noun, task.cost.turn) == (7, "computer", 2)
     assert [catalogue.columns[name].label for name in ("ram_size", "brand")] == ["memory", "badge"]
+
+
+@pytest.mark.parametrize("text", ["", "# Nothing yet.\n"])
+def test_an_empty_task_file_is_an_error(tmp_path, text):
+    (tmp_path / "task.toml").write_text(text)
+    with pytest.raises(ValueError, match="it sets nothing"):
+        load(tmp_path / "task.toml")
+
+
+def test_a_table_beyond_memory_gets_one_line(task, monkeypatch):
+    def exhausted(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr("csv.reader", exhausted)
+    result = CliRunner().invoke(main, ["inspect", str(task())])
+    assert result.stderr.endswith("bikes.csv: it needs more memory than is free\n")
 
 
 def test_a_unit_can_be_given(task):
@@ -95,6 +118,16 @@ def test_inspect(task):
     shown = CliRunner().invoke(main, ["inspect", str(task())]).stdout
     assert report["columns"]["Brand"]["question"] in shown
     assert "15 / 50" in shown
+    assert "Withheld (a cost or margin): margin." in shown
+
+
+def test_inspect_gives_a_sample_call_and_flags_what_may_sound_wrong(tmp_path):
+    rows = "Gull,red,HX_1,5\nTern,blue,HX_2,7\nSkua,red,HX_2,9\n"
+    (table := tmp_path / "kayaks.csv").write_text(f"name,color,grade,dflt\n{rows}")
+    report = inspect(table)
+    assert ("Caller", "red") in report.sample_call
+    assert "Gull" in report.sample_call[-1][1]
+    assert [line.split()[0] for line in report.unspeakable] == ["grade", "dflt"]
 
 
 @pytest.mark.parametrize("source", ["table", "task", "built in"])
@@ -107,9 +140,11 @@ def test_init_round_trips_with_its_examples_off_or_on(task, tmp_path, source):
     write_task(path, output := tmp_path / "out/new.toml")
     assert inspect(output) == inspect(path)
     assert load(output)[1].recognizer == load(path)[1].recognizer
-    output.write_text(re.sub(r"(?m)^# (?!table)(?=\S+ = )", "", output.read_text()))
+    output.write_text(re.sub(r"(?m)^# (?!table)(?=\S+ = |\[\[)", "", output.read_text()))
     assert inspect(output) == inspect(path)
     assert load(output)[1].operator
+    write_task(output, again := tmp_path / "again.toml")
+    assert load(again)[1] == load(output)[1]
 
 
 def test_init_for_a_table_with_no_names(tmp_path):
@@ -124,3 +159,18 @@ def test_init_replaces_a_file_only_when_forced(task, tmp_path):
     assert "# mine" in path.read_text()
     assert CliRunner().invoke(main, [*command, "--force", "--hide", "margin"]).exit_code == 0
     assert "margin" not in load(path)[0].columns
+
+
+def test_init_on_a_full_disk_leaves_nothing(task, tmp_path):
+    table = task().with_name("bikes.csv")
+    before = set(tmp_path.iterdir())
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    inspect(table)  # so that no import has a cache file to write
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            write_task(table, tmp_path / "new.toml")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert set(tmp_path.iterdir()) == before

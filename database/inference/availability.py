@@ -1,0 +1,205 @@
+"""Which rows cannot be sold, by what a table says of their status and stock."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from askwise.database.inference import contents
+from askwise.database.inference.headers import PUBLIC, Meaning, meaning_of
+from askwise.database.inference.vocabulary import Phrases, listed, vocabulary
+from askwise.database.matching import NO, YES
+from askwise.database.table import Cells, Mask, Table, height
+
+_COUNT = re.compile(r"'?([-+]?\d[\d,]*(?:\.\d+)?)(?: (?:pcs|units?|left|in stock|available))?")
+_MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
+_MARK = re.compile(
+    rf"^\W*(?:{_MARKS.upper()})(?: ?[-:*!]+ *|\W+(?=.*[a-z]))"  # "SOLD Otter", "**SOLD** OTTER"
+    rf"|^[(\[*]+(?i:{_MARKS})[])*]+ *"  # "(Sold) Otter"
+    rf"|(?: - | ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
+    rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
+)
+
+
+class Exclusion(NamedTuple):
+    """Rows that are left out for one reason."""
+
+    reason: str
+    rows: Mask
+    public: bool = True  # whether callers may learn that the rows exist; a draft's name is private
+
+
+def unsellable(table: Table) -> list[Exclusion]:
+    """The rows that are sold, withdrawn, unreleased, or out of stock and not to be ordered."""
+    if not table:
+        return []
+    orderable = np.zeros(height(table), np.bool_)
+    for name, cells in table.items():
+        if meaning_of(name).has("backorder"):
+            orderable |= cells.test(lambda text: text.lower() in YES or _is_backorder(text))
+        elif meaning_of(name).has("status", "count") and len(cells.texts) < 1000:
+            orderable |= cells.test(_is_backorder)
+    counts = _count_columns(table)
+    exclusions = []
+    for name, cells in table.items():
+        for exclusion in _exclusions(name, cells, counted=bool(counts)):
+            if re.search("stock|sold out", exclusion.reason, re.IGNORECASE):
+                exclusion = exclusion._replace(rows=exclusion.rows & ~orderable)
+            exclusions.append(exclusion)
+    if counts:
+        none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
+        some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
+        exclusions.append(Exclusion(f"no stock in {', '.join(counts)}", none & ~some & ~orderable))
+    return exclusions
+
+
+def tells_availability(name: str, cells: Cells) -> bool:
+    """Whether a column is about stock or status, which is no concern of a caller's."""
+    meaning = meaning_of(name)
+    if meaning.has("backorder", "gone", "unreleased") or _is_status(meaning, cells):
+        return True
+    if meaning.has("status") and not meaning.has(*PUBLIC):
+        return not _is_schedule(meaning, cells)
+    if meaning.is_only("sellable") and contents.are_flags(cells.texts):
+        return True
+    return _is_count(meaning, cells) or _is_local_count(meaning, cells)
+
+
+def is_unsellable_title(title: str) -> bool:
+    """Whether a sheet's name says that its rows are not for sale: "Sold", "Archive 2026"."""
+    words = re.sub(r"\d+|\b(items?|stock|products?)$", "", title.lower()).strip()
+    phrases = vocabulary("cells")["status"]
+    vague = ("full", "out", "let", "private", "finished", "completed")
+    known = listed(phrases["gone"]) | listed(phrases["unreleased"])
+    return title.lower() not in vague and not known.isdisjoint({words, title.lower()})
+
+
+def without_mark(name: str) -> str:
+    """A row's name without the "SOLD" that someone typed into it."""
+    return _MARK.sub("", name)
+
+
+def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
+    meaning = meaning_of(name)
+    flags = contents.are_flags(cells.texts)
+    if not cells.texts:
+        return
+    if meaning.is_only("gone", "unreleased") and flags:
+        marked = cells.test(lambda text: text.lower() in YES)
+        yield Exclusion(f"{name} is yes", marked, public=meaning.has("gone"))
+    elif _is_status(meaning, cells):
+        yield from _by_status(name, cells)
+    elif _records_a_sale(meaning, cells) and not counted:
+        yield Exclusion(f"{name} is filled in", cells.filled)
+    elif meaning.ends_in("name", "thing"):
+        joined = "\n".join(cells.texts).lower()
+        if any(mark in joined for mark in _MARKS.split("|")):
+            yield Exclusion(f"{name} is marked as gone", cells.test(_MARK.search))
+    elif not meaning.has("record", "description"):
+        for text in sorted(_unmistakable().intersection(cells.texts)):
+            yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
+
+
+def _is_status(meaning: Meaning, cells: Cells) -> bool:
+    """Whether its cells say of each row, in words or by yes and no, if it can be sold."""
+    if len(cells.texts) > 1000 or meaning.has("record"):
+        return False
+    if meaning.is_only("status", "sellable", "count", "thing") and not meaning.is_only("thing"):
+        return not _is_schedule(meaning, cells)
+    if meaning.has("amenity", "taste", "name", "description", "note") or len(cells.texts) > 30:
+        return False
+    if not meaning.has("status") and meaning.has(*PUBLIC) and not meaning.is_only("landmark"):
+        return False
+    kinds = [_statuses().kinds(text) for text in cells.texts]
+    barred = any(kind & {"gone", "unreleased"} for kind in kinds)
+    if meaning.has("status"):
+        return barred
+    plainly = {"available", "active", "in stock", "for sale", "published"}
+    named = len(meaning.terms) == 1 and not plainly.isdisjoint(map(str.lower, cells.texts))
+    return barred and named and "not available" not in map(str.lower, cells.texts)
+
+
+def _is_schedule(meaning: Meaning, cells: Cells) -> bool:
+    """Whether it says when or how much, as in "Available: 3 May" and "Quantity: 500 g"."""
+    texts = cells.texts
+    if contents.share(lambda t: contents.DATE.match(t) or contents.unit_of(t), texts) > 0.3:
+        return True
+    vague = contents.share(lambda t: _statuses().kinds(t) or _COUNT.fullmatch(t), texts) == 0
+    return vague and meaning.has("count") and not contents.are_flags(texts)
+
+
+def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
+    """Beside "Available", a status that is not understood is not taken to mean the same."""
+    meaning = meaning_of(name)
+    kinds = [_statuses().kinds(text) for text in cells.texts]
+    understood = meaning.is_only("status") and any("sellable" in kind for kind in kinds)
+    released = meaning.has("count") or not re.search("publish|visib|enabl|listed", name.lower())
+    counts = _is_count(meaning, cells)
+    for code, (text, kind) in enumerate(zip(cells.texts, kinds, strict=True)):
+        refused = text.lower() in NO or text in ("-1", "'-1")
+        if counts and _COUNT.fullmatch(text):
+            continue
+        if kind & {"gone", "unreleased"} and "backorder" not in kind:
+            yield Exclusion(f"{name} is {text}", cells.codes == code, "unreleased" not in kind)
+        elif refused and (meaning.has("sellable", "count") or contents.are_flags(cells.texts)):
+            yield Exclusion(f"{name} is {text}", cells.codes == code, released)
+        elif understood and not kind and text.lower() not in YES and not re.search(r"\d", text):
+            yield Exclusion(f"{name} is {text}", cells.codes == code, public=False)
+    if meaning.has("sellable") and all(text.lower() in ("x", "✓", "✔") for text in cells.texts):
+        yield Exclusion(f"{name} is not ticked", ~cells.filled, released)
+
+
+def _records_a_sale(meaning: Meaning, cells: Cells) -> bool:
+    """Whether it is like "Date sold" or "Sold to", which only rows that have gone have."""
+    if not meaning.has("gone") or not meaning.is_only("gone", "when", "price", "person"):
+        return False
+    counts = contents.are_amounts(cells.texts) and not meaning.has("price", "when")
+    return not counts and not cells.filled.all() and not meaning.has("person")
+
+
+def _count_columns(table: Table) -> list[str]:
+    """The columns that say how many are left. What is available counts before what is on hand."""
+    counts = [name for name, cells in table.items() if _is_count(meaning_of(name), cells)]
+    free = [name for name in counts if "avail" in name.lower()]
+    local = [name for name, cells in table.items() if _is_local_count(meaning_of(name), cells)]
+    return free or counts or local
+
+
+def _is_count(meaning: Meaning, cells: Cells) -> bool:
+    if not meaning.has("count") or not meaning.is_only("count", "counted"):
+        return False
+    flags = meaning.has("sellable") and contents.are_flags(cells.texts)
+    return not flags and contents.share(_COUNT.fullmatch, cells.texts) >= 0.5
+
+
+def _is_local_count(meaning: Meaning, cells: Cells) -> bool:
+    """Whether it counts the stock in one of several places: "Stock Leeds"."""
+    known = Meaning(tuple(term for term in meaning.terms if term - {"venue", "landmark"}))
+    return not meaning.has("sellable") and _is_count(known, cells)
+
+
+def _is_backorder(text: str) -> bool:
+    return "backorder" in _statuses().kinds(text) and not re.match(r"(?i)no\b|not\b", text)
+
+
+def _is_none(text: str) -> bool:
+    count = _COUNT.fullmatch(text)
+    return count is not None and float(count[1].replace(",", "")) <= 0
+
+
+def _is_some(text: str) -> bool:
+    return bool(_COUNT.fullmatch(text)) and not _is_none(text)
+
+
+@cache
+def _statuses() -> Phrases:
+    return Phrases(vocabulary("cells")["status"])
+
+
+@cache
+def _unmistakable() -> frozenset[str]:
+    phrases = listed(vocabulary("cells")["status"]["unmistakable"])
+    cases = (str.lower, str.upper, str.title, str.capitalize)
+    return frozenset(case(phrase) for phrase in phrases for case in cases)

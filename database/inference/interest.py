@@ -1,0 +1,93 @@
+"""How likely a caller is to have a wish for a column, and to know the answer.
+
+The header's meaning gives a first figure. The cells lower it where a wish would be hard to give.
+"""
+
+from askwise.database.column import Column
+from askwise.database.inference import contents
+from askwise.database.inference.headers import Meaning, meaning_of
+from askwise.database.units import CLOCK, CURRENCIES, DATE
+
+# By the kind of a header's last known word, in the order in which kinds are tried.
+_BY_MEANING = {
+    "place": 0.9,
+    "sort": 0.85,
+    "when": 0.8,
+    "capacity": 0.75,
+    "size": 0.7,
+    "brand": 0.65,
+    "taste": 0.6,
+    "credit": 0.5,
+    "thing": 0.4,
+    "name": 0.3,
+    "rating": 0.3,
+    "amenity": 0.3,
+    "schedule": 0.25,
+    "landmark": 0.25,
+    "measure": 0.15,
+    "tag": 0.15,
+}
+_PRICE = 0.7
+_MINIMUM = 0.4
+_TIME_OF_DAY = 0.35
+_FLAG = 0.35
+_UNKNOWN_WORDS = 0.5
+_UNKNOWN_NUMBERS = 0.3
+_OBSCURE = 0.1
+_MANY = 30  # distinct cells
+
+
+def interest_of(column: Column, is_price: bool = False) -> float:
+    """From 0 to 1."""
+    meaning = meaning_of(column.label)
+    if not column.values or meaning.ends_in("description", "address", "phone"):
+        return 0.0
+    interest = _PRICE if is_price else _by_header(column, meaning)
+    if column.kind != "number":
+        figures = len(column.values) > _MANY and contents.are_amounts(column.values)
+        if figures or column.kind == "text" or contents.mean_words(column.values) > 3:
+            interest *= 0.3 if figures else 0.5
+    filled = float((column.codes >= 0).mean())
+    return round(interest * float(filled**0.5), 3)
+
+
+def _by_header(column: Column, meaning: Meaning) -> float:
+    if column.polar:
+        return _FLAG
+    if column.unit == CLOCK:
+        return _TIME_OF_DAY
+    if column.unit == DATE:  # only some callers have a return or an end in mind
+        return _BY_MEANING["schedule" if meaning.has("schedule") else "when"]
+    if column.kind == "number":
+        return _of_numbers(column, meaning)
+    if meaning.has("price", "either_cost"):  # "cheap", "moderate"
+        return _PRICE
+    return _by_meaning(meaning) or _UNKNOWN_WORDS
+
+
+def _of_numbers(column: Column, meaning: Meaning) -> float:
+    """People know the sizes and years that they want, and few other numbers."""
+    if column.unit in CURRENCIES or meaning.has("price", "either_cost", "extra"):
+        return _OBSCURE
+    if column.sense == "minimum":
+        return _MINIMUM
+    if meaning.is_only("size", "capacity", "taste", "thing", "maximum", "tariff"):
+        known = _by_meaning(meaning) or _OBSCURE
+        return known * 0.8 if column.continuous else known
+    if meaning.has("rating"):
+        return _OBSCURE if column.label.startswith("number") else _BY_MEANING["rating"]
+    if meaning.has("measure"):
+        return _BY_MEANING["measure"]
+    if len(column.values) > 10:
+        return _OBSCURE
+    return min(_by_meaning(meaning) or _UNKNOWN_NUMBERS, _UNKNOWN_WORDS)
+
+
+def _by_meaning(meaning: Meaning) -> float | None:
+    """People choose a type sooner than an engine type, and a color sooner than a trim color."""
+    for term in reversed(meaning.terms):
+        for kind, interest in _BY_MEANING.items():
+            if kind in term and not (kind == "name" and len(meaning.terms) > 1):
+                minor = {"measure", "amenity", "rating", "landmark", "person"} - term
+                return interest * 0.7 if meaning.has(*minor) else interest
+    return None

@@ -1,0 +1,188 @@
+"""Which columns callers may hear, which identify a row, and which are the business's own."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from askwise.database.inference import contents
+from askwise.database.inference.availability import tells_availability
+from askwise.database.inference.headers import PUBLIC, Meaning, meaning_of
+from askwise.database.inference.prices import is_sum
+from askwise.database.table import Cells, Table
+
+_PERSON = "a person's name or details"
+_RECORD = "the business's records"
+_REASONS = {
+    "access": "a password or access code",
+    "cost": "a cost or margin",
+    "supplier": "a supplier",
+    "note": "notes",
+    "secret": "marked as internal",
+    "record": _RECORD,
+    "personal_contact": _PERSON,
+}
+_CONTACTS = ("phone", "email", "website", "address")
+_ORDINAL = re.compile(r"\d(st|nd|rd|th)?\b|first|second|third|fourth", re.IGNORECASE)
+
+
+class Screening(NamedTuple):
+    """The columns that are not to be spoken."""
+
+    identifiers: list[str]
+    withheld: dict[str, str]  # with the reason
+
+
+def screen(table: Table, title: str) -> Screening:
+    """Judge each column by its header, its cells and its neighbours. `title` is the file's name.
+
+    Sums that a customer might pay pass here; `prices` decides among them.
+    """
+    screening = Screening([], {})
+    naming = _naming_column(table)
+    for name, cells in table.items():
+        meaning = meaning_of(name)
+        if reason := _declared_private(name, cells):
+            screening.withheld[name] = reason
+        elif _identifies(meaning, cells):
+            screening.identifiers.append(name)
+        elif meaning.has(*_CONTACTS) and not contents.are_flags(cells.texts):
+            if not _is_venues_own(name, table, title):
+                screening.withheld[name] = "a contact that may be a person's"
+        elif reason := _looks_private(meaning, cells, name == naming):
+            screening.withheld[name] = reason
+    return screening
+
+
+def _declared_private(name: str, cells: Cells) -> str | None:
+    """The reason to withhold a column that its header gives."""
+    meaning = meaning_of(name)
+    if not cells.texts:
+        return "empty"
+    if re.fullmatch(r"column \d+", name):
+        return "it has no header"
+    for kind, reason in _REASONS.items():
+        if meaning.has(kind):
+            return reason
+    if meaning.has("person") and not _describes_the_row(meaning, cells):
+        return _PERSON
+    if meaning.has("link") and not contents.are_flags(cells.texts):
+        return "links and files"
+    if tells_availability(name, cells):
+        return "stock and status"
+    return None
+
+
+def _describes_the_row(meaning: Meaning, cells: Cells) -> bool:
+    """Whether a header about people says nothing of any one: "Customer rating", "Owner type"."""
+    if meaning.ends_in("rating"):
+        return contents.are_amounts(cells.texts)
+    if meaning.ends_in("sort"):
+        return len(cells.texts) <= 8
+    return meaning.is_only("person") and all(map(_ORDINAL.match, cells.texts[:50]))
+
+
+def _identifies(meaning: Meaning, cells: Cells) -> bool:
+    if contents.are_flags(cells.texts) and len(cells.codes) > 2:
+        return False
+    if meaning.ends_in("identifier") and not meaning.has("rating", "measure", "when", "taste"):
+        return contents.share(contents.DATE.match, cells.texts) < 0.5
+    if len(cells.texts) < 0.9 * len(cells.codes):
+        return False
+    if meaning.has("code"):
+        return meaning.is_only("code", "thing")
+    numbers = [int(text) for text in cells.texts[:50] if text.isdecimal() and len(text) < 10]
+    counts_up = len(numbers) > 1 and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
+    unnamed = not meaning.terms or meaning.is_only("filler")
+    return counts_up and (unnamed or (len(numbers) > 8 and not any(meaning.terms)))
+
+
+def _is_venues_own(name: str, table: Table, title: str) -> bool:
+    """Whether a phone number or an address is that of the place which the row describes."""
+    meaning = meaning_of(name)
+    if meaning.has("email") and contents.are_personal_emails(table[name].texts):
+        return False
+    if meaning.has("credit"):
+        return False
+    if meaning.has("venue"):
+        return True
+    others = [meaning_of(other) for other in table if other != name]
+    venues = any(other.has("venue") for other in [*others, meaning_of(title)])
+    homes = any(other.has("home") for other in others)
+    goods = any(other.has("goods") for other in others) and not homes
+    if meaning.has("address"):
+        return homes or not (_follows_a_person(name, table) or (goods and not venues))
+    if _follows_a_person(name, table) or not meaning.is_only(*_CONTACTS, "place", "thing"):
+        return False
+    people = [other for other in others if other.has("person", "supplier")]
+    reached_otherwise = any(person.has("phone", "personal_contact") for person in people)
+    return not goods and (venues or reached_otherwise or not people)
+
+
+def _follows_a_person(name: str, table: Table) -> bool:
+    """Whether it stands among the details of someone: "Seller, Email, Phone"."""
+    names = list(table)
+    for before in reversed(names[: names.index(name)]):
+        meaning = meaning_of(before)
+        if meaning.has("person", "supplier"):
+            return not meaning.has("phone", "personal_contact", "rating")
+        if not meaning.has(*_CONTACTS):
+            is_name = meaning.is_only("name") and before != _naming_column(table)
+            return is_name and contents.are_people(table[before].texts)
+    return False
+
+
+def _naming_column(table: Table) -> str | None:
+    """The column that seems to name the rows. A name may be long, or a person's, or like a code."""
+    worded = [
+        name
+        for name, cells in table.items()
+        if not _declared_private(name, cells)
+        and not meaning_of(name).has("identifier", *_CONTACTS)
+        and not all(map(str.isdigit, cells.texts[:50]))
+    ]
+    headed = [name for name in worded if meaning_of(name).ends_in("name", "thing")]
+    things = [name for name in headed if not contents.are_people(table[name].texts)]
+    return next(iter(things or headed or worded), None)
+
+
+def _looks_private(meaning: Meaning, cells: Cells, naming: bool) -> str | None:
+    """The reason to withhold a column that its cells give."""
+    texts = cells.texts
+    known = meaning.ends_in(*PUBLIC) or meaning.is_only(*PUBLIC, "venue", "tariff", "extra")
+    limit = 0.3 if known or naming else 0.0
+    if contents.share(contents.LINK.search, texts) > 0.5:
+        return "links and files"
+    if contents.share(contents.EMAIL.search, texts) > limit:
+        return "its cells hold email addresses"
+    if is_sum(meaning, cells):
+        return None
+    if contents.share(contents.PHONE.search, texts) > limit and not meaning.has("measure", "size"):
+        return "its cells hold phone numbers"
+    if naming:
+        return None
+    if contents.hold_asides(texts):
+        return "its cells hold notes for staff"
+    if meaning.has("code"):
+        return "a code"
+    if meaning.has("name") and not meaning.has(*PUBLIC[1:], "venue") and contents.are_people(texts):
+        return _PERSON
+    if contents.share(contents.DATE.match, texts) > 0.5:
+        return None if _is_public_date(meaning) else _RECORD
+    return None if known else _unknown_and_private(texts, int(cells.filled.sum()))
+
+
+def _is_public_date(meaning: Meaning) -> bool:
+    about_the_offer = (*PUBLIC, "tariff", "sellable", "venue")
+    return meaning.is_only(*about_the_offer) or meaning.has("schedule")
+
+
+def _unknown_and_private(texts: Sequence[str], filled: int) -> str | None:
+    if contents.are_people(texts):
+        return "its cells look like people's names"
+    if contents.are_codes(texts) or contents.are_machine_tags(texts):
+        return "its cells look like codes"
+    if contents.are_remarks(texts, filled):
+        return "its cells look like notes"
+    if contents.share(lambda text: text.endswith("%"), texts) > 0.5:
+        return "a percentage that may be a margin"
+    return None

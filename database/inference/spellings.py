@@ -1,0 +1,41 @@
+"""Cells that are spelled differently and mean one value."""
+
+import re
+from collections.abc import Sequence
+
+from anyascii import anyascii
+
+from askwise.database.inference.labels import label_of
+from askwise.database.inference.vocabulary import Phrases, listed, plain_words, vocabulary
+from askwise.database.matching import fold
+
+_FEW = 2_000  # more distinct cells than this are names or prose
+_JOINT = re.compile(r"(?<=[a-z])[-_'\u2019](?=[a-z])")
+
+
+def spelling_keys(texts: Sequence[str]) -> list[str]:
+    """What each text shares with its other spellings, as "T-shirt" does with "T shirt"."""
+    keys = [fold(text) for text in texts]
+    return keys if len(keys) > _FEW else [_loosely(key) for key in keys]
+
+
+def _loosely(key: str) -> str:
+    if not key.isascii() and all(letter < "\u0250" for letter in key):  # Latin letters with accents
+        key = anyascii(key) if key.isalpha() and len(key) > 4 else key
+    return _JOINT.sub("", key).replace("&", "and").replace("grey", "gray")
+
+
+def values_meant(header: str, texts: Sequence[str]) -> list[str] | None:
+    """The value that each text stands for, under a header whose values have known short forms."""
+    words = plain_words(label_of(header)[0])
+    for spellings in vocabulary("cells")["spellings"]:
+        if not listed(spellings["headers"]).isdisjoint(words) and len(texts) <= _FEW:
+            phrases = Phrases(spellings["values"])
+            meant = [_value(text, phrases.kinds(text)) for text in texts]
+            return meant if meant != list(texts) else None
+    return None
+
+
+def _value(text: str, named: frozenset[str]) -> str:
+    """A text that names two values, or that is the value's own word, stays as it is."""
+    return text if len(named) != 1 or fold(text) == fold(min(named)) else min(named)

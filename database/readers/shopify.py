@@ -1,0 +1,98 @@
+"""Shopify's product CSV, under its older headers or its newer ones.
+
+Rows with one handle are one product. The first describes it, and the others add a variant or only
+an image.
+"""
+
+import numpy as np
+
+from askwise.database.inference.contents import are_machine_tags, hold_asides
+from askwise.database.readers.shops import Shop, find, named_columns, present
+from askwise.database.table import ITEM, Cells, Table, check_size, take
+
+_PRICE = ("Variant Price", "Price")
+_STATUS = ("Published", "Published on online store", "Status")
+_QUANTITY = ("Variant Inventory Qty", "Inventory quantity")
+_POLICY = ("Variant Inventory Policy", "Continue selling when out of stock")
+_TRACKER = ("Variant Inventory Tracker", "Inventory tracker")
+_CODES = ("Variant SKU", "SKU", "Variant Barcode", "Barcode", "Variant Barcodes")
+_CATEGORY = ("Product Category", "Standardized Product Type", "Standard Product Type")
+_LABELS = {
+    "Title": "name",
+    "Body (HTML)": "description",
+    "Description": "description",
+    "Vendor": "brand",
+    "Type": "type",
+    "Custom Product Type": "type",
+    "Tags": "tags",
+    **dict.fromkeys(_CATEGORY, "category"),
+}
+_OPTIONS = [(f"Option{n} Name", f"Option{n} Value") for n in (1, 2, 3)]
+
+
+def read_shopify(table: Table) -> Shop | None:
+    """The export with a row for each variant, or None if the table is not one."""
+    handle, title = find(table, "Handle", "URL handle"), find(table, "Title")
+    price = find(table, *_PRICE)
+    if not (handle and title and price and find(table, "Option1 Value", "Variant Price")):
+        return None
+    table = _with_product_cells(table, table[handle])
+    details = present(table, price, *_CODES, *(value for _, value in _OPTIONS))
+    table = take(table, np.logical_or.reduce([table[name].filled for name in details]))
+    if not len(table[handle].codes):
+        raise ValueError("none of its rows has a price, a SKU or an option")
+    quantity, tracker = find(table, *_QUANTITY), find(table, *_TRACKER)
+    if quantity and tracker:  # what is not tracked never runs out
+        table[quantity] = table[quantity].only(table[tracker].filled)
+    for name in present(table, *_CATEGORY):
+        table[name] = table[name].rewrite(_last_level)
+    if tags := find(table, "Tags"):
+        table[tags] = table[tags].rewrite(_public_tags)
+    for name in present(table, *_CODES):
+        table[name] = table[name].rewrite(lambda code: code.removeprefix("'"))
+    spoken = {own: label for name, label in _LABELS.items() if (own := find(table, name))}
+    options = _take_options(table)
+    check_size(0, len(table) + len(options))
+    return Shop(
+        table | options,
+        spoken | {price: ""} | dict.fromkeys(options, ""),
+        present(table, *_CODES, handle),
+        present(table, *_STATUS, *_QUANTITY, *_POLICY),
+        [],
+        list(options),
+        table[handle].codes,
+        title,
+    )
+
+
+def _with_product_cells(table: Table, handles: Cells) -> Table:
+    """Give each row what the first row with its handle says of the product."""
+    if not handles.filled.all():
+        raise ValueError(f"row {np.argmin(handles.filled) + 1} below the header has no handle")
+    _, firsts, products = np.unique(handles.codes, return_index=True, return_inverse=True)
+    shared = present(table, *_LABELS, *_STATUS, *(name for name, _ in _OPTIONS))
+    shared += [name for name in table if "product.metafields" in name]
+    return table | {name: table[name].over(table[name].take(firsts[products])) for name in shared}
+
+
+def _take_options(table: Table) -> Table:
+    """Remove the pairs of option columns, and return a column for each option."""
+    pairs = []
+    for headers in _OPTIONS:
+        if len(own := present(table, *headers)) == 2:
+            names, values = map(table.pop, own)
+            names = names.rewrite(lambda name: "Option" if name == "Title" else name)
+            real = ~values.test(lambda value: value.lower() in ("default title", "default"))
+            pairs.append((names, values.only(real)))
+    return named_columns(pairs, table)
+
+
+def _last_level(category: str) -> str:
+    return "" if category == "Uncategorized" else category.rpartition(">")[2].strip()
+
+
+def _public_tags(tags: str) -> str:
+    """Shops also keep tags for their apps and their staff."""
+    each = [tag.strip() for tag in tags.split(",")]
+    plain = [tag for tag in each if tag and not are_machine_tags([tag]) and not hold_asides([tag])]
+    return ITEM.join(plain)

@@ -1,0 +1,48 @@
+"""What the product exports of web shops have in common, once they are laid out a variant a row."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.database.inference.availability import Exclusion
+from askwise.database.matching import fold
+from askwise.database.table import Cells, Table
+
+
+class Shop(NamedTuple):
+    """An export with a row for each thing that can be bought. Its layout says what is public."""
+
+    table: Table
+    spoken: Mapping[str, str]  # what the shop's pages show, with a label where the header is none
+    identifiers: Sequence[str]
+    stock: Sequence[str]  # the columns that say whether a row can be sold
+    exclusions: Sequence[Exclusion]  # rows that cannot be, for a reason of the shop's own
+    options: Sequence[str]
+    products: NDArray[np.int32]
+    name: str
+
+
+def find(table: Table, *names: str) -> str | None:
+    """The first of these headers that the table has, in the table's own spelling."""
+    own = {fold(name): name for name in table}
+    return next((own[fold(name)] for name in names if fold(name) in own), None)
+
+
+def present(table: Table, *names: str) -> list[str]:
+    return [own for name in names if (own := find(table, name))]
+
+
+def named_columns(pairs: Iterable[tuple[Cells, Cells]], taken: Table) -> Table:
+    """Turn columns of names and of values, "Size" beside "Large", into a column for each name."""
+    columns: Table = {}
+    headers: dict[str, str] = {}
+    for names, values in pairs:
+        for code, name in enumerate(names.texts):
+            own = f"{name} option" if find(taken, name) else name
+            header = headers.setdefault(fold(own).replace("colour", "color"), own)
+            cells = values.only(names.codes == code)
+            if cells.texts:
+                columns[header] = cells.over(columns[header]) if header in columns else cells
+    return columns

@@ -1,0 +1,160 @@
+"""WooCommerce's product CSV.
+
+A "variable" row describes a product, and each "variation" names it as its parent. A variation that
+leaves an attribute empty comes in every value that its parent lists.
+"""
+
+import itertools
+import re
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.database.inference.availability import Exclusion
+from askwise.database.readers.shops import Shop, find, named_columns, present
+from askwise.database.table import ITEM, Cells, Mask, Table, check_size, height, take
+
+_STOCK = ("Published", "Visibility in catalog", "In stock?", "Stock", "Backorders allowed?")
+_OWN = ("ID", "SKU", "GTIN, UPC, EAN, or ISBN")  # what a variation does not take from its parent
+_LISTS = ("Categories", "Tags", "Brands")
+_SHOWN = ("Short description", "Description", "Regular price", "Sale price")
+_MEASURE = re.compile(r"(Weight|Length|Width|Height) \(\w+\)")
+_ATTRIBUTE = re.compile(r"(Attribute \d+) name", re.IGNORECASE)
+_COMMA = re.compile(r"(?<!\\),")
+
+
+def read_woocommerce(table: Table) -> Shop | None:
+    """The export with a row for each variation, or None if the table is not one."""
+    headers = present(table, "Type", "Name", "Regular price")
+    if len(headers) < 3 or not _is_type(table[headers[0]], "simple", "variable", "variation").any():
+        return None
+    kind, name, price = headers
+    parents = _parents(table, _is_type(table[kind], "variation"))
+    rows, attributes, options = _with_attributes(table, parents, table[kind])
+    products = take(table, parents[rows])
+    table = {
+        header: cells
+        if header in present(table, *_OWN)
+        else _inherit(header, cells, products[header])
+        for header, cells in take(table, rows).items()
+        if not re.match(r"Attribute \d+ ", header, re.IGNORECASE)
+    }
+    table[name] = products[name]
+    for header in present(table, *_LISTS):
+        table[header] = table[header].rewrite(_leaves)
+    for header in present(table, "Short description", "Description"):
+        table[header] = table[header].rewrite(
+            lambda text: " ".join(text.replace("\\n", " ").split())
+        )
+    if sale := find(table, "Sale price"):
+        table[sale] = table[sale].only(_is_sale_on(table))
+    spoken = [name, *present(table, *_LISTS, *_SHOWN), *filter(_MEASURE.fullmatch, table)]
+    labels = {"categories": "category", "brands": "brand"}
+    orphans = _is_type(products[kind], "variation")
+    return Shop(
+        table | attributes,
+        {header: labels.get(header.lower(), "") for header in (*spoken, *attributes)},
+        present(table, *_OWN),
+        present(table, *_STOCK),
+        [
+            Exclusion("a variation whose product is not in the file", orphans, public=False),
+            Exclusion("sold on another site", _is_type(table[kind], "external"), public=False),
+            Exclusion("no price", ~table[price].filled, public=False),
+        ],
+        options,
+        parents[rows].astype(np.int32),
+        name,
+    )
+
+
+def _is_type(types: Cells, *wanted: str) -> Mask:
+    return types.test(lambda text: not set(_items(text.lower())).isdisjoint(wanted))
+
+
+def _items(text: str) -> list[str]:
+    return [item for part in _COMMA.split(text) if (item := part.strip().replace("\\,", ","))]
+
+
+def _leaves(text: str) -> str:
+    """ "Clothing > Hats, Sale" holds hats and sale."""
+    leaves = [item.rpartition(">")[2].strip() for item in _items(text)]
+    return ITEM.join(leaf for leaf in dict.fromkeys(leaves) if leaf != "Uncategorized")
+
+
+def _strings(table: Table, header: str) -> list[str]:
+    own = find(table, header)
+    return table[own].strings() if own else [""] * height(table)
+
+
+def _parents(table: Table, variations: Mask) -> NDArray[np.intp]:
+    """The row of each variation's product. Any other row is its own."""
+    rows = {}
+    for row, (number, sku) in enumerate(
+        zip(_strings(table, "ID"), _strings(table, "SKU"), strict=True)
+    ):
+        if not variations[row]:
+            rows[f"id:{number}"] = rows[sku] = row
+    rows.pop("", None)
+    named = enumerate(_strings(table, "Parent"))
+    return np.array([rows.get(parent, row) if variations[row] else row for row, parent in named])
+
+
+def _inherit(header: str, own: Cells, product: Cells) -> Cells:
+    """A variation's cell, or else its product's. It is on show only if its product is."""
+    if header.lower() == "published":
+        return product.only(~product.test(lambda text: text.lower() in ("1", "true"))).over(own)
+    if header.lower() == "visibility in catalog":
+        return product
+    if header.lower() == "stock":
+        own = own.only(~own.test(lambda text: text == "parent"))
+    return own.over(product)
+
+
+def _with_attributes(
+    table: Table, parents: NDArray[np.intp], types: Cells
+) -> tuple[NDArray[np.intp], Table, list[str]]:
+    """The source row of each thing on sale, a column for each attribute, and those that vary."""
+    listed: list[dict[str, list[str]]] = [{} for _ in parents]
+    shown: list[set[str]] = [set() for _ in parents]
+    for prefix in (found[1] for found in map(_ATTRIBUTE.fullmatch, table) if found):
+        parts = (_strings(table, f"{prefix} {part}") for part in ("name", "value(s)", "visible"))
+        for row, (name, values, visible) in enumerate(zip(*parts, strict=True)):
+            if name:
+                listed[row][name] = _items(values)
+                shown[row] |= set() if visible == "0" else {name}
+    rows, records = [], []
+    varied: set[str] = set()
+    for row in np.flatnonzero(~_is_type(types, "variable", "grouped")).tolist():
+        product = listed[parents[row]]
+        fixed = {name: ITEM.join(product[name]) for name in product if name in shown[parents[row]]}
+        own = listed[row] if parents[row] != row else {}
+        choices = [values or product.get(name) or [""] for name, values in own.items()]
+        varied |= own.keys()
+        for choice in itertools.product(*choices):
+            rows.append(row)
+            records.append(fixed | dict(zip(own, choice, strict=True)))
+            check_size(len(rows))
+    if not rows:
+        raise ValueError("it holds variable or grouped products, and none of their variations")
+    names = list(dict.fromkeys(itertools.chain.from_iterable(records)))
+    check_size(len(rows), len(table) + len(names))
+    everywhere = np.zeros(len(rows), np.int32)
+    pairs = {
+        name: (Cells([name], everywhere), Cells.each([record.get(name, "") for record in records]))
+        for name in names
+    }
+    taken = {name: cells for name, cells in table.items() if cells.texts}
+    attributes = named_columns(pairs.values(), taken)
+    options = named_columns([pairs[name] for name in names if name in varied], taken)
+    return np.array(rows), attributes, present(attributes, *options)
+
+
+def _is_sale_on(table: Table) -> Mask:
+    today = date.today().isoformat()
+    starts, ends = (_strings(table, f"Date sale price {end}") for end in ("starts", "ends"))
+    for text in filter(None, {*starts, *ends}):
+        if not re.match(r"\d{4}-\d\d-\d\d", text):
+            raise ValueError(f"a sale's date, {text!r}, is not written as 2027-03-14")
+    days = zip(starts, ends, strict=True)
+    return np.array([start[:10] <= today <= (end[:10] or today) for start, end in days])

@@ -1,0 +1,76 @@
+"""Which sum the customer pays."""
+
+import pytest
+
+LOW, HIGH = [210, 300, 410, 280], [400, 650, 900, 700]
+
+
+@pytest.mark.parametrize(
+    ("other", "paid"),
+    [("Cost", "Price"), ("Cost", "Retail"), ("Cost", "RRP"), ("Cost", "Sells for"),
+     ("Cost", "Asking"), ("Cost", "Rate"), ("Cost", "Sticker"), ("cost_usd", "msrp_usd"),
+     ("Buy price", "Sell price"), ("Purchase price", "Sale price"), ("Trade price", "List price"),
+     ("Price", "Selling price"), ("Unit price", "Retail price"), ("Price ex VAT", "Price inc VAT"),
+     ("Invoice", "Internet price"), ("Net price", "Gross price"), ("Staff price", "Shop price"),
+     ("Cost", "Rent pcm"), ("Min price", "Price"), ("Auction price", "Price")],
+)  # fmt: skip
+@pytest.mark.parametrize("sign", ["", "$"])
+def test_the_other_sum_is_withheld_in_either_order(kayaks, other, paid, sign):
+    sums = {other: [f"{sign}{n}" for n in LOW], paid: [f"{sign}{n}" for n in HIGH]}
+    for more in (sums, dict(reversed(sums.items()))):
+        catalogue = kayaks(more)
+        assert (catalogue.price, list(catalogue.columns)) == (paid, ["Name", "Color", paid])
+
+
+@pytest.mark.parametrize("former", ["RRP", "Was", "Compare at price", "Original price"])
+def test_a_higher_price_that_no_one_pays_is_withheld(kayaks, former):
+    assert list(kayaks({former: HIGH, "Price": LOW}).columns) == ["Name", "Color", "Price"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        ("Price", "Retail"),
+        ("Web price", "Door price"),
+        ("Adult price", "Child price"),
+        ("Cost", "Zork"),
+    ],
+)
+def test_doubt_is_refused_until_the_task_file_settles_it(kayaks, headers):
+    sums = dict(zip(headers, (LOW, HIGH), strict=True))
+    with pytest.raises(ValueError, match=r"could each be what the customer pays.*--price"):
+        kayaks(sums)
+    assert kayaks(sums, price=(last := list(sums)[-1])).price == last
+
+
+def test_a_lone_cost_is_the_price_unless_the_table_is_a_traders(kayaks):
+    assert kayaks({"Cost": LOW}).price == "Cost"
+    with pytest.raises(ValueError, match="or what the business paid"):
+        kayaks({"Cost": LOW, "Supplier": ["a", "b", "a", "b"]})
+    for more, settings in (({"Price": [""] * 4}, {}), ({"Price": HIGH}, {"hidden": ["Price"]})):
+        assert list(kayaks({"Cost": LOW, **more}, **settings).columns) == ["Name", "Color"]
+
+
+def test_unexplained_money_is_no_price(kayaks):
+    catalogue = kayaks({"Zork": [f"${n}" for n in LOW]})
+    assert (catalogue.price, list(catalogue.omissions.columns)) == (None, ["Zork"])
+
+
+def test_a_sale_price_holds_where_it_is_filled_in(kayaks):
+    sums = {"Price": HIGH, "Sale price": ["", 500, 0, 699.5]}
+    assert kayaks(sums).columns["Price"].amounts().tolist() == [400, 500, 900, 699.5]
+    assert kayaks(sums, price="Price").columns["Price"].amounts().tolist() == HIGH
+    with pytest.raises(ValueError, match="could each be"):
+        kayaks(sums | {"Sale price": ["", 800, "", ""]})
+
+
+def test_of_prices_by_period_the_shortest_is_the_price_and_all_are_spoken(kayaks):
+    catalogue = kayaks({"Price per week": HIGH, "Price per day": LOW})
+    labels = [column.label for column in catalogue.columns.values()]
+    assert (catalogue.price, labels[2:]) == ("Price per day", ["price per week", "price per day"])
+
+
+def test_a_column_may_give_the_currency(kayaks):
+    assert kayaks({"Price": LOW, "Currency": ["GBP"] * 4}).columns["Price"].unit == "£"
+    with pytest.raises(ValueError, match="mixes currencies"):
+        kayaks({"Price": LOW, "Currency": ["GBP", "EUR"] * 2})
