@@ -9,11 +9,13 @@ from collections.abc import Callable
 
 from askwise.cli._shared import print_table
 from askwise.voicexml.browser.srgs import Grammar
-from askwise.voicexml.documents import question
-from askwise.voicexml.grammar import Phrase, phrase_loop
+from askwise.voicexml.documents import Documents, Listening
+from askwise.voicexml.grammar import phrase_loop
+from askwise.voicexml.platform import Platform
 from askwise.voicexml.results import read_nbest
 
-NBEST = "\n".join(f"0.{9 - n}\tvoice\ta dell notebook\ta+dell+notebook+" for n in range(3))
+NBEST = "\n".join(f"0.{9 - n}\tvoice\ta dell notebook\ta dell notebook" for n in range(3))
+DOCUMENTS = Documents(Platform(), "Sorry, I'm having trouble helping you. Goodbye.")
 
 
 def microseconds(job: Callable[[], object], number: int) -> str:
@@ -21,21 +23,18 @@ def microseconds(job: Callable[[], object], number: int) -> str:
 
 
 def write() -> str:
-    return question(
+    return DOCUMENTS.question(
         "A Dell notebook. How much memory would you like?",
-        grammar=f"voice/{'0' * 32}.grxml",
-        keys="12390*",
+        Listening(f"voice/{'0' * 46}.grxml", keys="12390*"),
         submit=f"voice?ticket={'x' * 400}",
-        apology="Sorry, I'm having trouble helping you. Goodbye.",
-        subdialog=False,
     )
 
 
 def match(items: int) -> list[tuple[str, str]]:
-    xml = phrase_loop(Phrase(f"model {number}", f"{number}+") for number in range(items))
+    xml = phrase_loop({f"model {number}": 1 for number in range(items)})
     started = time.perf_counter()
     grammar = Grammar(xml)
-    assert grammar.match("model 1") == "1+"
+    assert grammar.match("model 1") == "model 1"
     loading = f"{time.perf_counter() - started:.2f} s"
     matching = microseconds(lambda: grammar.match("model 7 model 999 model 12"), 10)
     return [(f"Load a grammar of {items:,} phrases", loading), ("Match six words in it", matching)]

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from askwise.voicexml.results import Heard
+from askwise.voicexml.results import Result
 from askwise.voicexml.typed import read_line
 
 
@@ -23,7 +23,7 @@ class Terminal:
         if not event.startswith("connection."):
             click.secho(f"({plain(event)})", dim=True)
 
-    def answer(self) -> list[Heard] | None:
+    def answer(self) -> list[Result] | None:
         while True:
             try:
                 line = input("Caller: ")

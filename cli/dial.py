@@ -1,6 +1,7 @@
 """`askwise dial`: call a server as a voice browser would, with typing in place of speech."""
 
 import json
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 import click
@@ -21,6 +22,8 @@ the grammars that the server sends. Each line is one turn:
 @click.argument("url")
 @click.option("--trace", is_flag=True, help="Print each document and submission on standard error.")
 def dial(url: str, trace: bool) -> None:
+    if find_spec("quickjs") is None:
+        raise ValueError("dial runs scripts in QuickJS: install it with `pip install '.[dial]'`")
     from askwise.voicexml.browser import Browser, web
 
     def fetch(url: str, form: bytes | None, media_type: str) -> tuple[str, bytes]:

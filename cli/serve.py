@@ -30,6 +30,7 @@ option = partial(click.option, show_envvar=True)
 @option("--webhook", metavar="URL", help="Post each pick that a caller confirms to this URL.")
 @option("--speech", is_flag=True, help="Recognise turns that are sent as audio.")
 @option("--speech-model", metavar="NAME", help="The recogniser: a hub name or a folder.")
+@option("--platform", type=FILE, help="A task file whose [voicexml] section replaces the model's.")
 def serve(
     model: Path,
     host: str,
@@ -42,6 +43,7 @@ def serve(
     webhook: str | None,
     speech: bool,
     speech_model: str | None,
+    platform: Path | None,
 ) -> None:
     """Answer calls, as VoiceXML and as JSON.
 
@@ -50,6 +52,7 @@ def serve(
     """
     from askwise.runtime.server import create_app
     from askwise.runtime.server.process import run
+    from askwise.runtime.task import read_task
 
     def announce(url: str) -> None:
         query = "?token=TOKEN" if token else ""
@@ -70,6 +73,7 @@ def serve(
         speech=speech_model or speech,
         expiry=expiry,
         webhook=webhook,
+        platform=read_task(platform).voicexml if platform else None,
     )
     if sys.stderr.isatty():
         click.echo("Loading. The first start also compiles, which takes longer.", err=True)

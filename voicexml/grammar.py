@@ -1,57 +1,141 @@
-"""Write an SRGS grammar that takes any run of phrases and returns their tags, joined."""
+"""Write an SRGS grammar that takes any run of known words, and favours some phrases.
 
-import json
-from collections.abc import Iterable
-from typing import NamedTuple
+A loop over phrases would parse "core i five" both as one phrase and as three words, and recognisers
+lose time and accuracy on a second parse. So the loop runs over a complete prefix code. A *stem* is
+the unfinished start of a phrase ("core", "core i"), and each pass of the loop takes one of:
 
-from lxml import etree
+- a word or a phrase that is no stem;
+- a stem, and then a word that does not continue it.
 
-SRGS = "http://www.w3.org/2001/06/grammar"
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+A stem may also end the sentence. Every run of words then divides in exactly one way.
 
+The grammar is one rule with no tags, so its interpretation is the words that were heard.
+"""
 
-class Phrase(NamedTuple):
-    words: str
-    tag: str  # what it adds to the interpretation
-    weight: float = 1.0  # how likely it is, against the others
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
+from xml.sax.saxutils import escape, quoteattr
 
+BRANCHES = 11  # its square exceeds MOST_STEMS, so that stems are divided only twice
+MOST_STEMS = 100  # once there are so many, less likely phrases are left to their single words
+BACKOFF = 0.03  # the share of a phrase's weight that each of its words also has alone
+COMMON = 4  # a first word so many times likelier than its phrase is not kept in it
+GOES_ON = 0.3  # the chance that a sentence has another word or phrase
+LEAST_WEIGHT = 1e-6  # some compilers round a smaller one to zero, and then refuse it
+TIER = 30  # words whose weights are within this factor share a list
 
-def phrase_loop(phrases: Iterable[Phrase], language: str = "en-US") -> bytes:
-    """The grammar as XML. Its interpretation is one flat string, which every browser can submit."""
-    grammar = etree.Element(
-        f"{{{SRGS}}}grammar",
-        {
-            "version": "1.0",
-            "mode": "voice",
-            "root": "utterance",
-            "tag-format": "semantics/1.0",
-            _LANGUAGE: language,
-        },
-        nsmap={None: SRGS},  # type: ignore[dict-item]
-    )
-    # Without this, Nuance refuses the whole grammar for one word that it cannot pronounce.
-    _add(grammar, "meta", name="swirec_enable_robust_compile", content="1")
-    # Some browsers keep only a rule's last child, so each body is one item.
-    body = _add(_add(grammar, "rule", id="utterance", scope="public"), "item")
-    _add(body, "tag").text = 'out="";'
-    loop = _add(body, "item", repeat="1-")
-    _add(loop, "ruleref", uri="#phrase")
-    _add(loop, "tag").text = "out+=rules.phrase;"
-    choices = _add(_add(_add(grammar, "rule", id="phrase"), "item"), "one-of")
-    # Some take the first alternative that matches, so longer phrases come first.
-    for words, tag, weight in sorted(phrases, key=lambda phrase: -phrase.words.count(" ")):
-        item = _add(choices, "item")
-        if weight != 1:
-            item.set("weight", f"{weight:g}")
-        if '"' in words:  # bare, it would open a quoted token
-            for word in words.split():
-                _add(item, "token").text = word
-        else:
-            item.text = words
-        _add(item, "tag").text = f"out={json.dumps(tag)};"
-        item.tail = "\n"
-    return etree.tostring(grammar, encoding="UTF-8", xml_declaration=True)
+Words: TypeAlias = tuple[str, ...]
+Choice: TypeAlias = tuple[float, str]  # a weight, and the XML of an item's content
 
 
-def _add(parent: etree._Element, name: str, /, **attributes: str) -> etree._Element:
-    return etree.SubElement(parent, f"{{{SRGS}}}{name}", attributes)
+def phrase_loop(weights: Mapping[str, float], language: str = "en-US") -> bytes:
+    """The grammar as XML, for words and phrases with their relative weights."""
+    chances = _chances({tuple(phrase.split()): weight for phrase, weight in weights.items()})
+    # Without the <meta>, Nuance refuses the whole grammar for one word that it cannot pronounce.
+    # Some browsers keep only a rule's last child, so the body is one item.
+    return f"""<?xml version="1.0" encoding="UTF-8"?>
+<grammar xmlns="http://www.w3.org/2001/06/grammar" version="1.0" mode="voice" root="utterance"
+ tag-format="semantics/1.0" xml:lang={quoteattr(language)}>
+<meta name="swirec_enable_robust_compile" content="1"/>
+<rule id="utterance" scope="public"><item>{_sentence(chances)}</item></rule>
+</grammar>
+""".encode()
+
+
+def _chances(weights: Mapping[Words, float]) -> dict[Words, float]:
+    """The chance of every word, and of as many of the likeliest phrases as can be kept whole."""
+    chances: dict[Words, float] = defaultdict(float)
+    stems: set[Words] = set()
+    # Short phrases gain most from being whole, and add the fewest stems.
+    for words in sorted(weights, key=lambda words: -weights[words] / len(words) ** 2):
+        weight = weights[words]
+        # As a stem, a common word such as "a" would swallow the start of whatever phrase follows.
+        while len(words) > 1 and weights.get(words[:1], 0) > COMMON * weight:
+            chances[words[:1]] += weight
+            words = words[1:]
+        if len(words) > 1 and len(stems) < MOST_STEMS:
+            stems.update(_starts(words))
+            chances[words] += weight
+            weight *= BACKOFF
+        for word in words:
+            chances[(word,)] += weight
+    total = sum(chances.values())
+    return {words: weight / total for words, weight in chances.items()}
+
+
+def _starts(words: Words) -> list[Words]:
+    return [words[:end] for end in range(1, len(words))]
+
+
+def _sentence(chances: Mapping[Words, float]) -> str:
+    phrases = [words for words in chances if len(words) > 1]
+    if not phrases:
+        return _loop(_tiers(chances))
+    stems = {
+        stem: chances.get(stem) or math.prod(chances[(word,)] * GOES_ON for word in stem)
+        for phrase in phrases
+        for stem in _starts(phrase)
+    }
+    follows: dict[Words, set[Words]] = defaultdict(set)  # the words that continue each stem
+    for words in (*phrases, *stems):
+        follows[words[:-1]].add(words[-1:])
+    bound: dict[Words, float] = {(word,): chances[(word,)] for phrase in phrases for word in phrase}
+    free = {words: chance for words, chance in chances.items() if words[:1] not in bound}
+    whole = {w: chance for w, chance in chances.items() if w not in free and w not in stems}
+
+    any_stem, stem_chance = _tiers(stems), sum(stems.values())
+    maybe_stem = f'<item repeat="0-1" repeat-prob="{_decimal(stem_chance)}">{any_stem}</item>'
+    step = [(sum(whole.values()), _tiers(whole)), *_broken_off(stems, bound, follows)]
+    if free:  # by far the longest list, so it is written once, with or without a stem before it
+        step.append((sum(free.values()), maybe_stem + _tiers(free)))
+    return _one_of([(1 - stem_chance, _loop(_one_of(step)) + maybe_stem), (stem_chance, any_stem)])
+
+
+def _broken_off(
+    stems: Mapping[Words, float], words: Mapping[Words, float], follows: Mapping[Words, set[Words]]
+) -> Iterator[Choice]:
+    """Each stem with each word that does not continue it.
+
+    The words that continue none of the stems can follow all of them. For the other words the stems
+    are divided, and so on, which takes far less room than a list for each stem.
+    """
+    continuing = set().union(*(follows[stem] for stem in stems))
+    if others := {word: chance for word, chance in words.items() if word not in continuing}:
+        yield sum(stems.values()) * sum(others.values()), _flat(stems) + _flat(others)
+    if len(stems) > 1:
+        left = {word: chance for word, chance in words.items() if word in continuing}
+        ordered, size = list(stems.items()), math.ceil(len(stems) / BRANCHES)
+        for start in range(0, len(stems), size):
+            yield from _broken_off(dict(ordered[start : start + size]), left, follows)
+
+
+def _loop(content: str) -> str:
+    return f'<item repeat="1-" repeat-prob="{GOES_ON}">{content}</item>'
+
+
+def _tiers(chances: Mapping[Words, float]) -> str:
+    """Lists of words of like weight. A decoder can then drop a whole unlikely list at once."""
+    tiers: dict[int, dict[Words, float]] = defaultdict(dict)
+    for words, chance in chances.items():
+        tiers[int(-math.log(chance, TIER))][words] = chance
+    return _one_of([(sum(tiers[tier].values()), _flat(tiers[tier])) for tier in sorted(tiers)])
+
+
+def _flat(chances: Mapping[Words, float]) -> str:
+    """Longer phrases come first, since some browsers take the first alternative that matches."""
+    ordered = sorted(chances, key=len, reverse=True)
+    return _one_of([(chances[words], escape(" ".join(words))) for words in ordered])
+
+
+def _one_of(choices: list[Choice]) -> str:
+    total = sum(weight for weight, _ in choices)
+    items = [f'<item weight="{_decimal(weight / total)}">{xml}</item>\n' for weight, xml in choices]
+    return f"<one-of>{''.join(items)}</one-of>"
+
+
+def _decimal(share: float) -> str:
+    """Two significant digits, with no exponent, which SRGS does not allow."""
+    share = max(share, LEAST_WEIGHT)
+    return f"{share:.{1 - math.floor(math.log10(share))}f}"

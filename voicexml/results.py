@@ -1,42 +1,48 @@
 """Read the N-best list that one of our documents submits."""
 
+import math
+
 from msgspec import Struct
 
 MAX_NBEST = 5
+OFF_SCALE = 0.7  # for a confidence above the platform's stated scale, which could mean anything
+ROUNDING = 1.001  # how far above its scale a platform's arithmetic may leave a confidence
 
 
-class Heard(Struct, frozen=True):
-    """One entry of an N-best list: words, with the grammar's tags if there are any, or keys."""
+class Result(Struct, frozen=True):
+    """One entry of an N-best list: words or keys."""
 
     text: str | None = None
-    tags: str | None = None
     keys: str | None = None
     confidence: float = 1.0
 
 
-def read_nbest(nbest: str) -> list[Heard]:
+class NBest(Struct, frozen=True):
+    results: list[Result]
+    off_scale: float | None = None  # the highest confidence, if it is above the scale
+
+
+def read_nbest(nbest: str, scale: float = 1.0) -> NBest:
     """Read lines of confidence, input mode, utterance and interpretation, with tabs between.
 
-    Confidences come out between 0 and 1 whatever the platform sent. One that is missing or makes
-    no sense is 1 at the top of the list, and half of the one before further down.
+    Confidences come out between 0 and 1. One that is missing is 1 at the top of the list, and half
+    of the one before further down. If any is above `scale`, only their order is believed.
     """
     lines = [line.split("\t", 3) for line in nbest.split("\n", MAX_NBEST)[:MAX_NBEST]]
     entries = [(_score(line[0]), line[1:]) for line in lines if len(line) == 4]
-    best = max([score or 0 for score, _ in entries], default=0)
-    scale = 1 if best < 2 else 100 if best <= 100 else 1000
-    heard = []
-    confidence = 2.0
+    highest = max((entry[0] or 0 for entry in entries), default=0)
+    off_scale = highest > scale * ROUNDING
+    results = []
+    unscored = OFF_SCALE if off_scale else 1.0
     for score, (mode, utterance, interpretation) in entries:
-        confidence = confidence / 2 if score is None else min(score / scale, 1.0)
-        text, tags = utterance.strip(), interpretation.strip()
-        if mode.lower() == "dtmf":
-            return [Heard(keys=text.replace(" ", ""))]
-        if text or tags:
-            # A platform that runs no tags gives the words as their own interpretation.
-            heard.append(
-                Heard(text or None, tags if tags and tags != text else None, None, confidence)
-            )
-    return heard
+        confidence = unscored if score is None or off_scale else min(score / scale, 1.0)
+        unscored = confidence / 2
+        words = utterance.strip() or interpretation.strip()
+        if words and mode.lower() == "dtmf":
+            return NBest([Result(keys=words.replace(" ", ""))])
+        if words:
+            results.append(Result(words, confidence=confidence))
+    return NBest(results, highest if off_scale else None)
 
 
 def _score(text: str) -> float | None:
@@ -44,4 +50,4 @@ def _score(text: str) -> float | None:
         score = float(text.replace(",", "."))
     except ValueError:
         return None
-    return score if 0 <= score <= 1000 else None
+    return score if 0 <= score < math.inf else None

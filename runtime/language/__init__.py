@@ -11,9 +11,11 @@ from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language.generation.descriptions import Describer
 from askwise.runtime.language.generation.prompts import Speaker
-from askwise.runtime.language.grammar import Sentences
+from askwise.runtime.language.grammar import Grammars
+from askwise.runtime.language.sentences import Sentences
 from askwise.runtime.language.understanding.lexicon import Lexicon
 from askwise.runtime.language.understanding.parser import Parser
+from askwise.runtime.language.vocabulary import Vocabulary
 from askwise.runtime.task import Task
 from askwise.voicexml.grammar import phrase_loop
 
@@ -31,7 +33,9 @@ class Language:
         self._speaker = Speaker(catalogue, task, describer)
         lexicon = Lexicon(catalogue, task)
         self._parser = Parser(catalogue, task, lexicon)
-        self._sentences = Sentences(catalogue, lexicon, describer)
+        self._vocabulary = Vocabulary(catalogue, task, lexicon, describer)
+        self._sentences = Sentences(self._vocabulary, lexicon, describer)
+        self.grammars = Grammars(self._vocabulary)
         self.catalogue = catalogue
 
     def say(self, act: SystemAct) -> str:
@@ -56,15 +60,15 @@ class Language:
 
     def interpret(self, tags: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
         """The acts in an interpretation from `grammar`."""
-        return self._parser.parse(unquote_plus(tags), prompt)
+        return self.parse(self.grammars.transcript(tags), prompt)
 
-    def grammar(self) -> bytes:
-        """The SRGS grammar for every turn. The same table and task give the same bytes."""
-        return phrase_loop(self._sentences.phrases + self._sentences.asides())
+    def grammar(self, prompt: SystemAct | None = None) -> bytes:
+        """The SRGS grammar for replies to `prompt`. The same table and task give the same bytes."""
+        return phrase_loop(self.grammars.weights(self.grammars.key(prompt)))
 
     def phrases(self) -> list[str]:
         """The words of each phrase in the grammar, less its small talk."""
-        return [phrase.words for phrase in self._sentences.phrases]
+        return self.grammars.phrases()
 
     def sample(self, rng: random.Random) -> str:
         """A sentence drawn from the grammar. It need not make sense."""
@@ -77,4 +81,4 @@ class Language:
     def spoken(self, column_name: str) -> Mapping[str, Sequence[str]]:
         """For each value of a column, the ways to say it."""
         column = self.catalogue.columns[column_name]
-        return {value: self._sentences.ways(column, value) for value in column.values}
+        return {value: self._vocabulary.ways(column, value) for value in column.values}

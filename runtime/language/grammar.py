@@ -1,177 +1,213 @@
-"""The language from the caller's side: its phrases for a grammar, and sentences made of them."""
+"""The voice grammars: one vocabulary, weighted for each kind of question."""
 
-import random
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from urllib.parse import quote_plus
 
-import numpy as np
+from askwise.database.catalogue import Column
+from askwise.runtime.dialogue.acts import CALLER, INTENT, SystemAct
+from askwise.runtime.language.english import expand
+from askwise.runtime.language.homophones import Homophones
+from askwise.runtime.language.usual import usual
+from askwise.runtime.language.vocabulary import Vocabulary, speakable
+from askwise.runtime.language.words import CARDINALS
 
-from askwise.database.catalogue import Catalogue, Column
-from askwise.database.matching import NO, fold
-from askwise.database.units import CURRENCIES, split_quantity
-from askwise.runtime.dialogue.acts import CallerAct
-from askwise.runtime.language.english import Doubt, english, expand
-from askwise.runtime.language.generation.descriptions import Describer
-from askwise.runtime.language.names import unit_phrases
-from askwise.runtime.language.small_talk import small_talk
-from askwise.runtime.language.spelling import aloud, readings
-from askwise.runtime.language.understanding.lexicon import Lexicon
-from askwise.runtime.language.understanding.values import MANY
-from askwise.runtime.language.words import CONTRACTIONS, NUMBER_WORDS
-from askwise.voicexml.grammar import Phrase
-
-# A recogniser should favour values and the usual answers, then other phrases, then stray words.
-VALUE, PHRASE, WORD, ASIDE, TYPED = 4.0, 1.0, 0.1, 0.01, 0.001
-
-_COMMON = {
-    "yes": "yes, yeah, yes please, that's right, yep",
-    "no": "no, nope, no thanks, that's wrong",
-    "dontcare": "any, I don't care, it doesn't matter, no preference, I don't mind",
-    "more": "more, what else, show me more, any others",
-    "back": "go back",
-    "repeat": "repeat that, say that again, pardon",
-    "help": "help, what can I say, I need help",
-    "restart": "start over, start again, new search",
-    "operator": "operator, let me talk to a person, I want an agent",
-    "bye": "goodbye, bye, that's all",
+# The share of a reply's phrases that are of each sort, whatever the question.
+ANYWHERE = {
+    "carriers": 0.2,
+    "commands": 0.04,
+    "yes_no": 0.02,
+    "dontcare": 0.01,
+    "values": 0.1,
+    "variants": 0.002,
+    "numbers": 0.02,
+    "bounds": 0.01,
+    "columns": 0.01,
+    "picks": 0.002,
+    "faq": 0.005,
+    "known": 0.002,
+    "asides": 0.0002,
+    "written": 1e-7,
 }
-_OPENERS = ("I'd like", "I want", "I'm looking for", "I need")
-_BOUNDS = {
-    ("at_least", False): "at least",
-    ("at_least", True): "more than",
-    ("at_most", False): "at most",
-    ("at_most", True): "under",
-    ("about", False): "around",
+# What each kind of question adds to that. "asked" is the answers about the question's own column.
+EXPECTED = {
+    "open": {
+        "values": 0.4,
+        "numbers": 0.06,
+        "bounds": 0.05,
+        "columns": 0.04,
+        "variants": 0.01,
+        "known": 0.008,
+        "asides": 0.002,
+    },
+    "ask": {"asked": 0.6, "dontcare": 0.1},
+    "confirm": {"yes_no": 0.6, "asked": 0.15},
+    "agree": {"yes_no": 0.7},
+    "offer": {"picks": 0.3, "yes_no": 0.1, "commands": 0.15, "questions": 0.1, "columns": 0.1},
+    "digits": {"digits": 2.0, "yes_no": 0.1},
 }
+UNUSUAL = 0.05  # the share of an act's weight that its less usual wordings have
+
+_KINDS = {  # the lexicon's kinds of phrase that make each act, where it is not the act's own name
+    "no": ("no", "refuse"),
+    "dontcare": ("any", "indifferent", "unsure"),
+}
+_COUNTED = ("people", "adults", "children", "kids", "nights", "days", "weeks", "years", "o'clock")
+_DIGITS = (*list(CARDINALS)[:10], "oh", "double")
 
 
-class Sentences:
-    def __init__(self, catalogue: Catalogue, lexicon: Lexicon, describer: Describer) -> None:
-        self._catalogue, self._lexicon, self._describe = catalogue, lexicon, describer
+class Weights(defaultdict[str, float]):
+    """For each phrase, how likely it is."""
 
-    def ways(self, column: Column, value: str) -> list[str]:
-        """The ways to say a value, in speakable words."""
-        forms = self._lexicon.values.forms.get(column.name, {}).get(value)
-        forms = forms or readings(self._describe.value(column.name, value))
-        return list(dict.fromkeys(aloud(form) for form in forms if form in readings(form)))
+    def __init__(self) -> None:
+        super().__init__(float)
+
+    def share(self, weight: float, phrases: Sequence[str]) -> "Weights":
+        """Divide a weight evenly among phrases."""
+        for phrase in phrases:
+            self[phrase] += weight / len(phrases)
+        return self
+
+    def mix(self, weight: float, other: "Weights") -> "Weights":
+        """Divide a weight among phrases in the proportions that they have in `other`."""
+        total = sum(other.values())
+        for phrase, part in other.items():
+            self[phrase] += weight * part / total
+        return self
+
+
+class Grammars:
+    """There are few grammars, each known by a key such as "ask2", so platforms can cache them."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._columns = list(vocabulary.catalogue.columns.values())
+        self._questions: dict[str, tuple[str, Column | None]] = {
+            kind: (kind, None) for kind in ("open", "agree", "offer", "digits")
+        }
+        self._keys: dict[tuple[str, str | None], str] = {}
+        for number, column in enumerate(self._columns):
+            for kind in ("ask", "confirm"):
+                self._questions[f"{kind}{number}"] = kind, column
+                self._keys[kind, column.name] = f"{kind}{number}"
+
+    def key(self, prompt: SystemAct | None) -> str:
+        """Which grammar suits the replies to a prompt."""
+        if prompt is None:
+            return "open"
+        prompt = prompt.asking
+        if prompt.slot == CALLER and prompt.type == "ask":
+            return "digits"
+        if prompt.type in ("present", "answer"):
+            return "offer"
+        if prompt.type in ("confirm", "relax") or prompt.slot == INTENT:
+            return self._keys.get(("confirm", prompt.slot), "agree")
+        return self._keys.get(("ask", prompt.slot), "open")
+
+    def weights(self, key: str) -> Weights:
+        """Every word and phrase of a grammar. A key of some other table gives the opening's."""
+        kind, column = self._questions.get(key, ("open", None))
+        weights = Weights()
+        for sort, share in (*ANYWHERE.items(), *EXPECTED[kind].items()):
+            if sort != "asked":
+                weights.mix(share, self._sorts[sort])
+            elif column:
+                weights.mix(share, self._answers(column))
+        return weights
+
+    def phrases(self) -> list[str]:
+        """The phrases that mean something to the reader."""
+        sorts = (sort for name, sort in self._sorts.items() if name not in ("asides", "written"))
+        every = (phrase for sort in sorts for phrase in sort)
+        return list(dict.fromkeys([*self._vocabulary.known, *self._vocabulary.variants, *every]))
+
+    def transcript(self, utterance: str) -> str:
+        """What a recogniser heard through one of these grammars, spelled as it was meant."""
+        return self._homophones.respell(utterance)
 
     @cached_property
-    def phrases(self) -> list[Phrase]:
-        """The grammar, less its small talk. A phrase's tag is its own words, URL-quoted."""
-        weights: dict[str, float] = {}
-        for text, weight in self._weighted():
-            words = [word.rstrip(".,;:!?") for word in text.lower().split() if word.isprintable()]
-            if phrase := " ".join(filter(None, words)):
-                weights[phrase] = max(weight, weights.get(phrase, 0))
-        # With each word also on its own, no choice of phrases can lead to a dead end.
-        for phrase, weight in list(weights.items()):
-            for word in phrase.split():
-                weights.setdefault(word, min(weight, WORD))
-                weights.setdefault(word.replace("'", "") or word, TYPED)
-        return [Phrase(text, quote_plus(text + " "), weight) for text, weight in weights.items()]
+    def _homophones(self) -> Homophones:
+        vocabulary = self._vocabulary
+        worded = [name for name in vocabulary.values if self._kind(name) != "number"]
+        values = [way for name in worded for ways in vocabulary.values[name] for way in ways]
+        labels = [way for column in self._columns for way in vocabulary.label(column)]
+        units = [unit.split()[0] for unit in vocabulary.units(self._columns)]
+        return Homophones([*values, *labels, *vocabulary.questions], [*units, *_COUNTED])
 
-    def asides(self) -> list[Phrase]:
-        """The small talk that `phrases` lacks."""
-        words = set(small_talk()).difference(phrase.words for phrase in self.phrases)
-        return [Phrase(word, quote_plus(word + " "), ASIDE) for word in sorted(words)]
+    def _kind(self, name: str) -> str:
+        return self._vocabulary.catalogue.columns[name].kind
 
-    def _weighted(self) -> Iterator[tuple[str, float]]:
-        for phrase, symbol in self._lexicon.phrases.items():
-            spoken = phrase.replace("'", "").replace(" ", "").isalpha()
-            yield phrase, TYPED if not spoken else WORD if symbol.kind == "unknown" else PHRASE
-        yield from ((word, VALUE) for word in (*NUMBER_WORDS, *expand(",".join(_COMMON.values()))))
-        yield from ((word, WORD) for word in (*CONTRACTIONS, *expand(english().words["other"])))
-        for form in self._lexicon.values.derived:
-            yield form, TYPED
-            yield from ((aloud(way), WORD) for way in readings(form)[:1])
-        for phrase, _, used in unit_phrases(self._catalogue):
-            spoken = len(phrase) > 3 and phrase.replace(" ", "").isalpha()
-            yield phrase, (PHRASE if used else WORD) if spoken or phrase == "gig" else TYPED
-        for column in self._catalogue.columns.values():
+    @cached_property
+    def _sorts(self) -> dict[str, Weights]:
+        vocabulary, columns = self._vocabulary, self._columns
+        commands = [act for act in usual().acts if act not in ("yes", "no", "dontcare")]
+        values = Weights()
+        for column in columns:
             if column.role != "answer":
-                yield from self._values(column)
-            if column.role != "answer" and column.kind == "number":
-                yield from ((typed, TYPED) for typed in self._typed_numbers(column))
-        yield from ((str(number), TYPED) for number in (*range(101), "1/2"))
+                values.mix(1 if column.role == "ask" else 0.2, self._values(column))
+        labels = [way for column in columns for way in vocabulary.label(column)]
+        nouns = vocabulary.kinds.get("noun", [])
+        named = vocabulary.kinds.get("column", [])
+        return {
+            "carriers": _carriers("wishes", "around").share(0.05, nouns),
+            "commands": self._acts(commands),
+            "yes_no": self._acts(["yes", "no"]),
+            "dontcare": self._acts(["dontcare"]),
+            "values": values,
+            "variants": _by_word(vocabulary.variants),
+            "numbers": self._numbers(columns),
+            "digits": Weights().share(1, _DIGITS),
+            "bounds": _carriers("bounds"),
+            "columns": Weights().share(1, labels).mix(UNUSUAL, _by_word(named)),
+            "picks": _carriers("picks"),
+            "questions": _carriers("questions"),
+            "faq": Weights().share(1, vocabulary.questions),
+            "known": _by_word(vocabulary.known),
+            "asides": _by_word(vocabulary.asides),
+            "written": Weights().share(1, vocabulary.written),
+        }
 
-    def _values(self, column: Column) -> Iterator[tuple[str, float]]:
-        if len(column.values) > MANY and column.kind != "number":
-            # Too many to list, but any of them can be put together from their words.
-            words = dict.fromkeys(word for value in column.values for word in value.split())
-            for word in (word for word in words if not word.isdigit()):
-                yield from ((part, WORD) for way in readings(word) for part in aloud(way).split())
-                if len(words) <= 4 * MANY or word.isalpha():
-                    yield word, TYPED
-        elif not column.continuous:
-            forms = self._lexicon.values.forms.get(column.name, {})
-            for value in column.values:
-                weight = PHRASE if column.role == "name" else VALUE
-                yield from ((way, weight) for way in self.ways(column, value))
-                yield from ((form, TYPED) for form in forms.get(value, [value]))
-                if value.isalpha() and column.role != "name":
-                    yield f"{value}'s", WORD
+    def _acts(self, acts: Iterable[str]) -> Weights:
+        weights, kinds = Weights(), self._vocabulary.kinds
+        for act in acts:
+            others = [phrase for kind in _KINDS.get(act, [act]) for phrase in kinds.get(kind, ())]
+            weights.share(1, speakable(expand(usual().acts[act])))
+            weights.mix(UNUSUAL, _by_word(others))
+        return weights
 
-    def _typed_numbers(self, column: Column) -> Iterator[str]:
-        """For a text browser: round prices, and a few values with their unit run on ("16GB")."""
-        if column.name == self._describe.frames.price:
-            sign = column.unit if column.unit in CURRENCIES else "$"
-            for price in (step * 10**power for power in range(7) for step in range(10, 100, 5)):
-                if column.numbers[0] / 4 <= price <= np.nanmax(column.numbers) * 2:
-                    amounts = (str(price), f"{price:,}", *[f"{price / 1000:g}k"] * (price >= 1000))
-                    yield from (before + amount for amount in amounts for before in ("", sign))
-        for value in column.values if not column.continuous else ():
-            if quantity := split_quantity(value):
-                unit = quantity[1] or column.unit
-                for digits in (quantity[0], quantity[0].removesuffix(".0")):
-                    yield from (digits, digits + unit, digits + "+")
-
-    def sample(self, rng: random.Random) -> str:
-        """A sentence of the grammar: one that a caller might say, or any run of its phrases."""
-        if rng.random() < 0.5:
-            return " ".join(rng.choice(self.phrases).words for _ in range(rng.randint(1, 6)))
-        acts = [CallerAct(rng.choice(["yes", "no", "dontcare", "more", "help", "bye"]))]
-        slots = self._catalogue.slots
-        for column in rng.sample(slots, rng.randint(0, min(3, len(slots)))):
-            acts.append(CallerAct("inform", column.name, rng.choice(column.values)))
-        return self.phrase(acts[rng.random() < 0.8 and len(acts) > 1 :], rng)
-
-    def phrase(self, acts: Sequence[CallerAct], rng: random.Random) -> str:
-        parts = []
-        for before, act in zip((None, *acts), acts, strict=False):
-            if act.type == "inform" and before and before.type == "inform":
-                parts.append("or" if before.slot == act.slot and not act.op else "and")
-            elif act.type == "inform" and (before or rng.random() < 0.5):
-                parts.append(rng.choice(_OPENERS))
-            parts.append(self._phrase(act, rng))
-        return " ".join(parts)
-
-    def _phrase(self, act: CallerAct, rng: random.Random) -> str:
-        if act.type == "select":
-            return f"the {next(expand(english().ordinals[act.index or 1]))} one"
-        name = act.slot or next(iter(act.slots), None)
-        if name is None:
-            return rng.choice(list(expand(_COMMON.get(act.type, "tell me more"))))
-        column = self._catalogue.columns[name]
-        label = aloud(readings(column.label)[-1])
-        if act.type == "request":
-            return f"what's the {label}"
-        if act.type == "dontcare" or act.value is None:
-            return rng.choice((f"any {label}", f"I don't care about the {label}"))
+    def _values(self, column: Column) -> Weights:
+        """Each value is as likely as any other, however many ways there are to say it."""
         if column.kind == "flag":
-            wanted = (fold(act.value) in NO) == (act.type == "deny")
-            return f"{'with' if wanted else 'without'} {label}"
-        value = rng.choice(self.ways(column, act.value))
-        if act.op:
-            value = f"{_BOUNDS[act.op, act.strict and act.op != 'about']} {value}"
-        if act.slot and not self._is_clear(column, act.value, value):
-            value = f"{value} of {label}" if column.unit else f"{label} {value}"
-        return f"not {value}" if act.type == "deny" else value
+            return Weights().share(1, self._vocabulary.label(column)).share(0.3, ["without"])
+        weights = Weights()
+        for ways in self._vocabulary.values.get(column.name, ()):
+            weights.share(1, ways)
+        return weights
 
-    def _is_clear(self, column: Column, value: str, said: str) -> bool:
-        """Whether the words can only be this column's, so that it need not be named."""
+    def _numbers(self, columns: Sequence[Column]) -> Weights:
+        weights = Weights().share(0.6, list(CARDINALS))
+        weights.mix(1, _carriers("hundreds", "tens", "decimals", "scales"))
+        return weights.share(0.5, self._vocabulary.units(columns))
+
+    def _answers(self, column: Column) -> Weights:
+        """The replies that answer a question about one column."""
+        weights = Weights().mix(1, self._values(column))
+        weights.share(0.03, self._vocabulary.label(column))
+        if column.polar:
+            weights.mix(2, self._sorts["yes_no"])
         if column.kind == "number":
-            return not any(self._describe.frames[column.name][1:])
-        symbols = self._lexicon.scan(said)
-        sure = len(symbols) == 1 and symbols[0].kind == "value" and symbols[0].doubt == Doubt.NONE
-        return sure and {name for name, _ in symbols[0].values} == {column.name}
+            weights.mix(0.2, self._numbers([column]))
+            weights.mix(0.1, self._sorts["bounds"])
+        return weights
+
+
+def _carriers(*names: str) -> Weights:
+    weights = Weights()
+    for name in names:
+        weights.share(1, speakable(expand(usual().carriers[name])))
+    return weights
+
+
+def _by_word(phrases: Iterable[str]) -> Weights:
+    """The phrases' words, each by how many of the phrases hold it."""
+    return Weights().share(1, [word for phrase in phrases for word in phrase.split()])

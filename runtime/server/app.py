@@ -22,6 +22,7 @@ from askwise.runtime.server.exchange import EXPIRY, Exchange, Refused
 from askwise.runtime.server.secret import default_secret, default_webhook_secret
 from askwise.runtime.server.sockets import SocketHandler
 from askwise.runtime.server.web import MAX_BODY, json_response
+from askwise.voicexml.platform import Platform
 
 if TYPE_CHECKING:
     from askwise.runtime.model import Model
@@ -66,12 +67,14 @@ def create_app(
     expiry: int = EXPIRY,
     webhook: str | None = None,
     shared: Path | None = None,
+    platform: Platform | None = None,
 ) -> App:
     """A WSGI app that is ready to take calls. Given a model's path, it follows changes to the file.
 
     `secret` defaults to ASKWISE_SECRET, then to a file in this folder; `token` to ASKWISE_TOKEN.
     `speech` may name the recogniser's model. `expiry` is how many seconds a call may last.
     `webhook` is the URL that picks are posted to. `shared` is a folder for one server's workers.
+    `platform` takes the place of the model's `[voicexml]` settings.
     """
     # These come late, so that reading a log needs no compiler.
     from askwise.runtime import Agent, Model
@@ -103,7 +106,7 @@ def create_app(
 
         listener = Listener(agent.language) if speech is True else Listener(agent.language, speech)
         exchange.listen_with(lambda _: listener)
-    _add_routes(app, bool(speech))
+    _add_routes(app, bool(speech), platform)
     if watcher:
         app.checks["model"] = watcher.problem
         app.resources.callback(watcher.close)
@@ -111,9 +114,9 @@ def create_app(
     return app
 
 
-def _add_routes(app: App, speech: bool) -> None:
+def _add_routes(app: App, speech: bool, platform: Platform | None) -> None:
     exchange = app.exchange
-    voice_routes = voice.VoiceRoutes(exchange)
+    voice_routes = voice.VoiceRoutes(exchange, platform)
     app.register_blueprint(voice_routes.blueprint())
     app.register_blueprint(api.blueprint(exchange, voice_routes.document))
     app.register_blueprint(phone.blueprint(speech))

@@ -6,148 +6,115 @@ path prefix with no setting.
 
 from __future__ import annotations
 
-import hashlib
 import logging
+import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
-from urllib.parse import unquote_plus
+from functools import partial
+from urllib.parse import parse_qsl
 
 from flask import Blueprint, Response, abort, request
+from msgspec import structs
 from werkzeug.exceptions import HTTPException
 
-from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
+from askwise.runtime.dialogue.acts import Hypothesis
 from askwise.runtime.server.exchange import Exchange, Refused, Reply
+from askwise.runtime.server.voice_turns import Mode, VoiceTurns
 from askwise.runtime.server.web import read_body, shown_token, uncached
-from askwise.voicexml import documents
-from askwise.voicexml.results import read_nbest
-
-if TYPE_CHECKING:
-    from askwise.runtime.agent import Agent
+from askwise.voicexml.documents import GRAMMAR_TYPE, MEDIA_TYPE
+from askwise.voicexml.platform import Platform
 
 VOICE = "/voice"
-SUBMITTED = {"ticket", "event", "nbest", "subdialog", "restarted"}
+KEYS_ONLY = Hypothesis(keys="")  # tells the agent that the caller can no longer be heard
+# The names under which platforms send the caller's number with their first request, in lower case.
+CALLER_IDS = ("caller", "ani", "callerid", "session.callerid", "session.connection.remote.uri")
 
 logger = logging.getLogger(__name__)
 
 
-class Voice:
-    """Turns an agent's replies into documents."""
-
-    def __init__(self, agent: Agent) -> None:
-        self.grammar = agent.language.grammar()
-        self.grammar_name = f"{hashlib.sha256(self.grammar).hexdigest()[:32]}.grxml"
-        self._operator = agent.model.task.operator
-        self._apology = agent.language.say(SystemAct("bye", note="giving_up"))
-        self._handover = agent.language.say(SystemAct("transfer", note="giving_up"))
-
-    def document(self, reply: Reply, subdialog: bool = False, restarted: bool = False) -> str:
-        turn = reply.turn
-        if turn.act.type == "transfer" and self._operator:
-            return self._transfer(turn.say, self._operator, subdialog)
-        if turn.done:
-            returns = {"outcome": turn.outcome, "row": turn.chosen, "call": reply.call}
-            return documents.ending(turn.say, returns if subdialog else None)
-        options = "&subdialog=1" * subdialog + "&restarted=1" * restarted
-        return documents.question(
-            turn.say,
-            grammar=f"voice/{self.grammar_name}",
-            keys=[key for key, _ in turn.act.keys],
-            submit=f"voice?ticket={reply.ticket}{options}",
-            apology=self._apology,
-            subdialog=subdialog,
-        )
-
-    def failure(self, subdialog: bool, transfer: bool = True) -> str:
-        """The end of a call that the server cannot go on with."""
-        if transfer and self._operator:
-            return self._transfer(self._handover, self._operator, subdialog)
-        returns = {"outcome": "gave_up", "row": None, "call": None}
-        return documents.ending(self._apology, returns if subdialog else None)
-
-    def _transfer(self, say: str, operator: str, subdialog: bool) -> str:
-        return documents.transfer(say, to=operator, apology=self._apology, subdialog=subdialog)
-
-
 class VoiceRoutes:
-    def __init__(self, exchange: Exchange) -> None:
-        self._exchange = exchange
-        self._voices = exchange.per_model(Voice)
+    """`platform` takes the place of the model's own `[voicexml]` settings."""
 
-    @property
-    def voice(self) -> Voice:
-        return self._voices.current
+    def __init__(self, exchange: Exchange, platform: Platform | None = None) -> None:
+        self._exchange = exchange
+        self._turns = exchange.per_model(
+            partial(VoiceTurns, sign=exchange.signature, platform=platform)
+        )
 
     def document(self, reply: Reply) -> str:
         """A reply as VoiceXML, for the JSON routes."""
-        return self.voice.document(reply)
+        return self._turns.current.document(reply, Mode())
+
+    def blueprint(self) -> Blueprint:
+        routes = Blueprint("voice", __name__)
+        routes.add_url_rule(VOICE, view_func=self.turn, methods=["GET", "POST"])
+        routes.add_url_rule(f"{VOICE}/<name>", view_func=self.grammar)
+        return routes
+
+    def grammar(self, name: str) -> Response:
+        """Open to all, since platforms fetch it bare; only a call reveals its name."""
+        grammar = self._turns.current.grammar_named(name)
+        if grammar is None:
+            abort(404, "this server has no such grammar")
+        # After a restock, a call in progress may name the grammar of the model before.
+        keep = "max-age=31536000, immutable" if grammar.name == name else "no-cache"
+        headers = {"Cache-Control": keep, "ETag": f'"{grammar.name}"'}
+        response = Response(grammar.xml, headers=headers, content_type=GRAMMAR_TYPE)
+        if request.if_none_match.contains_weak(grammar.name):  # once `grammarmaxage` has run out
+            response.status_code = 304
+        return response
 
     def turn(self) -> Response:
         if request.method == "HEAD":  # some platforms probe so before their first fetch
             return _answer("")
-        values = _submitted()
-        subdialog = values.get("subdialog", "0").lower() not in ("0", "false", "no")
+        values, turns = _submitted(), self._turns.current
+        mode = Mode.read(values)
         try:
-            return _answer(self._document(values, subdialog))
+            if "ticket" in values:
+                return _answer(self._next_document(turns, values, mode))
+            return _answer(self._first_document(turns, values, mode))
         except Refused as refusal:
             # Only a stranger's first fetch gets an error status: no caller is listening to it yet.
             stranger = refusal.status == 401 and "ticket" not in values
             logger.warning("A voice call was ended: %s", refusal)
-            document = self.voice.failure(subdialog, transfer=refusal.status != 401)
+            document = turns.failure(mode, transfer=refusal.status != 401)
             return _answer(document, 401 if stranger else 200)
         except Exception:
             logger.exception("A voice call was ended by a fault")
-            return _answer(self.voice.failure(subdialog))
+            return _answer(turns.failure(mode))
 
-    def blueprint(self) -> Blueprint:
-        routes = Blueprint("voice", __name__)
+    def _first_document(self, turns: VoiceTurns, values: dict[str, str], mode: Mode) -> str:
+        if "nbest" in values:  # to greet again would be to greet for ever
+            raise Refused(400, "a turn came without its ticket; does a proxy drop the query?")
+        token = shown_token() or values.get("token")
+        given = [values[name] for name in CALLER_IDS if name in values]
+        if turns.platform.caller_id and not given:
+            self._exchange.authorize(token)
+            return turns.caller_id(mode, token or "")
+        # A + that the platform did not escape arrives as a space.
+        caller = re.sub(r"(^|:) (?=[0-9])", r"\1+", next(filter(None, given), ""))
+        return turns.document(self._exchange.start(token=token, caller=caller), mode)
 
-        @routes.route(VOICE, methods=["GET", "POST"])
-        def turn() -> Response:
-            return self.turn()
-
-        @routes.get(f"{VOICE}/<name>")
-        def grammar(name: str) -> Response:
-            """Open to all, since platforms fetch it bare; only a call reveals its name."""
-            voice = self.voice
-            if name != voice.grammar_name:
-                abort(404, "this server's model has no such grammar")
-            headers = {"Cache-Control": "max-age=31536000, immutable", "ETag": f'"{name}"'}
-            response = Response(voice.grammar, headers=headers, content_type=documents.GRAMMAR_TYPE)
-            if request.if_none_match.contains_weak(name):  # once `grammarmaxage` has run out
-                response.status_code = 304
-            return response
-
-        return routes
-
-    def _document(self, values: dict[str, str], subdialog: bool) -> str:
-        exchange, write = self._exchange, self.voice.document
-        ticket, event = values.get("ticket"), values.get("event", "")
-        if ticket is None:
-            if "nbest" in values:  # to greet again would be to greet for ever
-                raise Refused(400, "a turn came without its ticket; does a proxy drop the query?")
-            return write(exchange.start(token=shown_token()), subdialog)
+    def _next_document(self, turns: VoiceTurns, values: dict[str, str], mode: Mode) -> str:
+        ticket, event = values["ticket"], values.get("event", "")
         if event.startswith("connection.disconnect"):
             with suppress(Refused):
-                exchange.hang_up(ticket)
-            return documents.hung_up(subdialog)
+                self._exchange.hang_up(ticket)
+            return turns.documents.hung_up(mode.subdialog)
+        hypotheses = turns.hypotheses(values.get("nbest", ""), event)
         if event.startswith("error"):
             logger.warning("The voice browser reported %.100r", event)
-        restarted = "restarted" in values
+            if not hypotheses and not mode.keypad:  # it failed before it could listen
+                mode, hypotheses = structs.replace(mode, keypad=True), [KEYS_ONLY]
         try:
-            return write(self._reply(ticket, values.get("nbest", ""), event), subdialog, restarted)
+            return turns.document(self._reply(ticket, hypotheses), mode)
         except Refused:
-            if restarted:  # replicas with different secrets would restart the call for ever
+            if mode.restarted:  # replicas with different secrets would restart the call for ever
                 raise
-        return write(exchange.start("interrupted", shown_token()), subdialog, True)
+        reply = self._exchange.start("interrupted", shown_token())
+        return turns.document(reply, Mode(subdialog=mode.subdialog, restarted=True))
 
-    def _reply(self, ticket: str, nbest: str, event: str) -> Reply:
+    def _reply(self, ticket: str, hypotheses: list[Hypothesis]) -> Reply:
         """Answer what was heard. A result that cannot be used counts as not understood."""
-        hypotheses = [
-            Hypothesis(None, heard.tags, heard.keys, heard.text, heard.confidence)
-            for heard in read_nbest(nbest)
-        ]
-        if not hypotheses and event in ("nomatch", "maxspeechtimeout"):  # speech, and no silence
-            hypotheses = [Hypothesis((), text=f"({event})", confidence=0)]
         try:
             return self._exchange.reply(ticket, hypotheses)
         except Refused:
@@ -160,11 +127,9 @@ def _submitted() -> dict[str, str]:
         body = read_body()
     except HTTPException:  # too large, or cut short
         body = b""
-    fields = f"{body.decode(errors='replace')}&{request.query_string.decode(errors='replace')}"
-    fields = fields.replace("%09", "\t").replace("%0A", "\n")  # most of the escapes, at C's speed
-    pairs = [field.partition("=") for field in fields.split("&")]
-    return {name: unquote_plus(value) for name, _, value in pairs if name in SUBMITTED}
+    fields = (body + b"&" + request.query_string).decode(errors="replace")
+    return {name.lower(): value for name, value in parse_qsl(fields, keep_blank_values=True)}
 
 
 def _answer(document: str, status: int = 200) -> Response:
-    return uncached(document, f"{documents.MEDIA_TYPE}; charset=utf-8", status)
+    return uncached(document, f"{MEDIA_TYPE}; charset=utf-8", status)

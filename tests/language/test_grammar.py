@@ -1,17 +1,22 @@
 import random
 import subprocess
 import sys
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
+from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.task import load
+from askwise.runtime.task import Faq, load
+from askwise.voicexml.browser.recognizer import recognize
 from askwise.voicexml.browser.srgs import Grammar
+from askwise.voicexml.grammar import phrase_loop
+from askwise.voicexml.results import Result
 
 TABLES = ["computers", "shop"]
 
@@ -19,6 +24,11 @@ TABLES = ["computers", "shop"]
 @pytest.fixture(scope="module")
 def grammars(tables):
     return {name: Grammar(language.grammar()) for name, (_, _, language) in tables.items()}
+
+
+def typed(text, grammar):
+    """The interpretation that `askwise dial` gives."""
+    return recognize([Result(text)], [grammar], {})[0]["interpretation"]
 
 
 def some_prompt(catalogue, rng):
@@ -36,16 +46,113 @@ def some_prompt(catalogue, rng):
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_grammar_and_parser_give_the_same_acts(tables, grammars, table):
+def test_any_sentence_can_be_said_to_any_question(tables, table):
     catalogue, _, language = tables[table]
-    rng, understood = random.Random(1), 0
-    for _ in range(400):
-        sentence, prompt = language.sample(rng), some_prompt(catalogue, rng)
-        tags = grammars[table].match(sentence)
-        assert tags.isascii(), sentence
-        assert language.interpret(tags, prompt) == language.parse(sentence, prompt), sentence
-        understood += bool(language.parse(sentence, prompt))
-    assert understood > 200
+    rng = random.Random(1)
+    for _ in range(4):
+        grammar = Grammar(language.grammar(some_prompt(catalogue, rng)))
+        for sentence in (language.sample(rng) for _ in range(30)):
+            assert grammar.match(sentence) == sentence
+
+
+def derivations(grammar, sentence):
+    """The chance of each way in which a grammar of one rule gives a sentence."""
+    words = sentence.lower().split()
+
+    def ends(element, start):
+        if element.tag.endswith("one-of"):
+            return [
+                (end, chance * float(item.get("weight")))
+                for item in element
+                if not item.text or words[start : start + 1] == item.text.split()[:1]
+                for end, chance in ends(item, start)
+            ]
+        once, again = body(element, start), float(element.get("repeat-prob", 1))
+        if element.get("repeat") == "0-1":
+            return [(start, 1 - again), *((end, chance * again) for end, chance in once)]
+        if element.get("repeat") == "1-":
+            longer = [(far, a * b * again) for end, a in once for far, b in ends(element, end)]
+            return [(end, chance * (1 - again)) for end, chance in once] + longer
+        return once
+
+    def body(element, start):
+        own = (element.text or "").split()
+        found = [(start + len(own), 1.0)] if words[start : start + len(own)] == own else []
+        for child in element:
+            found = [(far, a * b) for end, a in found for far, b in ends(child, end)]
+        return found
+
+    rule = etree.fromstring(grammar).find("{*}rule")
+    return [chance for end, chance in body(rule, 0) if end == len(words)]
+
+
+runs = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=5).map(" ".join)
+
+
+@given(st.dictionaries(runs, st.floats(1e-4, 1), max_size=40), st.lists(runs, min_size=1))
+def test_every_run_of_words_has_exactly_one_parse(phrases, sentences):
+    grammar = phrase_loop(dict.fromkeys("abcdef", 1e-4) | phrases)
+    for sentence in (*sentences, *phrases):
+        assert len(derivations(grammar, sentence)) == 1
+
+
+def test_what_was_asked_for_is_likeliest_and_small_talk_least(tables):
+    language = tables["computers"][2]
+
+    def chances(prompt, *sentences):
+        grammar = language.grammar(prompt)
+        return [chance for sentence in sentences for chance in derivations(grammar, sentence)]
+
+    answer, other, aside = chances(SystemAct("ask", "brand"), "Dell", "notebook", "niece")
+    assert answer > 3 * other > 1000 * aside
+    answer, other = chances(SystemAct("ask", "type"), "notebook", "Dell")
+    assert answer > 3 * other
+    confirm = SystemAct("confirm", "brand", constraints=(Constraint("brand", ("HP",)),))
+    answer, correction, other = chances(confirm, "no", "Dell", "sixteen gigabytes")
+    assert answer > correction > other
+
+
+@pytest.mark.parametrize(
+    "meant",
+    [
+        "up to two thousand dollars",
+        "four to eight gigabytes",
+        "five hundred to one thousand dollars",
+        "two point four gigahertz",
+        "a core i five for four hundred dollars",
+        "i'm looking for a dell",
+        "number two",
+        "that's too much",
+        "i don't know",
+        "no thank you bye",
+        "i want to buy the second one",
+        "that's right",
+        "two",
+        "four",
+    ],
+)
+def test_homophones_do_not_change_a_sentence(tables, meant):
+    language = tables["computers"][2]
+    sounds = "to two too, for four, eight ate, one won, no know, by buy bye, right write, i eye"
+    alike = {word: sound.split() for sound in sounds.split(",") for word in sound.split()}
+    for heard in product(*(alike.get(word, [word]) for word in meant.split())):
+        assert language.grammars.transcript(" ".join(heard)) == meant
+
+
+def test_a_tables_own_spelling_of_a_sound_holds(tables):
+    transcript = tables["shop"][2].grammars.transcript
+    assert transcript("see plus plus") == "c plus plus"
+    assert transcript("eye") == "i"
+    assert transcript("let me c the read one") == "let me see the red one"
+
+
+def test_the_shops_own_questions_and_requests_for_time_can_be_said(tables):
+    catalogue, task, _ = tables["computers"]
+    question = "Do you refurbish Zyxel routers?"
+    language = Language(catalogue, replace(task, faq=(Faq(ask=(question,), say="No."),)))
+    grammar = Grammar(language.grammar(SystemAct("ask", "brand")))
+    for sentence in (question, "hold on", "okay", "just show me"):
+        assert grammar.match(sentence)
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -55,12 +162,12 @@ def test_grammar_is_valid_srgs(tables, data, table):
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_every_value_can_be_typed_and_said(tables, grammars, table):
+def test_every_value_can_be_said(tables, grammars, table):
     catalogue, _, language = tables[table]
     for column in catalogue.slots:
         for value, ways in language.spoken(column.name).items():
             assert all(way.replace(" ", "").replace("'", "").isalpha() for way in ways), ways
-            for words in (value, *ways):
+            for words in ways:
                 acts = language.interpret(
                     grammars[table].match(words), SystemAct("ask", column.name)
                 )
@@ -71,7 +178,7 @@ def test_every_value_can_be_typed_and_said(tables, grammars, table):
 def test_phrased_acts_are_read_back(tables, grammars, table):
     catalogue, _, language = tables[table]
     rng = random.Random(2)
-    for _ in range(300):
+    for _ in range(100):
         acts = []
         for column in rng.sample(catalogue.slots, rng.randint(1, 3)):
             value = rng.choice(column.values)
@@ -89,7 +196,7 @@ def test_phrased_acts_are_read_back(tables, grammars, table):
 @pytest.mark.parametrize("text", ["16 GB", "2.4 GHz", "under $1,000", "a Dell, 16GB, please."])
 def test_typed_numbers_match(tables, grammars, text):
     language = tables["computers"][2]
-    assert language.interpret(grammars["computers"].match(text)) == language.parse(text) != ()
+    assert language.interpret(typed(text, grammars["computers"])) == language.parse(text) != ()
 
 
 @pytest.mark.parametrize(

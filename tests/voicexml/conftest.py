@@ -1,3 +1,4 @@
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 import pytest
@@ -22,6 +23,7 @@ def validate(data):
         for name in ("vxml", "grammar")
     }
 
+    @lru_cache(64)  # the same few long grammars come again and again
     def validate(xml):
         root = etree.fromstring(xml.encode() if isinstance(xml, str) else xml)
         schemas[etree.QName(root).localname].assertValid(root)

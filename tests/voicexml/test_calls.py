@@ -15,7 +15,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from askwise.runtime.calllog.reader import read_calls
 from askwise.runtime.server import create_app
 from askwise.voicexml.browser import web
-from askwise.voicexml.results import Heard
+from askwise.voicexml.results import Result
 
 ASKWISE = [sys.executable, "-c", "from askwise.cli import main; main()"]
 OPERATOR = "sip:desk@pbx.test"
@@ -122,7 +122,7 @@ def test_random_callers_reach_an_end(dial, app, shop, seed, operator):
     def caller():
         for _ in range(100):
             nbest = [
-                Heard(language.sample(rng), confidence=round(rng.random(), 2))
+                Result(language.sample(rng), confidence=round(rng.random(), 2))
                 for _ in range(rng.randint(1, 3))
             ]
             others = ["", "xyzzy", "yes", "no", "any", "more", f"/press {rng.randint(1, 7)}"]
@@ -189,7 +189,17 @@ def test_turns_are_never_cached_and_the_grammar_always_is(app, shop):
     assert fetched.cache_control.immutable
     again = client.get(grammar, headers={"If-None-Match": fetched.headers["ETag"]})
     assert (again.status_code, again.data) == (304, b"")
-    assert shop.test_client().get(grammar).status_code == 404
+    assert client.get(grammar.replace("open-", "open-0")).status_code == 404
+
+
+def test_a_grammar_of_the_model_before_a_restock_is_still_served(app, shop):
+    def grammar_url(server):
+        document = server.test_client().get("/voice").text
+        return "/" + re.search(r'<grammar src="([^"]+)"', document)[1]
+
+    stale = shop.test_client().get(grammar_url(app))
+    assert stale.data == shop.test_client().get(grammar_url(shop)).data
+    assert stale.cache_control.no_cache
 
 
 def test_nuance_is_told_to_skip_words_that_it_cannot_pronounce(agent, validate):
@@ -212,15 +222,18 @@ def test_a_token_is_needed_to_start_and_is_not_passed_on(dial, model, validate):
         assert validate(response.data).find(".//{*}field") is None
     call = dial(app, "dell", "goodbye", url="http://ivr.test/voice?token=sesame")
     assert call.ending.how == "exit"
-    assert ["sesame" in url for url, _ in call.requests] == [True, False, False, False]
+    assert [url for url, _ in call.requests if "sesame" in url] == [call.requests[0][0]]
 
 
 def test_a_lost_call_starts_again_once_and_then_ends(dial, app, model, agent):
     stranger = serve(model, secret="another secret, as on a replica set up wrongly")
-    replicas = iter([app, app, stranger, app])
+    replicas = iter([app, stranger, app])
+    last = [app]
 
     def balancer(url, form, media_type):
-        client = next(replicas).test_client()
+        if "voicexml" in media_type:
+            last[0] = next(replicas)
+        client = last[0].test_client()
         return url, client.open(url, method="POST" if form else "GET", data=form).data
 
     call = dial(balancer, *["dell"] * 5)

@@ -1,18 +1,21 @@
 """The documents and the browser together, with no server between them."""
 
+from urllib.parse import parse_qs
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from askwise.voicexml import documents
+from askwise.voicexml.documents import Documents, Listening
+from askwise.voicexml.platform import Platform
+from askwise.voicexml.results import Result, read_nbest
 
 GRAMMAR = b"""<grammar xmlns="http://www.w3.org/2001/06/grammar" version="1.0" xml:lang="en-US"
   root="r" tag-format="semantics/1.0"><rule id="r"><one-of>
   <item>one thousand two hundred thirty four dollars<tag>out="N"</tag></item>
   <item>dell<tag>out="D"</tag></item><item>hp<tag>out="H"</tag></item></one-of></rule></grammar>"""
-QUESTION = documents.question(
-    "Which?", grammar="g", keys="12", submit="next?a=1&b=2", apology="Sorry.", subdialog=False
-)
+documents = Documents(Platform(), apology="Sorry.")
+QUESTION = documents.question("Which?", Listening("g", keys="12"), submit="next?a=1&b=2")
 
 
 def site(**pages):
@@ -56,6 +59,14 @@ def test_a_question_submits_whatever_happens(dial, line, submitted):
     assert call.prompts == (["Which?"] if line == "/hangup" else ["Which?", "Bye."])
 
 
+def test_a_phone_number_is_keyed_as_one_result(dial):
+    question = documents.question("Number?", Listening("g", digits=True), submit="next")
+    call = dial(site(voice=question, g="", next=documents.ending("Bye.")), "/press 5550100#")
+    assert read_nbest(parse_qs(call.requests[-1][1].decode())["nbest"][0]).results == [
+        Result(keys="5550100")
+    ]
+
+
 def test_a_failed_submission_is_tried_again_with_what_was_heard(dial):
     up, down = site(voice=QUESTION, g="", next=documents.ending("Bye.")), site()
     servers = iter([up, up, down, down, up])
@@ -83,7 +94,7 @@ def test_any_text_stays_text(dial, text):
 @pytest.mark.parametrize("subdialog", [False, True])
 def test_a_transfer_speaks_first(dial, subdialog):
     to = "sip:desk@pbx.test?a=1&b=2"
-    call = dial(site(voice=documents.transfer("Hold.", to=to, apology="No.", subdialog=subdialog)))
+    call = dial(site(voice=documents.transfer("Hold.", to, subdialog)))
     assert (call.prompts, call.ending.how, call.ending.to) == (["Hold."], "transfer", to)
 
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import cast
 
 from askwise.runtime.calllog.reader import is_log, read_calls
-from askwise.runtime.calllog.records import Act, LoggedCall
+from askwise.runtime.calllog.records import LoggedCall
 from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.dialogue.views import ActView
 from askwise.trainer.corpus import dstc, sgd
 from askwise.trainer.corpus.dialogues import (
     CallerType,
@@ -73,7 +74,7 @@ def from_log(call: LoggedCall) -> Dialogue:
     return Dialogue(id=call.call, corpus="askwise", labelled=False, turns=tuple(turns))
 
 
-def prompts(act: Act) -> Iterator[Prompt]:
+def prompts(act: ActView) -> Iterator[Prompt]:
     yield from (Prompt("echo", *pair) for pair in act.echo.items())
     pairs = [
         *((act.slot, value) for value in act.values),

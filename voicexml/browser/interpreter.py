@@ -9,9 +9,9 @@ from urllib.parse import urlencode, urljoin, urlsplit
 from askwise.voicexml.browser import web
 from askwise.voicexml.browser.engines import Element, name_of
 from askwise.voicexml.browser.page import Event, Page, children, properties, scopes
-from askwise.voicexml.browser.recognizer import recognize
+from askwise.voicexml.browser.recognizer import TRANSCRIPTION, recognize
 from askwise.voicexml.browser.srgs import Grammar
-from askwise.voicexml.results import Heard
+from askwise.voicexml.results import Result
 
 MAX_STEPS = 100  # form items and events in a row with no word from the caller
 
@@ -19,7 +19,7 @@ MAX_STEPS = 100  # form items and events in a row with no word from the caller
 class Caller(Protocol):
     def hear(self, prompt: str) -> None: ...
 
-    def answer(self) -> list[Heard] | None:
+    def answer(self) -> list[Result] | None:
         """What to have recognised: nothing for silence, and None to hang up."""
 
     def notice(self, event: str) -> None:
@@ -149,6 +149,8 @@ class Browser:
         if "src" not in element.attrib:
             return Grammar(element)
         url = urljoin(page.url, element.get("src", ""))
+        if url.startswith("builtin:"):
+            return Grammar(TRANSCRIPTION)
         if url not in self._grammars:
             self._grammars[url] = Grammar(self._get(url, None, "application/srgs+xml")[1])
         return self._grammars[url]

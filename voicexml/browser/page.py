@@ -12,7 +12,7 @@ _SCOPE = "catch property"
 _ITEM = f"{_SCOPE} filled prompt value"
 # For each element that the browser runs: the elements and the attributes that it may have.
 COVERED = {
-    "vxml": (f"{_SCOPE} form meta script var", "version lang schemaLocation"),
+    "vxml": (f"{_SCOPE} form meta script var", "version lang schemaLocation application"),
     "form": (f"{_SCOPE} block field script subdialog transfer var", "id"),
     "block": (_ACTIONS, "name"),
     "field": (f"{_ITEM} grammar", "name"),

@@ -9,14 +9,17 @@ from num2words import num2words
 
 from askwise.voicexml.browser.page import Event
 from askwise.voicexml.browser.srgs import Grammar, split_words
-from askwise.voicexml.results import Heard
+from askwise.voicexml.results import Result
 
+# Stands in for a platform's own grammar, whatever its name: it takes any words.
+TRANSCRIPTION = b"""<grammar xmlns="http://www.w3.org/2001/06/grammar" root="any">
+<rule id="any"><ruleref special="GARBAGE"/></rule></grammar>"""
 CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds"}
 NUMERAL = re.compile(r"([$€£]?)([0-9]{1,12}(?:,[0-9]{3}){0,3}(?:\.[0-9]{1,9})?)")
 
 
 def recognize(
-    typed: Sequence[Heard], grammars: Sequence[Grammar], properties: Mapping[str, str]
+    typed: Sequence[Result], grammars: Sequence[Grammar], properties: Mapping[str, str]
 ) -> list[dict[str, Any]]:
     """The entries that a grammar accepts, best first. Raises `noinput` or `nomatch` if none."""
     results = []
@@ -40,7 +43,7 @@ def recognize(
     return results[: int(properties.get("maxnbest", 1))]
 
 
-def _mode(heard: Heard) -> str:
+def _mode(heard: Result) -> str:
     return "dtmf" if heard.keys else "voice"
 
 
