@@ -58,6 +58,8 @@ def unsellable(table: Table) -> list[Exclusion]:
 def tells_availability(name: str, cells: Cells) -> bool:
     """Whether a column is about stock or status, which is no concern of a caller's."""
     meaning = meaning_of(name)
+    if meaning.is_only("ambiguous") and not any(map(_statuses().kinds, cells.texts[:100])):
+        return False
     if meaning.has("backorder", "gone", "unreleased") or _is_status(meaning, cells):
         return True
     if meaning.has("status") and not meaning.has(*PUBLIC):
@@ -153,10 +155,10 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
 
 def _records_a_sale(meaning: Meaning, cells: Cells) -> bool:
     """Whether it is like "Date sold" or "Sold to", which only rows that have gone have."""
-    if not meaning.has("gone") or not meaning.is_only("gone", "when", "price", "person"):
+    if not meaning.has("gone") or not meaning.is_only("gone", "when", "price"):
         return False
     counts = contents.are_amounts(cells.texts) and not meaning.has("price", "when")
-    return not counts and not cells.filled.all() and not meaning.has("person")
+    return not counts and not cells.filled.all()
 
 
 def _count_columns(table: Table) -> list[str]:

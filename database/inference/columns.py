@@ -206,7 +206,9 @@ def _is_text(column: Column) -> bool:
     patterns = (contents.LINK, contents.EMAIL, contents.PHONE, contents.DATE)
     if not values or any(contents.share(pattern.search, values) >= 0.5 for pattern in patterns):
         return True
-    if meaning_of(column.name).is_only("description") or "description" in column.label:
+    if meaning_of(column.name).is_only("description") or column.label.endswith(
+        ("description", "address")
+    ):
         return True
     if meaning_of(column.name).ends_in(*_NOT_NUMBERS, "note"):
         return len(values) > max(filled / 3, 6) or len(values) == filled

@@ -18,9 +18,10 @@ DATE = re.compile(
     r"^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
     r"|\d\d?[- ][A-Z][a-z]{2,8}[- ](\d\d){1,2}|[A-Z][a-z]{2,8} \d\d?, \d{4})([ T].*)?$"
 )
-_CODE = re.compile(r"(?=\S*\d)[\w#*/-]{4,}")
+_CODE = re.compile(r"(?=\S*\d)[\w#*!@/-]{4,}")
 _YEAR = re.compile(r"(1[89]|20)\d\d")
 _INITIALLED = re.compile(r"[A-Z]\. ?[A-Z][a-z]+|[A-Z][a-z]+,? [A-Z]\.")
+_NAME = re.compile(r"([A-Z][^\W\d_A-Z][^\s\d]* ?){2}")
 _TAG = re.compile(r"\w[:_=]\w")
 
 
@@ -77,6 +78,15 @@ def are_people(texts: Sequence[str]) -> bool:
     return share(is_person, texts) >= 0.3
 
 
+def are_full_names(texts: Sequence[str]) -> bool:
+    """Whether they have the shape of a given name and a surname, whatever the language."""
+    return share(lambda text: len(text.split()) == 2 and _NAME.fullmatch(text), texts) > 0.7
+
+
+def are_firms(texts: Sequence[str]) -> bool:
+    return share(lambda text: not _private("firms").isdisjoint(plain_words(text)[1:]), texts) >= 0.3
+
+
 def are_personal_emails(texts: Sequence[str]) -> bool:
     return share(lambda text: text.lower().split("@")[0] in _private("mailboxes"), texts) < 0.8
 
@@ -106,6 +116,9 @@ def are_machine_tags(texts: Sequence[str]) -> bool:
 def hold_asides(texts: Sequence[str]) -> bool:
     """Whether any says in so many words that it is not for customers."""
     joined = "\n".join(texts).lower().replace("\u2019", "'")
+    locks = [lock for lock in _private("locks") if lock in joined]
+    if locks and re.search(rf"\b({'|'.join(locks)})\W{{1,3}}(is )?\d{{4}}", joined):
+        return True
     return any(aside in joined for aside in _private("asides"))
 
 

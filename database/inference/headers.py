@@ -9,9 +9,10 @@ from askwise.database.units import symbol
 
 # The kinds of header that name something which customers ask about.
 PUBLIC = (
-    "name", "thing", "description", "sort", "place", "landmark", "size", "capacity", "minimum",
+    "name", "thing", "description", "sort", "place", "location", "landmark",
+    "size", "capacity", "minimum",
     "maximum",
-    "brand", "taste", "credit", "when", "schedule", "rating", "amenity", "measure",
+    "brand", "taste", "credit", "when", "schedule", "rating", "amenity", "measure", "designation",
 )  # fmt: skip
 
 
@@ -33,6 +34,9 @@ class Meaning(NamedTuple):
                 break
         return False
 
+    def without(self, kind: str) -> "Meaning":
+        return Meaning(tuple(frozenset() if kind in term else term for term in self.terms))
+
     def is_only(self, *kinds: str) -> bool:
         """Whether it has terms of these kinds, and no others that matter."""
         allowed = (*kinds, "filler")
@@ -45,7 +49,9 @@ def meaning_of(header: str) -> Meaning:
     words = ["number" if word == "no" else word for word in words]
     pieces = [piece for word in words for piece in _known_pieces(word)]
     pieces = [piece for piece in pieces if piece in _phrases() or not symbol(piece)]  # no units
-    return Meaning(tuple(_phrases().read(pieces)))
+    terms = _phrases().read(pieces)
+    turn = next((place for place, term in enumerate(terms) if "of" in term), 0)
+    return Meaning((*terms[turn:], *terms[:turn]))
 
 
 def _known_pieces(word: str) -> tuple[str, ...]:

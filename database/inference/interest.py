@@ -17,6 +17,7 @@ _BY_MEANING = {
     "size": 0.7,
     "brand": 0.65,
     "taste": 0.6,
+    "location": 0.55,
     "credit": 0.5,
     "thing": 0.4,
     "name": 0.3,
@@ -29,6 +30,7 @@ _BY_MEANING = {
 }
 _PRICE = 0.7
 _MINIMUM = 0.4
+_STARTING_TIME = 0.55
 _TIME_OF_DAY = 0.35
 _FLAG = 0.35
 _UNKNOWN_WORDS = 0.5
@@ -55,13 +57,15 @@ def _by_header(column: Column, meaning: Meaning) -> float:
     if column.polar:
         return _FLAG
     if column.unit == CLOCK:
-        return _TIME_OF_DAY
+        return _STARTING_TIME if meaning.has("when") else _TIME_OF_DAY
     if column.unit == DATE:  # only some callers have a return or an end in mind
         return _BY_MEANING["schedule" if meaning.has("schedule") else "when"]
     if column.kind == "number":
         return _of_numbers(column, meaning)
     if meaning.has("price", "either_cost"):  # "cheap", "moderate"
         return _PRICE
+    if meaning.is_only("location"):
+        return _BY_MEANING["place"]
     return _by_meaning(meaning) or _UNKNOWN_WORDS
 
 

@@ -45,10 +45,10 @@ def screen(table: Table, title: str) -> Screening:
             screening.withheld[name] = reason
         elif _identifies(meaning, cells):
             screening.identifiers.append(name)
-        elif meaning.has(*_CONTACTS) and not contents.are_flags(cells.texts):
+        elif _is_contact(meaning, cells):
             if not _is_venues_own(name, table, title):
                 screening.withheld[name] = "a contact that may be a person's"
-        elif reason := _looks_private(meaning, cells, name == naming):
+        elif reason := _looks_private(name, cells, name == naming):
             screening.withheld[name] = reason
     return screening
 
@@ -60,6 +60,10 @@ def _declared_private(name: str, cells: Cells) -> str | None:
         return "empty"
     if re.fullmatch(r"column \d+", name):
         return "it has no header"
+    if _has_everyday_sense(meaning, cells):
+        meaning = meaning.without("ambiguous")
+    if meaning.has("credit") and meaning.has("fee", "either_cost"):
+        return _REASONS["cost"]
     for kind, reason in _REASONS.items():
         if meaning.has(kind):
             return reason
@@ -70,6 +74,13 @@ def _declared_private(name: str, cells: Cells) -> str | None:
     if tells_availability(name, cells):
         return "stock and status"
     return None
+
+
+def _has_everyday_sense(meaning: Meaning, cells: Cells) -> bool:
+    """Whether a doubtful word qualifies another, as in "Driver airbag" but not "Driver name"."""
+    telling = ("ambiguous", "name", "location", "code", "identifier", "when", "rating", *_CONTACTS)
+    qualifies = not meaning.ends_in(*telling) and not is_sum(meaning, cells)
+    return qualifies or contents.are_flags(cells.texts)
 
 
 def _describes_the_row(meaning: Meaning, cells: Cells) -> bool:
@@ -84,6 +95,8 @@ def _describes_the_row(meaning: Meaning, cells: Cells) -> bool:
 def _identifies(meaning: Meaning, cells: Cells) -> bool:
     if contents.are_flags(cells.texts) and len(cells.codes) > 2:
         return False
+    if meaning.ends_in("ambiguous") and len(cells.texts) <= len(cells.codes) / 2:
+        return False
     if meaning.ends_in("identifier") and not meaning.has("rating", "measure", "when", "taste"):
         return contents.share(contents.DATE.match, cells.texts) < 0.5
     if len(cells.texts) < 0.9 * len(cells.codes):
@@ -94,6 +107,12 @@ def _identifies(meaning: Meaning, cells: Cells) -> bool:
     counts_up = len(numbers) > 1 and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
     unnamed = not meaning.terms or meaning.is_only("filler")
     return counts_up and (unnamed or (len(numbers) > 8 and not any(meaning.terms)))
+
+
+def _is_contact(meaning: Meaning, cells: Cells) -> bool:
+    """A "Phone size" is none, and nor is a "Street view" of yes and no."""
+    other = meaning.ends_in("size", "measure", "taste", "brand", "sort", "amenity")
+    return meaning.has(*_CONTACTS) and not other and not contents.are_flags(cells.texts)
 
 
 def _is_venues_own(name: str, table: Table, title: str) -> bool:
@@ -111,7 +130,9 @@ def _is_venues_own(name: str, table: Table, title: str) -> bool:
     goods = any(other.has("goods") for other in others) and not homes
     if meaning.has("address"):
         return homes or not (_follows_a_person(name, table) or (goods and not venues))
-    if _follows_a_person(name, table) or not meaning.is_only(*_CONTACTS, "place", "thing"):
+    if _follows_a_person(name, table) or not meaning.is_only(
+        *_CONTACTS, "place", "location", "thing"
+    ):
         return False
     people = [other for other in others if other.has("person", "supplier")]
     reached_otherwise = any(person.has("phone", "personal_contact") for person in people)
@@ -145,9 +166,9 @@ def _naming_column(table: Table) -> str | None:
     return next(iter(things or headed or worded), None)
 
 
-def _looks_private(meaning: Meaning, cells: Cells, naming: bool) -> str | None:
+def _looks_private(name: str, cells: Cells, naming: bool) -> str | None:
     """The reason to withhold a column that its cells give."""
-    texts = cells.texts
+    meaning, texts = meaning_of(name), cells.texts
     known = meaning.ends_in(*PUBLIC) or meaning.is_only(*PUBLIC, "venue", "tariff", "extra")
     limit = 0.3 if known or naming else 0.0
     if contents.share(contents.LINK.search, texts) > 0.5:
@@ -164,11 +185,23 @@ def _looks_private(meaning: Meaning, cells: Cells, naming: bool) -> str | None:
         return "its cells hold notes for staff"
     if meaning.has("code"):
         return "a code"
-    if meaning.has("name") and not meaning.has(*PUBLIC[1:], "venue") and contents.are_people(texts):
-        return _PERSON
+    if _holds_people(name, texts):
+        return "its cells look like people's names"
+    if meaning.ends_in("amenity", "location") and contents.are_codes(texts):
+        return "its cells look like codes"
     if contents.share(contents.DATE.match, texts) > 0.5:
         return None if _is_public_date(meaning) else _RECORD
     return None if known else _unknown_and_private(texts, int(cells.filled.sum()))
+
+
+def _holds_people(name: str, texts: Sequence[str]) -> bool:
+    meaning = meaning_of(name)
+    if meaning.has("capacity", "tariff") and contents.are_full_names(texts):  # "Guest", "Student"
+        return True
+    if meaning.has(*PUBLIC[1:], "venue") and not meaning.is_only("capacity", "counted"):
+        return False
+    doer = re.search(r"(er|or|ist|ant|ee)s?$", name.lower())
+    return contents.are_people(texts) or bool(doer and contents.are_full_names(texts))
 
 
 def _is_public_date(meaning: Meaning) -> bool:
@@ -177,8 +210,8 @@ def _is_public_date(meaning: Meaning) -> bool:
 
 
 def _unknown_and_private(texts: Sequence[str], filled: int) -> str | None:
-    if contents.are_people(texts):
-        return "its cells look like people's names"
+    if contents.are_firms(texts):
+        return "its cells look like suppliers"
     if contents.are_codes(texts) or contents.are_machine_tags(texts):
         return "its cells look like codes"
     if contents.are_remarks(texts, filled):

@@ -16,7 +16,13 @@ MAX_SLOTS = 32
 DEFAULT_SLOTS = 8
 _SAMPLE = 20_000  # rows enough to judge a column by
 _CODE = re.compile(r"\S*\d.*|.*(@|://).*")
-_KINDS = ("sort", "place", "size", "taste")  # headers over kinds, however many there are
+_KINDS = (
+    "sort",
+    "place",
+    "location",
+    "size",
+    "taste",
+)  # headers over kinds, however many there are
 _WORTH = 0.2  # below this, a question is put only if there are hardly any others
 
 
@@ -87,6 +93,8 @@ def _rank_as_name(column: Column, noun: str) -> int | None:
         return 4 if distinct > 0.5 and contents.mean_words(values) > 2 else None
     if is_identifier(column.name) or meaning.ends_in("description", "note", "amenity"):
         return None
+    if meaning.has("landmark", "place") and meaning.has("name") and distinct < 0.5:
+        return None
     if meaning.ends_in("name") and len(values) > min(12, len(column.codes) / 4):
         return 0 if distinct > 0.5 or meaning.is_only("name", "thing") else 2
     if (meaning.is_only("thing") or column.label.lower() in (noun, "item")) and distinct > 0.4:
@@ -108,7 +116,8 @@ def _choose_slots(columns: Sequence[Column], price: str | None) -> list[str]:
     worth = {c.name: _worth(c, answers[c.name]) for c in columns}
     chosen: list[Column] = []
     for column in sorted(columns, key=lambda c: -round(worth[c.name], 2)):
-        if len(chosen) == DEFAULT_SLOTS or (len(chosen) >= 3 and worth[column.name] < _WORTH):
+        enough = len(chosen) >= (3 if worth[column.name] else 1)
+        if len(chosen) == DEFAULT_SLOTS or (enough and worth[column.name] < _WORTH):
             break
         budgets = {other: price in (column.name, other.name) for other in chosen}
         if not any(_redundant(column, c, answers, step, budgets[c]) for c in chosen):

@@ -32,6 +32,7 @@ def test_a_header_that_names_the_businesss_own_is_withheld(kayaks, header, cells
         (PEOPLE, "names"),
         (["J. Moss", "K. Vale", "J. Moss", "R. Quill"], "names"),
         ([4471, 9923, 1212, 8036], "codes"),
+        (["Keel Supplies", "Bow & Sons", "Keel Supplies", "Aft Ltd"], "suppliers"),
         (["A7-X29", "K2-P01", "B9-Q77", "C1-Z40"], "codes"),
         (["hull leaks a bit", "", "bought back at auction", "hard to shift"], "notes"),
         (["ok", "chase him", "ok", "ok"], "notes"),
@@ -61,6 +62,10 @@ def test_a_header_that_says_nothing_is_judged_by_its_cells(kayaks, cells, reason
         ("Previous owners", [1, 2, 1, 3]),
         ("Owner", ["First", "Second", "First", "Third"]),
         ("Designer", PEOPLE),
+        ("Lead guide", PEOPLE),
+        ("Roof rack", ["yes", "no", "no", "yes"]),
+        ("Shelf depth", ["20 cm", "30 cm", "20 cm", "25 cm"]),
+        ("Handle", ["rope", "toggle", "rope", "rope"]),
         ("Weight (g)", [9123, 8471, 9902, 7754]),
         ("Built", [2019, 2021, 2016, 2024]),
         ("Deposit", ["$50", "$50", "$100", "$100"]),
@@ -74,9 +79,19 @@ def test_what_customers_ask_about_is_spoken(kayaks, header, cells):
     assert (header in catalogue.columns, len(catalogue)) == (True, 4)
 
 
-def test_a_public_header_does_not_save_notes_for_staff(kayaks):
-    condition = ["good", "cracked, don't mention it", "good", "new"]
-    assert "Condition" in kayaks({"Condition": condition}).omissions.columns
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Condition", ["good", "cracked, don't mention it", "good", "new"]),
+        ("Parking", ["street", "yard, gate 4410", "street", "none"]),
+        ("WiFi", ["paddle99", "Tide2024!", "oar7oar", "paddle99"]),
+        ("Location", ["A3-12", "B1-07", "A3-12", "C2-01"]),
+        ("Guest", ["Ngozi Eze", "Wim Daal", "Aoife Roe", "Wim Daal"]),
+        ("Packer", ["Ngozi Eze", "Wim Daal", "Aoife Roe", "Wim Daal"]),
+    ],
+)
+def test_an_innocent_header_does_not_save_private_cells(kayaks, header, cells):
+    assert header in kayaks({header: cells}).omissions.columns
 
 
 def test_identifiers_go_with_a_row_and_are_in_no_column(kayaks):
