@@ -3,7 +3,7 @@
 python benchmarks/interest.py SGD_FOLDER [train|dev]
 
 A service's table is the distinct results of its first search intent. A dialogue's slots are those
-for which the person gave a value in that intent. Of `dev`, seven services count that are not tuned on.
+for which the person gave a value in that intent. Of `dev`, seven services count.
 """
 
 import json

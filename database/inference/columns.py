@@ -28,6 +28,7 @@ Key = TypeVar("Key", str, bool, float, tuple[float, float])
 
 LISTED = 16  # the most numbers that a question takes one by one; more go in bands
 _NOT_NUMBERS = ("identifier", "code", "phone", "email", "website", "address", "link")
+_SOUGHT = ("credit", "brand", "place", "landmark", "taste", "thing")  # even if each row has its own
 _MARKUP = re.compile(r"</[a-z]+\d?>|<(br|p|li|meta|img)\b[^<>]*>", re.IGNORECASE)
 _UNSHOWN = re.compile(r"<(script|style)\b.*?(</\1>|$)|<!--.*?(-->|$)", re.IGNORECASE)
 _INLINE = re.compile(r"</?(span|b|i|u|em|strong|a)\b[^<>]*>", re.IGNORECASE)
@@ -83,7 +84,8 @@ def without_markup(cells: Cells) -> Cells:
 
 
 def _flag(name: str, cells: Cells, sure: bool) -> Column | None:
-    if len(cells.texts) > 20:
+    counted = label_of(name)[0].startswith("number ") and all(map(str.isdigit, cells.texts[:20]))
+    if len(cells.texts) > 20 or (counted and not sure):
         return None
     cells = _without(MISSING, cells)
     words = {text.lower() for text in cells.texts}
@@ -212,4 +214,6 @@ def _is_text(column: Column) -> bool:
         return True
     if meaning_of(column.name).ends_in(*_NOT_NUMBERS, "note"):
         return len(values) > max(filled / 3, 6) or len(values) == filled
+    if meaning_of(column.name).ends_in(*_SOUGHT) and contents.mean_words(values) <= 5:
+        return False
     return len(values) > max(0.8 * filled, 12)

@@ -47,7 +47,8 @@ def interest_of(column: Column, is_price: bool = False) -> float:
     interest = _PRICE if is_price else _by_header(column, meaning)
     if column.kind != "number":
         figures = len(column.values) > _MANY and contents.are_amounts(column.values)
-        if figures or column.kind == "text" or contents.mean_words(column.values) > 3:
+        rare = len(column.values) > max(0.8 * len(column.codes), 12)
+        if figures or rare or column.kind == "text" or contents.mean_words(column.values) > 3:
             interest *= 0.3 if figures else 0.5
     filled = float((column.codes >= 0).mean())
     return round(interest * float(filled**0.5), 3)

@@ -27,6 +27,13 @@ def test_short_forms_are_one_value_where_the_header_makes_them_plain(column):
     assert len(column("T-shirt", "T shirt", "Grey", "gray", "M", "Male").values) == 4
 
 
+def test_callers_can_wish_for_an_author_though_each_row_has_its_own(read):
+    rows = (f"Book {i},Ann {chr(65 + i)}son,{'ab'[i % 2]},{i % 2}" for i in range(20))
+    columns = read("\n".join(["title,author,genre,number_of_maps", *rows])).columns
+    assert (columns["author"].kind, columns["number_of_maps"].kind) == ("category", "number")
+    assert columns["author"].role in ("ask", "filter")
+
+
 def test_interest_follows_what_people_choose_by(read):
     rows = (f"{'AB'[i % 2]},{'xyz'[i % 3]},{900 + i * 7},{'yn'[i % 5 < 2]},{i}" for i in range(40))
     columns = read("\n".join(["cuisine,finish,depth,rudder,price", *rows])).columns

@@ -13,8 +13,8 @@ from askwise.runtime.server import create_app
 from askwise.runtime.task import load
 
 PRIVATE = [
-    "Cost price", "Margin", "Supplier", "Internal notes", "Door code", "Seller email", "owner_phone",
-    "Landlord", "Wholesale", "Comments", "wifi_password", "Consigned by",
+    "Cost price", "Margin", "Supplier", "Internal notes", "Door code", "Seller email",
+    "owner_phone", "Landlord", "Wholesale", "Comments", "wifi_password", "Consigned by",
 ]  # fmt: skip
 NAMES = ["Gull", "Tern", "Puffin", "Skua", "Eider", "Grebe"]
 SECRET = st.from_regex(r"zq[a-z]{6}|8675[0-9]{3}|zq[a-z]{3}@example\.com", fullmatch=True)
