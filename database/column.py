@@ -271,7 +271,8 @@ class Column:
         if self.kind == "category" and self.cells is not None:  # other spellings, such as "A/T"
             meant = np.full(len(self.texts) + 1, -1)
             meant[self.cells] = self.codes
-            folded = dict(zip(map(fold, self.texts), meant.tolist(), strict=False)) | folded
+            spellings = zip(self.texts, meant.tolist(), strict=False)
+            folded = {fold(text): index for text, index in spellings if index >= 0} | folded
         for answers in (YES, NO) if self.polar else ():
             for key in answers & folded.keys():
                 folded = dict.fromkeys(answers, folded[key]) | folded

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from typing import NoReturn
 
@@ -11,6 +11,8 @@ YES |= {"wahr", "vrai", "verdadero", "vero", "waar", "ja", "oui", "sí"}  # from
 NO = frozenset({"no", "n", "false", "f", "0", "✗", "✘"})
 NO |= {"falsch", "faux", "falso", "onwaar", "nein", "nee", "non"}
 _SPACE = re.compile(r"\s+(?!\d)|(?<!\d)\s+")
+_BETWEEN_DIGITS = re.compile(r" (?=\d)(?<=\d )")
+_LAST_STOP = re.compile(r"\.$(?<=[^\n]\.)", re.MULTILINE)
 _DIGITS_APART = re.compile(r"\d\s+\d")
 
 
@@ -19,6 +21,15 @@ def fold(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold()
     text = text.removesuffix(".") or text
     return _SPACE.sub("", text) if _DIGITS_APART.search(text) else "".join(text.split())
+
+
+def fold_all(texts: Sequence[str]) -> list[str]:
+    """`fold` for many trimmed texts at once, which is several times quicker."""
+    joined = "\n".join(texts)
+    if not joined.isascii() or "\x1f" in joined or not texts:
+        return [fold(text) for text in texts]
+    joined = _BETWEEN_DIGITS.sub("\0", _LAST_STOP.sub("", joined.lower()))
+    return joined.replace(" ", "").replace("\0", " ").split("\n")
 
 
 def resolve(name: str, names: Collection[str], what: str) -> str:

@@ -150,6 +150,13 @@ def trim(text: str) -> str:
     return " ".join(text.split())
 
 
+def _trim_all(texts: list[str]) -> list[str]:
+    """Most columns need no trimming, and one look at all their texts shows it."""
+    joined = f" {' '.join(filter(None, texts))} "
+    tidy = joined.isascii() and joined.isprintable() and "  " not in joined
+    return texts if tidy else list(map(trim, texts))
+
+
 def tabulate(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     """A table from rows of text. Empty rows are left out, and so is the header if it recurs."""
     columns = _encode(iter(rows), len(header))
@@ -218,7 +225,7 @@ def _encode(rows: Iterator[Sequence[str]], width: int) -> list[Cells]:
     if not size:
         raise NoTable("it has a header but no rows" if width else "it is empty")
     return [
-        Cells.of(map(trim, index), np.concatenate(parts))
+        Cells.of(_trim_all(list(index)), np.concatenate(parts))
         for index, parts in zip(indexes, codes, strict=True)
     ]
 

@@ -41,7 +41,8 @@ UNITS = {
     "oz": Unit("mass", 28.349523125, "ounce", "ounces"),
     "lb": Unit("mass", 453.59237, "pound", "pounds", ("lbs",)),
     "ct": Unit("mass", 0.2, "carat", "carats"),
-    "ml": Unit("volume", 1, "milliliter", "milliliters", ("millilitre", "millilitres", "cc")),
+    "ml": Unit("volume", 1, "milliliter", "milliliters", ("millilitre", "millilitres")),
+    "cc": Unit("volume", 1, "CC", "CC", ("c c", "cubic centimeters", "cubic centimetres")),
     "cl": Unit("volume", 10, "centiliter", "centiliters", ("centilitre", "centilitres")),
     "l": Unit("volume", 1e3, "liter", "liters", ("litre", "litres")),
     "gal": Unit("volume", 3785.411784, "gallon", "gallons"),
@@ -101,7 +102,7 @@ _QUANTITY = re.compile(
     r"(?P<digits>[-\u2212]?(?:\d+(?:[.,]\d+|[ '\u2019]\d{3})*|\.\d+)(?:[eE][-+]?\d\d?(?!\d))?)"
     r"(?:[.,]-)?[ -]?(?P<after>[^\d,;|:]{0,24}|m2)"
 )
-_POINT = re.compile(r"-?(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_POINT = re.compile(r"-?(?:\d*|0,000|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _TIME = re.compile(r"(\d\d?)(?:[:.]([0-5]\d)(?::00)?|(?= ?[ap])) ?(?:([ap])\.?m\.?)?", re.I)
 _PLAIN = str.maketrans({"\u2212": "-", "+": None, " ": None, "'": None, "\u2019": None})
 

@@ -7,7 +7,7 @@ from askwise.database.inference.vocabulary import listed, plain_words, vocabular
 from askwise.database.matching import NO, YES
 from askwise.database.units import CURRENCIES, split_quantity, symbol
 
-_SAMPLE = 400
+_SAMPLE = 200
 EMAIL = re.compile(r"\w@[\w-]+\.\w")
 PHONE = re.compile(
     r"(?<![\w.-])(?:(?:\+|\(?0)\d(?:[ ()-]{0,2}\d){7,12}"

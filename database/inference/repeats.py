@@ -32,7 +32,8 @@ def _are_twins(first: Column, second: Column) -> bool:
     if first.values != second.values or first.unit != second.unit:
         return False
     varied = len(first.codes) >= _ENOUGH and len(first.values) > 3 and first.kind != "number"
-    return first.label == second.label or (varied and first.kind == second.kind)
+    tags = meaning_of(second.name).has("tag")
+    return tags or first.label == second.label or (varied and first.kind == second.kind)
 
 
 def _extends_header(column: Column, other: Column) -> bool:

@@ -64,12 +64,6 @@ def assign_roles(
     return assigned
 
 
-def is_bookkeeping(column: Column) -> bool:
-    """Is it kept for the shop's own use, as a supplier or a margin is?"""
-    own = meaning_of(column.name).has("cost", "supplier", "record", "count", "address")
-    return own or is_identifier(column.name)
-
-
 def _name_column(columns: Sequence[Column], noun: str) -> Column | None:
     """The column that a row is called by: the one headed so, or the first that tells rows apart."""
     ranks = {c: rank for c in columns if (rank := _rank_as_name(c, noun)) is not None}

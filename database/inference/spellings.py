@@ -7,7 +7,7 @@ from anyascii import anyascii
 
 from askwise.database.inference.labels import label_of
 from askwise.database.inference.vocabulary import Phrases, listed, plain_words, vocabulary
-from askwise.database.matching import fold
+from askwise.database.matching import fold, fold_all
 
 _FEW = 2_000  # more distinct cells than this are names or prose
 _JOINT = re.compile(r"(?<=[a-z])[-_'\u2019](?=[a-z])")
@@ -15,7 +15,7 @@ _JOINT = re.compile(r"(?<=[a-z])[-_'\u2019](?=[a-z])")
 
 def spelling_keys(texts: Sequence[str]) -> list[str]:
     """What each text shares with its other spellings, as "T-shirt" does with "T shirt"."""
-    keys = [fold(text) for text in texts]
+    keys = fold_all(texts)
     return keys if len(keys) > _FEW else [_loosely(key) for key in keys]
 
 
@@ -26,14 +26,17 @@ def _loosely(key: str) -> str:
 
 
 def values_meant(header: str, texts: Sequence[str]) -> list[str] | None:
-    """The value that each text stands for, under a header whose values have known short forms."""
+    """The value that each text stands for, if any is not its own. "Unknown" stands for none."""
+    if len(texts) > _FEW:
+        return None
     words = plain_words(label_of(header)[0])
+    unknown = listed(vocabulary("cells")["unknown"])
+    meant = ["" if text.lower() in unknown else text for text in texts]
     for spellings in vocabulary("cells")["spellings"]:
-        if not listed(spellings["headers"]).isdisjoint(words) and len(texts) <= _FEW:
+        if not listed(spellings["headers"]).isdisjoint(words):
             phrases = Phrases(spellings["values"])
-            meant = [_value(text, phrases.kinds(text)) for text in texts]
-            return meant if meant != list(texts) else None
-    return None
+            meant = [_value(text, phrases.kinds(text)) for text in meant]
+    return meant if any(meant) and meant != list(texts) else None
 
 
 def _value(text: str, named: frozenset[str]) -> str:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from askwise.database.catalogue import Constraint
 from askwise.database.inference.labels import plural, singular
+from askwise.database.matching import fold, fold_all
 from askwise.runtime.task import load
 
 
@@ -25,6 +26,16 @@ def test_short_forms_are_one_value_where_the_header_makes_them_plain(column):
     assert gearbox.meets(Constraint("", ("automatic",))).tolist() == [1, 1, 1, 0, 0]
     assert (gearbox.find("a/t"), gearbox.cell(1)) == ("Automatic", "8-Speed Automatic")
     assert len(column("T-shirt", "T shirt", "Grey", "gray", "M", "Male").values) == 4
+
+
+def test_an_unknown_can_be_told_but_not_wished_for(column):
+    sex = column("F", "Unknown", "M", name="sex")
+    assert (sex.values, sex.cell(1), sex.find("unknown")) == (("Female", "Male"), "Unknown", None)
+
+
+@given(st.lists(st.text("aB1 .é", max_size=6).map(lambda text: " ".join(text.split()))))
+def test_folding_many_texts_is_folding_each(texts):
+    assert fold_all(texts) == [fold(text) for text in texts]
 
 
 def test_callers_can_wish_for_an_author_though_each_row_has_its_own(read):
