@@ -45,7 +45,11 @@ def read_wav(wav: bytes) -> Floats:
         raise ValueError("the audio is empty")
     if not np.isfinite(samples).all():
         raise ValueError("the audio holds samples that are not numbers")
-    mono = (samples / (np.abs(samples).max() or 1)).mean(axis=1)
+    return resample((samples / (np.abs(samples).max() or 1)).mean(axis=1), rate)
+
+
+def resample(mono: NDArray[np.floating], rate: int) -> Floats:
+    """One channel at 16 kHz, centred on zero."""
     return np.asarray(soxr.resample(mono - mono.mean(), rate, RATE), np.float32)
 
 

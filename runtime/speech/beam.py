@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from operator import attrgetter
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ from askwise.runtime.speech.steering import Sort, Trie
 from askwise.runtime.speech.whisper import Whisper
 
 BEAM = 7  # transcripts kept at each step, in each of two beams
-MARGIN = 10.0  # how far behind the best a transcript is dropped
+MARGIN = 8.0  # how far behind the best a transcript is dropped
+LATE = 3.0  # and how far behind a finished one: any more words can only be doubtful
 TOKENS_PER_SECOND = 6  # more than anyone says; it stops a transcript that loops
 
 WORD = 0.3  # the gain for a word, since in noise Whisper skips some
@@ -27,7 +29,8 @@ PIECE = 0.4  # and for each later token of a word in a phrase, since it doubts r
 ENDING = 1.4  # more weight on Whisper's doubt that the speech has ended, since it stops early
 FREE = 0.75  # the cost of a word outside the phrases
 RARE = 0.7  # and of each token that it takes after its first
-MISPLACED = 5.5  # more for a value straight after another, or for a command after other words
+MISPLACED = 5.5  # more for a second answer, or for a command after other words
+ADJACENT = 1.0  # for a value straight after another, as in "a Dell laptop"
 STRAY = 1.7  # more, once, for other words beside a value: they may be one that was misheard
 
 _PAUSES = ".,?!"
@@ -57,7 +60,7 @@ class Search:
         self._barred = np.where(speech, 0, -inf).astype(np.float32)
 
     def __call__(
-        self, samples: Floats, context: Sequence[int], expected: Mapping[Sort, Trie]
+        self, samples: Floats, context: Sequence[int], expected: Mapping[Sort, Trie], stop: Event
     ) -> list[Transcript]:
         """Transcripts, best first. Whisper takes `context` for what was said just before."""
         *opening, last = *self._whisper.tokens("<|startofprev|>"), *context, *self._whisper.start
@@ -65,23 +68,26 @@ class Search:
         beam = [Transcript(0, "", (), None, last, -1)]
         done: list[Transcript] = []
         for _ in range(8 + len(samples) * TOKENS_PER_SECOND // RATE):
+            if stop.is_set():
+                return []
             first = len(decoder.paths)
             heard = decoder.grow([t.token for t in beam], [t.parent for t in beam])
-            found = [
-                longer
-                for row, each in enumerate(beam)
-                for longer in self._extend(each, first + row, heard[row], expected)
-            ]
+            found: list[Transcript] = []
+            floor = max((each.score for each in done), default=-inf) - MARGIN
+            for row, each in enumerate(beam):
+                for longer in self._extend(each, first + row, heard[row], expected, floor):
+                    found.append(longer)
+                    floor = max(floor, longer.score - MARGIN)
             done += [each for each in found if each.token == end]
-            floor = max(each.score for each in done + found) - MARGIN
+            floor = max(floor, max((each.score for each in done), default=-inf) - LATE)
             if not (beam := _prune([t for t in found if t.token != end and t.score > floor])):
                 break
         return sorted(done, key=attrgetter("score"), reverse=True)
 
     def _extend(
-        self, old: Transcript, node: int, heard: Floats, expected: Mapping[Sort, Trie]
+        self, old: Transcript, node: int, heard: Floats, expected: Mapping[Sort, Trie], floor: float
     ) -> Iterator[Transcript]:
-        """The best ways to add one token to a transcript."""
+        """The best ways to add one token to a transcript, of those that may stay above `floor`."""
         pieces, end = self._whisper.pieces, self._whisper.end
 
         def add(token: int, score: float, sorts: tuple[Sort, ...], at: Trie | None) -> Transcript:
@@ -91,7 +97,7 @@ class Search:
 
         def follow(trie: Trie, score: float, sorts: tuple[Sort, ...]) -> Iterator[Transcript]:
             tokens, weights, tries = trie.branches
-            for at in _best(weights + heard[tokens]):
+            for at in _best(weights + heard[tokens], floor - score):
                 yield add(int(tokens[at]), score + float(weights[at]), sorts, tries[at])
 
         score = old.score
@@ -103,7 +109,7 @@ class Search:
         for sort, trie in expected.items():
             yield from follow(trie, score - _cost(old.sorts, sort), (*old.sorts, sort))
         after_word, in_free_word = old.text[-1:].isalnum(), Sort.FREE in old.sorts[-1:]
-        for token in _best(heard[:end] + self._barred):
+        for token in _best(heard[:end] + self._barred, floor - score):
             if (piece := pieces[token])[0] == " ":
                 yield add(token, score - _cost(old.sorts, Sort.FREE), (*old.sorts, Sort.FREE), None)
             elif after_word if piece in _PAUSES else in_free_word:
@@ -113,18 +119,21 @@ class Search:
 
 def _cost(before: tuple[Sort, ...], sort: Sort) -> float:
     """Of one more stretch, apart from a phrase's own weight."""
-    misplaced = bool(before) and (sort == Sort.COMMAND or max(sort, before[-1]) <= Sort.VALUE)
+    misplaced = bool(before) and sort == Sort.COMMAND
     misplaced |= sort == Sort.ANSWER and sort in before
+    adjacent = bool(before) and max(sort, before[-1]) <= Sort.VALUE
     strays = _mixed((*before, sort)) and not _mixed(before)
-    return FREE * (sort == Sort.FREE) + STRAY * strays + MISPLACED * misplaced
+    return FREE * (sort == Sort.FREE) + STRAY * strays + MISPLACED * misplaced + ADJACENT * adjacent
 
 
 def _mixed(sorts: tuple[Sort, ...]) -> bool:
     return bool(sorts) and min(sorts) <= Sort.VALUE and max(sorts) >= Sort.KNOWN
 
 
-def _best(scores: Floats) -> list[int]:
-    best = np.argpartition(scores, -BEAM)[-BEAM:] if len(scores) > BEAM else np.arange(len(scores))
+def _best(scores: Floats, floor: float) -> list[int]:
+    best = np.flatnonzero(scores > floor)
+    if len(best) > BEAM:
+        best = best[np.argpartition(scores[best], -BEAM)[-BEAM:]]
     return list(best.tolist())
 
 
@@ -132,7 +141,7 @@ def _prune(found: list[Transcript]) -> list[Transcript]:
     """The next beam. Values only begun have had their weight in advance, so they compete apart."""
     begun = [t for t in found if t.unfinished and t.sorts[-1] <= Sort.VALUE]
     others = [t for t in found if not t.unfinished or t.sorts[-1] > Sort.VALUE]
-    return _distinct(begun) + _distinct(others)
+    return sorted(_distinct(begun) + _distinct(others), key=attrgetter("score"), reverse=True)
 
 
 def _distinct(found: list[Transcript]) -> list[Transcript]:

@@ -2,32 +2,47 @@
 
 import math
 import os
+import re
 from collections import defaultdict
+from collections.abc import Sequence
+from copy import copy
 from heapq import nlargest
 from pathlib import Path
-from threading import Semaphore
+from threading import Event, Semaphore
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.speech.audio import read_wav, trim
-from askwise.runtime.speech.beam import Search
+from askwise.runtime.speech.audio import Floats, read_wav, trim
+from askwise.runtime.speech.beam import Search, Transcript
 from askwise.runtime.speech.steering import Steering
 from askwise.runtime.speech.whisper import DEFAULT_MODEL, Whisper
 
 CORES = min(os.cpu_count() or 1, 8)
 NBEST = 5
-SHARPNESS = 0.8  # scores times this are log odds: Whisper is overconfident
-UNHEARD = -2.0  # the log odds of all that the search did not find: a poor best is thus unsure
+UNLIKELY = 3.5  # the log odds behind the best wording at which another is not worth reading
+
+# Log odds, fitted to synthesised replies in the voices john, kristin, slt and kal16.
+SHARPNESS = 0.7  # scores times this are log odds: Whisper is overconfident
+UNHEARD = -2.5  # those of all that the search did not find: a poor best is thus unsure
+PER_WORD = 0.1  # less for each word heard, since a long sentence scores less however clear it is
 SENSELESS = 1.2  # taken from those of a transcript that means nothing
 POLAR = 0.8  # of one that says yes or no, since Whisper hears these in anything
 UNASKED = 1.5  # more, if that is all it says and no such question was put
 TWICE = 1.8  # and of one that gives a slot two values
+
 CEILING = 0.99  # how often the surest results are right
 DOUBTFUL = 0.25  # unless some meaning has this confidence, nothing was understood
 LEAST = 0.01  # the confidence that is worth listing
+
+
+class Recognition(NamedTuple):
+    text: str = ""  # the likeliest words, whether or not they mean anything
+    hypotheses: Sequence[Hypothesis] = ()  # one for each meaning, best first
+    acts: frozenset[CallerAct] = frozenset()  # of the best hypothesis
 
 
 class Listener:
@@ -38,11 +53,19 @@ class Listener:
 
     def __init__(self, language: Language, model: str | Path = DEFAULT_MODEL) -> None:
         threadpool_limits(1, "blas")  # a recording takes one core, and leaves the rest to others
-        whisper = Whisper(model)
         self.language = language
-        self._search = Search(whisper)
-        self._expect = Steering(language, whisper.tokens)
+        self._whisper = Whisper(model)
+        self._search = Search(self._whisper)
+        self._expect = Steering(language, self._whisper.tokens)
         self._cores = Semaphore(CORES)  # more at once would take memory, and end no sooner
+
+    def for_language(self, language: Language) -> "Listener":
+        """A listener for another catalogue, which shares this one's network."""
+        if language is self.language:
+            return self
+        other = copy(self)
+        other.language, other._expect = language, Steering(language, self._whisper.tokens)
+        return other
 
     def hear(self, wav: bytes, prompt: SystemAct) -> list[Hypothesis]:
         """An N-best list for the reply to `prompt`, with one hypothesis for each meaning.
@@ -50,28 +73,58 @@ class Listener:
         It is empty for silence, noise and unrelated speech. Raises ValueError for a body that is
         empty, overlong or not audio.
         """
-        samples = trim(read_wav(wav))
+        return list(self.recognize(read_wav(wav), prompt).hypotheses)
+
+    def recognize(
+        self, samples: Floats, prompt: SystemAct, stop: Event | None = None
+    ) -> Recognition:
+        """The same for samples at 16 kHz. Setting `stop` abandons the work."""
+        samples = trim(samples)
         if not len(samples):
-            return []
+            return Recognition()
         with self._cores:
-            found = self._search(samples, self._expect.context(prompt), self._expect(prompt))
-        meanings = [frozenset(self.language.parse(each.text, prompt)) for each in found]
-        doubts = [_doubt(meaning, prompt) for meaning in meanings]
-        odds = [SHARPNESS * each.score - doubt for each, doubt in zip(found, doubts, strict=True)]
-        total = np.logaddexp.reduce([UNHEARD, *odds])
+            context, expected = self._expect.context(prompt), self._expect(prompt)
+            found = self._search(samples, context, expected, stop or Event())
+        if not (wordings := _wordings(found)):
+            return Recognition()
+        best_text = next(iter(wordings))
+        meanings = {text: self._meaning(text, prompt) for text in wordings}
+        odds = {text: wordings[text] - _doubt(meanings[text], prompt) for text in wordings}
+        unheard = UNHEARD - PER_WORD * len(best_text.split())
+        total = np.logaddexp.reduce([unheard, *odds.values()])
+
         chances: dict[frozenset[CallerAct], float] = defaultdict(float)
         texts: dict[frozenset[CallerAct], str] = {}
-        for each, meaning, weight in zip(found, meanings, odds, strict=True):
+        for text, meaning in meanings.items():
             if meaning:
-                chances[meaning] += CEILING * math.exp(weight - total)
-                texts.setdefault(meaning, each.text.strip())
-        if max(chances.values(), default=0) < DOUBTFUL:
-            return []
-        return [
+                chances[meaning] += CEILING * math.exp(odds[text] - total)
+                texts.setdefault(meaning, text)
+        ranked = nlargest(NBEST, chances, key=chances.__getitem__)
+        if not ranked or chances[ranked[0]] < DOUBTFUL:
+            return Recognition(best_text)
+        hypotheses = [
             Hypothesis(text=texts[meaning], confidence=round(chances[meaning], 3))
-            for meaning in nlargest(NBEST, chances, key=chances.__getitem__)
+            for meaning in ranked
             if chances[meaning] >= LEAST
         ]
+        return Recognition(best_text, hypotheses, ranked[0])
+
+    def _meaning(self, text: str, prompt: SystemAct) -> frozenset[CallerAct]:
+        if (prompt.type, prompt.slot) == ("ask", CALLER) and (digits := re.sub(r"\D", "", text)):
+            return frozenset([CallerAct("inform", CALLER, digits)])
+        return frozenset(self.language.parse(text, prompt))
+
+
+def _wordings(found: Sequence[Transcript]) -> dict[str, float]:
+    """The likeliest wordings and their log odds. Those that differ in case or stops are one."""
+    texts: dict[tuple[str, ...], str] = {}
+    odds: dict[str, float] = defaultdict(lambda: -math.inf)
+    for each in found:
+        words = tuple(re.findall(r"[\w']+", each.text.lower()))
+        text = texts.setdefault(words, each.text.strip())
+        odds[text] = float(np.logaddexp(odds[text], SHARPNESS * each.score))
+    best = nlargest(NBEST, odds, key=odds.__getitem__)
+    return {text: odds[text] for text in best if odds[text] > odds[best[0]] - UNLIKELY}
 
 
 def _doubt(meaning: frozenset[CallerAct], prompt: SystemAct) -> float:
@@ -80,4 +133,5 @@ def _doubt(meaning: frozenset[CallerAct], prompt: SystemAct) -> float:
     polar = any(act.type in ("yes", "no") for act in meaning)
     unasked = polar and len(meaning) == 1 and prompt.type in ("greet", "ask", "choose")
     twice = len(set(slots)) < len(slots)
-    return SENSELESS * (not meaning) + POLAR * polar + UNASKED * unasked + TWICE * twice
+    is_senseless = all(act.type == "unknown" for act in meaning)
+    return SENSELESS * is_senseless + POLAR * polar + UNASKED * unasked + TWICE * twice

@@ -8,13 +8,13 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import chain, zip_longest
 from math import inf, log
-from typing import TypeAlias, get_args
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Column
-from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, CallerActType, SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.language.spelling import aloud, article
 from askwise.runtime.speech.audio import Floats
@@ -37,6 +37,17 @@ CROWDING = 0.15  # and this times log(n) less, for being one of n
 NAMES = 60  # tokens of names, among the examples that Whisper reads before each recording
 CONTEXT = 160  # and the most tokens in all
 MOST_VALUES = 5_000  # of a column with more, only the words count, as KNOWN
+
+COMMANDS: tuple[CallerActType, ...] = (
+    "yes", "no", "dontcare", "more", "back", "repeat", "help", "restart", "operator", "bye",
+)  # fmt: skip
+# What listeners say while another talks, and speakers while they think, as Whisper spells it.
+MURMURS = ("mm-hmm", "mm hmm", "mhm", "uh-huh", "uh huh", "hmm", "mm", "um", "uh", "er", "okay")
+ASIDES = ("hold on", "hang on", "one moment", "just a second", "let me think", "sorry", "thanks")
+POLITENESS = ("please", "I think", "or more", "or less", "I'll take", "do you have", "something")
+# Whisper reads these before a reply to an offer, and before a phone number.
+OFFER_REPLIES = " The second one, please. How much is it? Say that again. I'll take the first one."
+NUMBER_REPLIES = " What is your phone number? It's 020 7946 0132. And yours?"
 
 
 class Sort(IntEnum):
@@ -102,10 +113,12 @@ class Steering:
             self._checks[name] = Trie(yes_no + entries(listed.get(name, []), CORRECTION))
 
         self._examples = {name: _examples(language, tokenize, name) for name in ("", *listed)}
+        self._offer_examples = [*self._examples[""], *tokenize(OFFER_REPLIES)][-CONTEXT:]
+        self._number_examples = tokenize(NUMBER_REPLIES)
         crowding = CROWDING * log(len(listed) or 1)
         wishes = [entry for values in listed.values() for entry in entries(values, -crowding)]
         self._opening = Trie([(tokens, weight + OPENING) for tokens, weight in wishes])
-        commands = usual([*picks, *map(CallerAct, get_args(CallerActType))])
+        commands = [*usual([*picks, *map(CallerAct, COMMANDS)]), MURMURS, ASIDES]
         known = [phrase for phrase in language.phrases() if not re.search(r"\d", phrase)]
         self._always = {
             Sort.VALUE: Trie([(tokens, weight + VALUE) for tokens, weight in wishes]),
@@ -116,9 +129,15 @@ class Steering:
 
     def context(self, prompt: SystemAct) -> list[int]:
         """The tokens of some replies that might be given."""
+        if prompt.type == "ask" and prompt.slot == CALLER:
+            return self._number_examples
+        if prompt.type in ("present", "answer"):
+            return self._offer_examples
         return self._examples.get(prompt.slot or "", self._examples[""])
 
     def __call__(self, prompt: SystemAct) -> dict[Sort, Trie]:
+        if prompt.type == "ask" and prompt.slot == CALLER:
+            return {Sort.COMMAND: self._always[Sort.COMMAND]}
         if prompt.type in ("confirm", "relax"):
             answers = self._checks.get(prompt.slot or "", self._yes_no)
         elif prompt.type in ("present", "answer"):
@@ -194,7 +213,7 @@ def _carriers(language: Language, values: Mapping[str, Meanings]) -> list[str]:
     acts = [CallerAct("inform", name, columns[name].values[0]) for name in values]
     ways = sorted((way for each in values.values() for way in each[0]), key=len, reverse=True)
     value = re.compile("|".join(rf"\b{re.escape(way)}\b" for way in ways))
-    found = {column.label for column in columns.values()}
+    found = {*POLITENESS, *(column.label for column in columns.values())}
     for _ in range(100 if acts else 0):
         sentence = language.phrase(rng.choices(acts, k=rng.randint(1, 2)), rng)
         found.update(each.strip() for each in value.split(sentence))

@@ -1,4 +1,4 @@
-"""Whisper's forward pass (Radford et al. 2022), from its published weights.
+"""A Whisper model, loaded and ready to encode short recordings.
 
 The ready-made runtimes encode 30 seconds however short the answer, or lose accuracy when told not
 to, and keep the search to themselves. Here the cost follows the audio, and the search is ours.
@@ -13,20 +13,27 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from huggingface_hub import snapshot_download
-from numpy.lib.stride_tricks import sliding_window_view
-from safetensors import safe_open
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from askwise.runtime.speech.audio import SILENCE, Floats, log_mel
-from askwise.runtime.speech.linear import Linear
+from askwise.runtime.speech.hub import fetch
+from askwise.runtime.speech.transformer import Transformer
 
-Memories: TypeAlias = dict[str, Floats]  # for each layer, keys and values by head
+Memories: TypeAlias = dict[str, Floats]  # attention's keys and values, and the bias toward them
 
-DEFAULT_MODEL = "openai/whisper-small.en"
+DEFAULT_MODEL = "openai/whisper-base.en"
 FILES = ["config.json", "tokenizer.json", "model.safetensors"]
-BATCH = 256  # frames that attend at once, which bounds the memory
+CHECKSUMS = {
+    "openai/whisper-base.en/model.safetensors": (
+        "d4dd5542fd6a1d35639e21384238f3bfe6c557c849d392b5905d33ee29e71db5"
+    ),
+    "openai/whisper-small.en/model.safetensors": (
+        "6014ac49b506df900f66f4aca6b0801eed7245594ace97bcaf73e0ae5b863066"
+    ),
+}
 PADDING_STRIDE = 8  # of the silent frames that fill the 30 seconds, one stands for this many
+ENGLISH_TOKENS = 51_864  # a model with more is multilingual
 
 
 class Whisper:
@@ -34,98 +41,77 @@ class Whisper:
 
     def __init__(self, model: str | Path) -> None:
         try:
-            folder = _folder(model)
-            config, tokenizer, weights = (folder / name for name in FILES)
-            self.config = json.loads(config.read_bytes())
-            if self.config.get("model_type") != "whisper":
-                raise ValueError("it is another kind of model")
-            self.tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-            self.weights, self.linears = _read(weights)
-            self.embedding = self.weights["decoder.embed_tokens.weight"]
+            self._load(*_files(model))
         except Exception as error:  # the hub, JSON and safetensors each have their own kinds
             cause = str(error).strip().partition("\n")[0]
             raise ValueError(f"cannot load the Whisper model {model}: {cause}") from error
-        english = "<|en|><|transcribe|>" if len(self.embedding) > 51_864 else ""  # if multilingual
+        english = "<|en|><|transcribe|>" if len(self._embedding) > ENGLISH_TOKENS else ""
         self.start = self.tokens(f"<|startoftranscript|>{english}<|notimestamps|>")
         [self.end] = self.tokens("<|endoftext|>")
-        self.pieces: list[str] = [self.tokenizer.decode([token]) for token in range(self.end)]
-
-        # Whisper needs its padding to 30 seconds: without it, it does not know when to stop. But
-        # the padding hardly depends on the audio, so a silent recording's is encoded here, once.
-        shape = 2 * self.config["max_source_positions"], self.config["num_mel_bins"]
-        silence = np.full(shape, SILENCE, np.float32)
-        states, self._silent = self._encode(silence, {}, np.zeros(1, np.float32))
-        self.padding = self._audio_memories(states[::PADDING_STRIDE])
+        self.pieces: list[str] = [self._tokenizer.decode([token]) for token in range(self.end)]
+        self._padding = self._encode_padding()
         _release_memory()
 
     def tokens(self, text: str) -> list[int]:
-        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def encode(self, samples: Floats) -> tuple[Memories, Floats]:
-        """What the decoder reads of the audio, and its bias toward `padding` and then that."""
-        features = log_mel(samples, self.config["num_mel_bins"])
-        features = features[: 2 * self.config["max_source_positions"]]
-        frames, silent = (len(features) + 1) // 2, self.padding["decoder.layers.0"].shape[-2]
+    def encode(self, samples: Floats) -> Memories:
+        """What the decoder reads of a recording and of the padding after it."""
+        features = log_mel(samples, self._bands)[: 2 * len(self._audio_positions)]
+        frames = (len(features) + 1) // 2
+        silent = len(self._audio_positions[::PADDING_STRIDE])
         bias = np.zeros(silent + frames, np.float32)
         bias[:silent] = np.log(PADDING_STRIDE)
-        bias[: min(frames // PADDING_STRIDE + 1, silent)] = -np.inf
-        return self._audio_memories(self._encode(features, self._silent, bias)[0]), bias
+        bias[: min(frames // PADDING_STRIDE + 1, silent)] = -np.inf  # the recording is there
+        return self._encode(features, self._padding, bias) | {"audio bias": bias}
 
-    def layers(self, half: str) -> list[str]:
-        return [f"{half}.layers.{index}" for index in range(self.config[f"{half}_layers"])]
+    def decode(
+        self, tokens: Sequence[int], places: Sequence[int], mask: Floats, memories: Memories
+    ) -> Memories:
+        """The memories with these tokens added, and the tokens' `states`.
 
-    def memory(self, name: str, x: Floats) -> Floats:
-        """The keys and the values of `x`, by head."""
-        return np.stack([self._split(self.linears[f"{name}.{part}_proj"](x)) for part in "kv"])
+        `mask` has a row for each token, with minus infinity for each one that it must not see.
+        """
+        embedded = self._embedding[list(tokens)] + self._text_positions[list(places)]
+        memories = self._no_text | memories
+        return memories | self._decoder(memories | {"tokens": embedded, "text bias": mask})
 
-    def attend(self, name: str, x: Floats, memories: Sequence[Floats], bias: Floats) -> Floats:
-        """Attend to the memories as one: joining them would take longer than reading them."""
-        queries = self._split(self.linears[f"{name}.q_proj"](x))
-        queries *= queries.shape[-1] ** -0.5
-        scores = np.concatenate([queries @ keys.mT for keys, _ in memories], axis=-1)
-        scores += bias
-        scores -= scores.max(axis=-1, keepdims=True)
-        np.exp(scores, out=scores)
-        parts = np.split(scores, np.cumsum([each.shape[-2] for each in memories]), axis=-1)
-        mixed = sum(part @ values for part, (_, values) in zip(parts, memories, strict=False))
-        mixed /= scores.sum(axis=-1, keepdims=True)
-        return self.linears[f"{name}.out_proj"](mixed.swapaxes(-2, -3).reshape(x.shape))
+    def predict(self, memories: Memories) -> Floats:
+        """For each token last decoded, the log probability of each next one."""
+        return self._predictor(memories)["next"]
 
-    def feed_forward(self, layer: str, x: Floats) -> Floats:
-        hidden = self.linears[f"{layer}.fc1"](self.norm(f"{layer}.final_layer_norm", x))
-        return self.linears[f"{layer}.fc2"](_gelu(hidden))
+    def _load(self, config_file: Path, tokenizer_file: Path, weights_file: Path) -> None:
+        config = json.loads(config_file.read_bytes())
+        if config.get("model_type") != "whisper":
+            raise ValueError("it is another kind of model")
+        self._bands = config["num_mel_bins"]
+        self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+        weights = {key.removeprefix("model."): w for key, w in load_file(weights_file).items()}
+        self._embedding = weights["decoder.embed_tokens.weight"].astype(np.float16)
+        self._audio_positions = weights["encoder.embed_positions.weight"].astype(np.float32)
+        self._text_positions = weights["decoder.embed_positions.weight"].astype(np.float32)
 
-    def norm(self, name: str, x: Floats) -> Floats:
-        y: Floats = x - x.mean(axis=-1, keepdims=True)
-        y /= np.sqrt((y * y).mean(axis=-1, keepdims=True) + 1e-5)
-        return y * self.weights[f"{name}.weight"] + self.weights[f"{name}.bias"]
+        transformer = Transformer(config, weights)
+        self._encoder = transformer.encoder()
+        self._decoder = transformer.decoder()
+        self._predictor = transformer.predictor()
+        self._no_text = transformer.empty_memories("decoder", "self_attn")
+        self._no_audio = transformer.empty_memories("encoder", "self_attn")
+        self._no_audio |= transformer.empty_memories("decoder", "encoder_attn")
 
-    def _encode(self, features: Floats, silent: Memories, bias: Floats) -> tuple[Floats, Memories]:
-        """The states, and a sample of each layer's memory that can stand for all of it."""
-        x = self._convolve("encoder.conv2", self._convolve("encoder.conv1", features, 1), 2)
-        x += self.weights["encoder.embed_positions.weight"][: len(x)]
-        samples = {}
-        for layer in self.layers("encoder"):
-            y = self.norm(f"{layer}.self_attn_layer_norm", x)
-            memory = self.memory(f"{layer}.self_attn", y)
-            samples[layer] = memory[:, :, ::PADDING_STRIDE].copy()
-            memories = [silent[layer], memory] if silent else [memory]
-            for first in range(0, len(x), BATCH):
-                rows = slice(first, first + BATCH)
-                x[rows] += self.attend(f"{layer}.self_attn", y[rows], memories, bias)
-                x[rows] += self.feed_forward(layer, x[rows])
-        return self.norm("encoder.layer_norm", x), samples
+    def _encode_padding(self) -> Memories:
+        """Whisper needs its padding to 30 seconds: without it, it does not know when to stop.
 
-    def _audio_memories(self, states: Floats) -> Memories:
-        layers = self.layers("decoder")
-        return {layer: self.memory(f"{layer}.encoder_attn", states) for layer in layers}
+        The padding hardly depends on the audio, so a silent recording's is encoded once.
+        """
+        silence = np.full((2 * len(self._audio_positions), self._bands), SILENCE, np.float32)
+        memories = self._encode(silence, self._no_audio, np.zeros(1, np.float32))
+        return {name: each[:, ::PADDING_STRIDE].copy() for name, each in memories.items()}
 
-    def _convolve(self, name: str, x: Floats, stride: int) -> Floats:
-        windows = sliding_window_view(np.pad(x, ((1, 1), (0, 0))), 3, axis=0)[::stride]
-        return _gelu(self.linears[name](windows.reshape(len(windows), -1)))
-
-    def _split(self, x: Floats) -> Floats:
-        return x.reshape(*x.shape[:-1], self.config["decoder_attention_heads"], -1).swapaxes(-2, -3)
+    def _encode(self, features: Floats, earlier: Memories, bias: Floats) -> Memories:
+        positions = self._audio_positions[: (len(features) + 1) // 2]
+        inputs = {"features": features, "positions": positions, "audio bias": bias}
+        return self._encoder(earlier | inputs)
 
 
 def _release_memory() -> None:
@@ -136,36 +122,9 @@ def _release_memory() -> None:
         libc.malloc_trim(0)
 
 
-def _gelu(x: Floats) -> Floats:
-    return np.asarray(x * (0.5 + 0.5 * np.tanh(x * (0.7978846 + 0.0356774 * x * x))), np.float32)
-
-
-def _read(path: Path) -> tuple[dict[str, Floats], dict[str, Linear]]:
-    """The weights that are looked up, and the layers that multiply, read one at a time."""
-    weights, linears = {}, {}
-    with safe_open(path, "numpy", backend="pread") as file:
-        for key in sorted(
-            keys := file.keys(), key=lambda key: "tokens" not in key
-        ):  # largest first
-            array, name = file.get_tensor(key), key.removeprefix("model.")
-            if array.ndim == 1 or "embed" in name:
-                array = weights[name] = array.astype(np.float16 if "tokens" in name else np.float32)
-            if array.ndim > 1 and "positions" not in name:
-                bias = key.replace(".weight", ".bias")
-                layer = Linear(array, file.get_tensor(bias) if bias in keys else None)
-                linears[name.removesuffix(".weight")] = layer
-    _release_memory()
-    return weights, linears
-
-
-def _folder(model: str | Path) -> Path:
-    """Where the model's files are. The hub is asked only for a model that is not here yet."""
+def _files(model: str | Path) -> list[Path]:
     if Path(model).is_dir():
-        return Path(model)
+        return [Path(model, name) for name in FILES]
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", str(model)):
         raise ValueError(f"it is no folder, nor a name on the hub such as {DEFAULT_MODEL}")
-    with suppress(FileNotFoundError):
-        folder = Path(snapshot_download(str(model), allow_patterns=FILES, local_files_only=True))
-        if all((folder / name).exists() for name in FILES):
-            return folder
-    return Path(snapshot_download(str(model), allow_patterns=FILES))
+    return [fetch(str(model), name, CHECKSUMS) for name in FILES]

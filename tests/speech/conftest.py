@@ -3,5 +3,5 @@ import shutil
 from importlib.util import find_spec
 
 # The main job needs none of this, so these tests are left out without it; but never in CI.
-if not os.environ.get("CI") and not (find_spec("soxr") and shutil.which("flite")):
+if not os.environ.get("CI") and not (find_spec("piper") and shutil.which("flite")):
     collect_ignore_glob = ["test_*.py"]

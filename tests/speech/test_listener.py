@@ -1,15 +1,20 @@
 """These run the real recogniser, which is downloaded the first time."""
 
 import io
+import re
 
 import numpy as np
 import pytest
 import soundfile
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime import Agent
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, SystemAct
 from askwise.runtime.server import create_app
-from askwise.runtime.speech import Listener
+from askwise.runtime.speech import DEFAULT_MODEL, Listener
+from askwise.runtime.speech.audio import resample
+from askwise.runtime.speech.hub import fetch
+from askwise.runtime.speech.synthesis import Synthesizer
 from askwise.trainer import corpus, train
 from askwise.trainer.speech import confusions, drill, synthesize, telephone
 
@@ -73,6 +78,38 @@ def test_a_folder_without_a_model_is_named(listener, tmp_path):
         Listener(listener.language, tmp_path)
     with pytest.raises(ValueError, match="it is no folder"):
         Listener(listener.language, tmp_path / "missing")
+
+
+def test_a_listener_for_another_table_hears_its_values(listener, make_model):
+    model = make_model("name,fruit\nA,mango\nB,papaya\nC,lemon\n", slots=("fruit",))
+    other = listener.for_language(Agent(model).language)
+    [best, *_] = other.hear(synthesize("papaya", "rms"), SystemAct("ask", "fruit"))
+    assert "papaya" in best.text.lower()
+
+
+def test_a_phone_number_is_heard(listener):
+    wav = telephone(synthesize("five five five, zero one three, two nine four eight", "rms"), 20, 0)
+    [best, *_] = listener.hear(wav, SystemAct("ask", CALLER))
+    assert re.sub(r"\D", "", best.text) == "5550132948"
+
+
+def test_the_voice_is_understood_and_remembers_what_it_has_said(listener):
+    voice = Synthesizer()
+    sound = voice.speak("A Lenovo with 16GB.").result()
+    assert voice.speak("A Lenovo with 16GB.").result() is sound
+    voice.close()
+    heard = listener.recognize(resample(np.pad(sound / 2**15, 2000), 8000), SystemAct("greet"))
+    assert {act.value for act in heard.acts} == {"Lenovo", "16 GB"}
+
+
+def test_a_voice_that_cannot_be_had_is_named():
+    with pytest.raises(ValueError, match="cannot load the voice alice: it is no file"):
+        Synthesizer("alice")
+
+
+def test_weights_of_another_version_are_refused(listener):
+    with pytest.raises(ValueError, match="is not the version"):
+        fetch(DEFAULT_MODEL, "config.json", {f"{DEFAULT_MODEL}/config.json": "0" * 64})
 
 
 def test_a_drill_gives_a_recogniser_to_train_with_and_its_confusions(listener):
