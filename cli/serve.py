@@ -28,9 +28,28 @@ option = partial(click.option, show_envvar=True)
     help="How long a call may last.",
 )
 @option("--webhook", metavar="URL", help="Post each pick that a caller confirms to this URL.")
-@option("--speech", is_flag=True, help="Recognise turns that are sent as audio.")
+@option("--speech", is_flag=True, help="Listen and speak: take recordings and live audio.")
 @option("--speech-model", metavar="NAME", help="The recogniser: a hub name or a folder.")
 @option("--platform", type=FILE, help="A task file whose [voicexml] section replaces the model's.")
+@option("--voice", metavar="NAME", help="The voice: a Piper voice's name, or its file.")
+@option("--sip", metavar="HOST:PORT", help="Answer SIP calls at this address. Implies --speech.")
+@option(
+    "--sip-account",
+    metavar="USER@HOST",
+    help="Register with this PBX or trunk. The password is in ASKWISE_SIP_PASSWORD.",
+)
+@option(
+    "--sip-allow",
+    metavar="ADDRESS",
+    multiple=True,
+    help="Take SIP calls from this address or network too.",
+)
+@option(
+    "--max-calls",
+    type=click.IntRange(1, 200),
+    default=10,
+    help="Live audio calls at once in each worker.",
+)
 def serve(
     model: Path,
     host: str,
@@ -44,22 +63,36 @@ def serve(
     speech: bool,
     speech_model: str | None,
     platform: Path | None,
+    voice: str | None,
+    sip: str | None,
+    sip_account: str | None,
+    sip_allow: tuple[str, ...],
+    max_calls: int,
 ) -> None:
     """Answer calls, as VoiceXML and as JSON.
 
     Servers started in one folder take each other's calls. On several machines, give them the same
     ASKWISE_SECRET.
     """
+    from askwise.runtime.line.settings import LineSettings, SipSettings
     from askwise.runtime.server import create_app
+    from askwise.runtime.server.lines import answer_sip
     from askwise.runtime.server.process import run
     from askwise.runtime.task import read_task
 
+    if (sip_account or sip_allow) and not sip:
+        raise click.UsageError("--sip-account and --sip-allow need --sip HOST:PORT")
+    service = partial(answer_sip, SipSettings(sip, sip_account, sip_allow)) if sip else None
+    speech = speech or bool(speech_model or voice or sip)
+
     def announce(url: str) -> None:
         query = "?token=TOKEN" if token else ""
+        sip_line = f"  SIP       sip:shop@{sip}\n" if sip else ""
         click.echo(
             f"Point a browser at {url}/{query}\n"
             f"  VoiceXML  {url}/voice{query}\n"
             f"  JSON      POST {url}/api/calls{query}\n"
+            f"{sip_line}"
             f"  Call log  {'none' if no_log else log}\n"
             f"  Picks     {_where_picks_go(webhook)}\n"
             "Ctrl-C stops the server."
@@ -74,10 +107,11 @@ def serve(
         expiry=expiry,
         webhook=webhook,
         platform=read_task(platform).voicexml if platform else None,
+        line=LineSettings(voice, max_calls) if speech else None,
     )
     if sys.stderr.isatty():
         click.echo("Loading. The first start also compiles, which takes longer.", err=True)
-    run(factory, host, port, workers, announce)
+    run(factory, host, port, workers, announce, service)
 
 
 def _where_picks_go(webhook: str | None) -> str:

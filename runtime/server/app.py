@@ -15,9 +15,10 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from askwise.runtime.calllog.writer import CallLog
+from askwise.runtime.line.settings import LineSettings
 from askwise.runtime.picks.outbox import Outbox
 from askwise.runtime.picks.webhook import Receiver, Sender
-from askwise.runtime.server import api, monitoring, openapi, phone, voice
+from askwise.runtime.server import api, lines, monitoring, openapi, phone, voice
 from askwise.runtime.server.exchange import EXPIRY, Exchange, Refused
 from askwise.runtime.server.secret import default_secret, default_webhook_secret
 from askwise.runtime.server.sockets import SocketHandler
@@ -68,6 +69,7 @@ def create_app(
     webhook: str | None = None,
     shared: Path | None = None,
     platform: Platform | None = None,
+    line: LineSettings | None = None,
 ) -> App:
     """A WSGI app that is ready to take calls. Given a model's path, it follows changes to the file.
 
@@ -75,6 +77,7 @@ def create_app(
     `speech` may name the recogniser's model. `expiry` is how many seconds a call may last.
     `webhook` is the URL that picks are posted to. `shared` is a folder for one server's workers.
     `platform` takes the place of the model's `[voicexml]` settings.
+    `line` adds live calls, which need `speech` and the WebSockets of `askwise serve`.
     """
     # These come late, so that reading a log needs no compiler.
     from askwise.runtime import Agent, Model
@@ -105,8 +108,8 @@ def create_app(
         from askwise.runtime.speech import Listener
 
         listener = Listener(agent.language) if speech is True else Listener(agent.language, speech)
-        exchange.listen_with(lambda _: listener)
-    _add_routes(app, bool(speech), platform)
+        exchange.listen_with(lambda agent: listener.for_language(agent.language))
+    _add_routes(app, bool(speech), platform, line)
     if watcher:
         app.checks["model"] = watcher.problem
         app.resources.callback(watcher.close)
@@ -114,12 +117,15 @@ def create_app(
     return app
 
 
-def _add_routes(app: App, speech: bool, platform: Platform | None) -> None:
+def _add_routes(
+    app: App, speech: bool, platform: Platform | None, line: LineSettings | None
+) -> None:
     exchange = app.exchange
     voice_routes = voice.VoiceRoutes(exchange, platform)
     app.register_blueprint(voice_routes.blueprint())
     app.register_blueprint(api.blueprint(exchange, voice_routes.document))
-    app.register_blueprint(phone.blueprint(speech))
+    app.register_blueprint(phone.blueprint(speech, hands_free=bool(line)))
+    lines.install(app, line, voice_routes.document)
     app.register_blueprint(monitoring.blueprint(exchange, app.checks))
     app.register_error_handler(Refused, _refused)
     app.register_error_handler(HTTPException, _failed)

@@ -8,6 +8,9 @@ FOLDER = Path(__file__).parent
 ASSETS = {
     "phone.js": "text/javascript",
     "microphone.js": "text/javascript",
+    "view.js": "text/javascript",
+    "stream.js": "text/javascript",
+    "capture.js": "text/javascript",
     "phone.css": "text/css",
 }
 HEADERS = {
@@ -17,12 +20,14 @@ HEADERS = {
 }
 
 
-def blueprint(speech: bool = False) -> Blueprint:
-    """With `speech`, the page shows its push-to-talk button."""
+def blueprint(speech: bool = False, hands_free: bool = False) -> Blueprint:
+    """With `speech`, the page shows its push-to-talk button, and likewise with `hands_free`."""
     routes = Blueprint("phone", __name__)
     page = (FOLDER / "phone.html").read_text(encoding="utf-8")
     if speech:
         page = page.replace('id="talk" hidden', 'id="talk"')
+    if hands_free:
+        page = page.replace('id="hands-free" hidden', 'id="hands-free"')
 
     @routes.get("/")
     def phone() -> Response:

@@ -2,10 +2,23 @@
 
 const RATE = 16000;
 
+const REFUSALS = {
+  NotAllowedError: "The microphone is blocked for this page. Allow it with the icon beside the address, and try again.",
+  NotFoundError: "No microphone was found. Plug one in, and try again.",
+  NotReadableError: "The microphone could not be opened. Another program may be using it.",
+};
+
+/** Gives the microphone's stream, or an error that says what to do. */
+export async function openMicrophone() {
+  if (!navigator.mediaDevices) throw new Error("The microphone needs HTTPS or localhost.");
+  return navigator.mediaDevices.getUserMedia({ audio: { echoCancellation: true } }).catch((error) => {
+    throw new Error(REFUSALS[error.name] ?? `The microphone could not be opened: ${error.message}`);
+  });
+}
+
 /** Starts recording. Gives a function that stops, frees the microphone and gives the WAV. */
 export async function record() {
-  if (!navigator.mediaDevices) throw new Error("The microphone needs HTTPS or localhost.");
-  const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
+  const stream = await openMicrophone();
   const recorder = new MediaRecorder(stream);
   const recorded = new Promise((resolve) => (recorder.ondataavailable = resolve));
   recorder.start();

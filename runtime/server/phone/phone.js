@@ -1,19 +1,24 @@
-// The web phone. Whatever the server or the caller says enters the page as text, never as markup.
+// The web phone: the call and its controls. `view.js` draws it.
 
 import { record } from "./microphone.js";
+import { connect } from "./stream.js";
+import { $, annotate, clear, log, showTurn } from "./view.js";
 
-const $ = (id) => document.getElementById(id);
-const token = new URLSearchParams(location.search).get("token");
-const authorization = token ? { Authorization: `Bearer ${token}` } : {};
+const SLOW = 2000; // milliseconds after which the page says that it is waiting
+const PATIENCE = 15000; // and after which it gives up
+const IN_CALL = "askwise in call"; // in the tab's storage, which outlives a reload
 
-let turns = []; // of this call, as the server sent them
-let next = null; // where to send the caller's answer; null between calls
+let token = tokenInAddress();
+let last = null; // the latest turn of a call that is going on
+let stream = null; // of a hands-free call
+let recording = null; // while the button is held: a promise of the function that stops it
 let queue = Promise.resolve();
+let request = new AbortController();
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
+/** URLSearchParams would read a "+" in the token as a space. */
+function tokenInAddress() {
+  const written = location.search.match(/[?&]token=([^&]*)/)?.[1] ?? "";
+  return new URLSearchParams(`token=${written.replaceAll("+", "%2B")}`).get("token");
 }
 
 /** Runs steps one at a time, so that a quick second answer waits for the question. */
@@ -22,124 +27,137 @@ function inTurn(step) {
 }
 
 function complain(error) {
+  if (error.name === "AbortError") return;
   $("problem").textContent = error.message;
+  if (error.status !== 401) return;
+  $("problem").textContent = token ? "The server refused that token." : "This server needs its token.";
+  $("sign-in").hidden = false;
+  $("token").focus();
 }
 
 async function post(url, body) {
-  const type = { "Content-Type": body?.type ?? "application/json" };
-  const request = { method: "POST", headers: { ...authorization, ...type }, body };
-  const response = await fetch(`${url}?voicexml`, request).catch(() => {
-    throw new Error("The server did not answer. Try again.");
-  });
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(answer.error ?? `The server answered ${response.status}.`);
+  const headers = { "Content-Type": body?.type ?? "application/json" };
+  if (token) headers.Authorization = `Bearer ${token}`;
+  const { signal } = (request = new AbortController());
+  const timers = [
+    setTimeout(() => ($("problem").textContent = "Waiting for the server…"), SLOW),
+    setTimeout(() => request.abort(new Error()), PATIENCE),
+  ];
+  let response, answer;
+  try {
+    response = await fetch(`${url}?voicexml`, { method: "POST", headers, body, signal });
+    answer = await response.json().catch((error) => (response.ok ? Promise.reject(error) : {}));
+  } catch (error) {
+    throw error.name === "AbortError" ? error : new Error("The server did not answer. Try again.");
+  } finally {
+    timers.forEach(clearTimeout);
+    $("problem").textContent = "";
+  }
+  if (!response.ok) throw refusal(response.status, answer.error);
   return answer;
 }
 
+function refusal(status, message = `The server answered ${status}.`) {
+  return Object.assign(new Error(message), { status });
+}
+
+/** Relative to this page, so that a proxy need not tell the server about its path prefix. */
+function nextUrl() {
+  return last.next.slice(last.next.lastIndexOf("api/calls/"));
+}
+
 async function call() {
-  hangUp();
   const turn = await post("api/calls");
-  turns = [];
-  $("log").replaceChildren();
-  $("turns").replaceChildren();
+  clear();
   show(turn);
   $("words").focus({ preventScroll: true });
 }
 
+async function callHandsFree() {
+  let isFirst = true;
+  stream = await connect(token, {
+    onTurn(turn) {
+      if (isFirst) {
+        clear();
+        log("notice", "Hands-free: speak whenever you like.");
+      } else annotate(log("caller", turn.words ?? (turn.heard.length ? "(keys)" : "(silence)")), turn);
+      isFirst = false;
+      show(turn);
+    },
+    onEnd(refused) {
+      stream = null;
+      if (refused) complain(refusal(refused.status, refused.error));
+      else if (isFirst) complain(new Error("The server did not take a hands-free call. Does a proxy block WebSockets?"));
+      else if (last) end("The line dropped.");
+    },
+  });
+}
+
 function hangUp() {
   window.speechSynthesis?.cancel();
-  if (!next) return;
-  fetch(next, { method: "DELETE", keepalive: true }).catch(() => {});
-  end("You hung up.");
+  request.abort();
+  if (stream) stream.close();
+  else if (last) fetch(nextUrl(), { method: "DELETE", keepalive: true }).catch(() => {});
+  stream = null;
+  if (last) end("You hung up.");
 }
 
 function end(notice) {
-  setNext(null);
+  setLast(null);
   log("notice", notice);
-  $("call").focus({ preventScroll: true });
 }
 
-function setNext(url) {
-  next = url;
-  for (const control of document.querySelectorAll(".in-call")) control.disabled = !next;
+function setLast(turn) {
+  last = turn;
+  for (const control of document.querySelectorAll(".in-call")) control.disabled = !last;
+  $("talk").disabled = !last || Boolean(stream);
+  $("words").placeholder = last ? "Type your reply" : "No call is going on";
+}
+
+function show(turn) {
+  $("sign-in").hidden = true;
+  showTurn(turn);
+  if ($("speak").checked && !stream) speak(turn.say);
+  if (turn.done) end(turn.act.type === "transfer" ? "Transferred." : "The call ended.");
+  else setLast(turn);
 }
 
 /** Sends an N-best list or a recording. If that fails, typed words go back to their box. */
 function answer(said, heard) {
   window.speechSynthesis?.cancel(); // barge-in
   inTurn(async () => {
-    if (!next) return;
-    const body = heard instanceof Blob ? heard : JSON.stringify({ hypotheses: heard });
-    const bubble = log("caller", said);
-    const turn = await post(next, body).catch((error) => {
-      bubble.remove();
+    try {
+      if (!last) throw new Error("The call is over. Press New call to start another.");
+      if (!stream) await exchange(said, heard);
+      else if (heard[0]?.keys) stream.send({ event: "dtmf", dtmf: { digit: heard[0].keys } });
+      else stream.send({ event: "typed", hypotheses: heard });
+    } catch (error) {
       $("words").value ||= heard[0]?.text ?? "";
-      throw error;
-    });
-    if (heard instanceof Blob && turn.words) bubble.firstChild.textContent = turn.words;
-    const notes = [turn.heard.map(describe).join(", ") || "nothing understood"];
-    if (heard[0]?.confidence !== undefined) notes.push(heard[0].confidence.toFixed(2));
-    bubble.append(element("small", "", notes.join(" · ")));
-    show(turn);
+      if (error.status === 410) end("The call has expired.");
+      else if (error.status === 403) end("The server no longer knows this call.");
+      else throw error;
+    }
   });
 }
 
-function describe({ type, slot, op, value, index }) {
-  const parts = [type, slot, value && (op?.replace("_", " ") ?? "="), value, index];
-  return parts.filter(Boolean).join(" ");
-}
-
-function log(who, text) {
-  const entry = $("log").appendChild(element("div", who, element("p", "", text)));
-  scrollDown();
-  return entry;
-}
-
-function scrollDown() {
-  $("log").scrollTop = $("log").scrollHeight;
-}
-
-function show(turn) {
-  turns.push(turn);
-  log("system", turn.say);
-  showState(turn);
-  $("turns").add(new Option(`Turn ${turns.length}: ${turn.act.type}`, "", false, true));
-  showDocument();
-  if ($("speak").checked) speak(turn.say);
-  if (turn.done) end(turn.act.type === "transfer" ? "Transferred." : "The call ended.");
-  // Relative to this page, so that a proxy need not tell the server about its path prefix.
-  else setNext(turn.next.slice(turn.next.lastIndexOf("api/calls/")));
-}
-
-function showState({ matches, slots }) {
-  const all = Math.max(turns[0].matches, matches);
-  const count = element("strong", "", matches.toLocaleString("en"));
-  $("matches").replaceChildren(count, ` of ${all.toLocaleString("en")} rows match`);
-  $("share").style.width = `${(100 * matches) / all}%`;
-  const rows = Object.entries(slots).map(([name, { value, level }]) => {
-    const badge = element("td", "", element("span", level, level));
-    return element("tr", "", element("th", "", name), element("td", "", value), badge);
+async function exchange(said, heard) {
+  const isRecording = heard instanceof Blob;
+  const bubble = log("caller", said);
+  const turn = await post(nextUrl(), isRecording ? heard : JSON.stringify({ hypotheses: heard })).catch((error) => {
+    bubble.remove();
+    throw error;
   });
-  $("slots").replaceChildren(...(rows.length ? rows : [element("caption", "", "No slot is filled yet.")]));
-}
-
-function showDocument() {
-  // Splitting on a group leaves text at the even places and what matched at the odd ones.
-  const colour = (text, pattern, kind, inner = (part) => [part]) =>
-    text.split(pattern).map((part, at) => (at % 2 ? element("span", kind, ...inner(part)) : part));
-  const source = turns[$("turns").selectedIndex].voicexml;
-  const values = (tag) => colour(tag, /("[^"]*")/, "value");
-  $("voicexml").replaceChildren(...colour(source, /(<[?/a-z][^<>]*>)/, "tag", values));
+  if (isRecording && turn.words) bubble.firstChild.textContent = turn.words;
+  annotate(bubble, turn, heard[0]?.confidence);
+  show(turn);
 }
 
 function speak(text) {
   window.speechSynthesis?.speak(Object.assign(new SpeechSynthesisUtterance(text), { lang: "en-US" }));
 }
 
-let recording = null; // while the button is held: a promise of the function that stops it
-
 function startTalking() {
-  if (recording || !next) return;
+  if (recording || $("talk").disabled) return;
   window.speechSynthesis?.cancel();
   $("speak").checked = true;
   recording = record();
@@ -153,15 +171,29 @@ function stopTalking() {
   stopped?.then((wav) => answer("(speech)", wav), complain);
 }
 
+function redial(start) {
+  request.abort();
+  inTurn(() => {
+    hangUp();
+    return start();
+  });
+}
+
 $("reply").onsubmit = (event) => {
   event.preventDefault();
   const text = $("words").value.trim();
   $("words").value = "";
   if (text) answer(text, [{ text, confidence: $("confidence").valueAsNumber }]);
 };
+$("sign-in").onsubmit = (event) => {
+  event.preventDefault();
+  token = $("token").value.trim();
+  redial(call);
+};
 for (const keys of "1234567890*#") {
-  const button = $("keypad").appendChild(element("button", "in-call", keys));
-  Object.assign(button, { type: "button", onclick: () => answer(`Key ${keys}`, [{ keys }]) });
+  const button = $("keypad").appendChild(document.createElement("button"));
+  Object.assign(button, { type: "button", className: "in-call", textContent: keys });
+  button.onclick = () => answer(`Key ${keys}`, [{ keys }]);
 }
 $("show-keypad").onclick = () => {
   $("show-keypad").setAttribute("aria-expanded", !$("keypad").toggleAttribute("hidden"));
@@ -169,18 +201,27 @@ $("show-keypad").onclick = () => {
 $("silence").onclick = () => answer("(silence)", []);
 $("confidence").oninput = ({ target }) => ($("confidence-shown").value = target.valueAsNumber.toFixed(2));
 $("speak").onchange = ({ target }) =>
-  target.checked && next ? speak(turns.at(-1).say) : window.speechSynthesis?.cancel();
-$("turns").onchange = showDocument;
-$("call").onclick = () => inTurn(call);
-$("hang-up").onclick = () => inTurn(hangUp);
+  target.checked && last && !stream ? speak(last.say) : window.speechSynthesis?.cancel();
+$("call").onclick = () => redial(call);
+$("hands-free").onclick = () => redial(callHandsFree);
+$("hang-up").onclick = hangUp;
 $("talk").onpointerdown = startTalking;
 $("talk").onkeydown = ({ key }) => void ((key === " " || key === "Enter") && startTalking());
 $("talk").oncontextmenu = (event) => event.preventDefault(); // a long press on a touch screen
 for (const release of ["pointerup", "pointerleave", "keyup", "blur"]) {
   $("talk").addEventListener(release, stopTalking);
 }
-new ResizeObserver(scrollDown).observe($("log"));
-addEventListener("pagehide", hangUp);
+addEventListener("pagehide", () => {
+  const wasInCall = last && $("turns").length > 1;
+  hangUp();
+  if (wasInCall) sessionStorage.setItem(IN_CALL, "yes");
+});
 
-setNext(null);
-inTurn(call);
+setLast(null);
+inTurn(async () => {
+  await call();
+  if (sessionStorage.getItem(IN_CALL)) {
+    $("log").prepend(log("notice", "Reloading the page hung up your last call. This is a new one."));
+    sessionStorage.removeItem(IN_CALL);
+  }
+});

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import threading
 import wave
@@ -17,6 +18,7 @@ from werkzeug.serving import make_server
 from askwise.runtime.calllog.reader import read_calls
 from askwise.runtime.dialogue.acts import Hypothesis
 from askwise.runtime.server import create_app
+from askwise.trainer import train
 
 PITCH = 440  # of what the microphone plays, in Hz
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -42,6 +44,12 @@ def chromium(tmp_path_factory):
         yield playwright.chromium.launch(executable_path=program, args=OFFLINE + microphone)
 
 
+@pytest.fixture(scope="module")
+def rule():
+    """The hand-written policy, since these tests count on what it asks next."""
+    return train(learner="rule", dialogues=2000)
+
+
 @pytest.fixture
 def phone(chromium):
     """Opens an app's page under a path prefix. The page may load nothing from elsewhere."""
@@ -61,7 +69,7 @@ def phone(chromium):
             page.add_init_script("spoken = []; speechSynthesis.speak = (u) => spoken.push(u.text)")
             try:
                 page.goto(home + query)
-                expect(page.locator("#words")).to_be_focused()
+                expect(page.locator("#words:focus, #token:focus")).to_have_count(1)
                 yield page
             finally:
                 server.shutdown()
@@ -78,7 +86,7 @@ def say(page, words):
 
 
 def test_a_call_by_keyboard(phone, rule, tmp_path):
-    with phone(rule, "?token=sesame", token="sesame", log=tmp_path / "calls.db") as page:
+    with phone(rule, "?token=open+sesame", token="open+sesame", log=tmp_path / "calls.db") as page:
         expect(page.locator("#talk")).to_be_hidden()
         page.get_by_label("Confidence").press("Home")
         for _ in range(6):
@@ -104,7 +112,7 @@ def test_a_call_by_keyboard(phone, rule, tmp_path):
         matches = page.locator("#matches strong").inner_text()
         with page.expect_response(lambda response: response.request.method == "DELETE"):
             page.get_by_role("button", name="Hang up").press("Enter")
-        expect(page.locator("#words")).to_be_disabled()
+        expect(page.get_by_role("button", name="Silence")).to_be_disabled()
     [call] = read_calls(tmp_path / "calls.db")
     assert (call.hung_up, call.turns[-1].matches) == (True, int(matches))
 
@@ -117,6 +125,7 @@ def test_values_stay_text_on_a_small_screen(phone, make_model):
         expect(page.locator("#slots td").first).to_have_text(make)
         assert page.locator("main b, main img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 340
+        assert page.get_by_label("Confidence").bounding_box()["width"] > 120
 
 
 def test_words_are_kept_when_the_server_does_not_answer(phone, rule):
@@ -128,12 +137,66 @@ def test_words_are_kept_when_the_server_does_not_answer(phone, rule):
         expect(page.locator("#slots")).to_contain_text("Dell")
 
 
+def test_a_hung_server_is_reported_and_the_words_are_kept(phone, rule):
+    with phone(rule) as page:
+        page.clock.install()
+        page.route("**/api/**", lambda route: None)
+        with page.expect_request("**/api/**"):
+            page.keyboard.type("a dell\n")
+        page.clock.run_for(3000)
+        expect(page.get_by_role("alert")).to_contain_text(re.compile("Waiting|did not answer"))
+        page.clock.run_for(15_000)
+        expect(page.get_by_role("alert")).to_contain_text("did not answer")
+        expect(page.locator("#words")).to_have_value("a dell")
+
+
+def test_typing_on_after_the_end_keeps_the_call_on_the_page(phone, rule):
+    with phone(rule) as page:
+        say(page, "goodbye")
+        page.keyboard.type("and one more thing\n")
+        expect(page.get_by_role("alert")).to_contain_text("The call is over")
+        expect(page.locator(".caller p")).to_have_text(["goodbye"])
+        expect(page.locator("#words")).to_have_value("and one more thing")
+
+
+def test_an_expired_call_and_a_reload_are_announced(phone, rule):
+    with phone(rule) as page:
+        say(page, "a dell")
+        page.reload()
+        expect(page.locator(".notice")).to_contain_text("hung up your last call")
+        page.route("**/api/**", lambda route: route.fulfill(status=410, json={"error": "expired"}))
+        page.keyboard.type("a dell\n")
+        expect(page.locator(".notice").last).to_have_text("The call has expired.")
+        expect(page.get_by_role("button", name="Hang up")).to_be_disabled()
+
+
+def test_a_missing_token_is_asked_for(phone, rule):
+    with phone(rule, token="a+b c") as page:
+        expect(page.get_by_role("alert")).to_contain_text("needs its token")
+        page.keyboard.type("a+b c\n")
+        expect(page.locator(".system")).to_have_count(1)
+        expect(page.get_by_label("Token")).to_be_hidden()
+
+
+def test_a_refused_microphone_says_what_to_do(phone, rule):
+    with phone(rule) as page:
+        page.evaluate(
+            "navigator.mediaDevices.getUserMedia = async () => {"
+            " throw new DOMException('Permission denied', 'NotAllowedError') }; talk.hidden = false"
+        )
+        page.get_by_role("button", name="Hold to talk").click()
+        expect(page.get_by_role("alert")).to_contain_text("Allow it")
+
+
 def test_push_to_talk_sends_the_microphone_and_speaks_the_reply(phone, rule, monkeypatch):
     class Listener:
         """Hears "dell" in the microphone's beeps, and nothing in any other sound."""
 
         def __init__(self, language):
             pass
+
+        def for_language(self, language):
+            return self
 
         def hear(self, wav, prompt):
             with wave.open(io.BytesIO(wav)) as file:

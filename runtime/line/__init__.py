@@ -1,0 +1,1 @@
+"""Live audio: taking turns with a caller, over SIP or a WebSocket. It needs the extra `speech`."""

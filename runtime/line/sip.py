@@ -1,0 +1,219 @@
+"""SIP calls, on the baresip stack. It needs the extra `sip`."""
+
+import asyncio
+import logging
+import os
+import re
+import socket
+import threading
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from ipaddress import ip_address
+from typing import Any
+
+import numpy as np
+
+from askwise.runtime.line.admission import Admission
+from askwise.runtime.line.call import LiveCall
+from askwise.runtime.line.settings import PASSWORD_VARIABLE, SipSettings
+from askwise.runtime.line.switchboard import Switchboard
+from askwise.runtime.speech.synthesis import RATE, Samples
+
+try:
+    from baresip import Account, BaresipError, Config, Event, StackEvent
+    from baresip.call import Call, CallState
+    from baresip.runtime import Runtime
+    from baresip.ua import UserAgent
+except ModuleNotFoundError as error:
+    raise ValueError("SIP needs baresip-python: pip install '.[sip]'") from error
+
+RTP_PORTS = "20000-20999"
+SPARE_CALLS = 20  # that the stack may hold while they are being turned away
+# In seconds:
+RTP_TIMEOUT = 30  # with no packets, after which the caller has vanished
+REGISTRATION = 120  # between registrations, and between look-ups of the registrar
+LAST_WORD = 0.4  # for the end of the goodbye to cross the network
+TRANSFER_TIMEOUT = 60
+
+logger = logging.getLogger(__name__)
+
+
+class SipService:
+    """Answers calls on a thread of its own, which has the stack's event loop."""
+
+    def __init__(self, settings: SipSettings, switchboard: Switchboard) -> None:
+        self.trouble: str | None = "SIP has not started"  # what keeps calls from being taken
+        self._settings, self._switchboard = settings, switchboard
+        self._registration = settings.registration()
+        registrar = self._registration[2] if self._registration else None
+        self._admission = Admission(settings.networks(), registrar)
+        self._calls: set[asyncio.Task[None]] = set()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Enters once calls can be taken. Raises OSError or ValueError if they cannot."""
+        _check_free(*self._settings.endpoint())
+        started: Future[None] = Future()
+        stop: Future[None] = Future()
+        main = self._serve(started, stop)
+        thread = threading.Thread(target=asyncio.run, args=[main], name="sip", daemon=True)
+        thread.start()
+        try:
+            started.result()
+            yield
+        finally:
+            stop.set_result(None)
+            thread.join()
+
+    async def _serve(self, started: Future[None], stop: Future[None]) -> None:
+        runtime = Runtime()
+        try:
+            agent = await self._start(runtime)
+        except Exception as error:
+            started.set_exception(ValueError(f"SIP could not start: {error}"))
+        else:
+            self.trouble = None
+            started.set_result(None)
+            stopped = asyncio.wrap_future(stop)
+            while not (await asyncio.wait([stopped], timeout=REGISTRATION))[0]:
+                await self._admission.find_registrar()
+            for call in self._calls:
+                call.cancel()
+            await asyncio.gather(*self._calls, return_exceptions=True)
+            with suppress(BaresipError):
+                await agent.unregister(timeout=2)
+        with suppress(BaresipError):
+            await runtime.close()
+
+    async def _start(self, runtime: Runtime) -> UserAgent:
+        self._admission.attach()
+        await self._admission.find_registrar()
+        await runtime.start(self._config())
+        runtime.on_dead = self._note_death  # type: ignore[assignment]
+        agent = await UserAgent.create(runtime, self._account(), transfer_policy="reject")
+        agent.on_incoming(self._ring)
+        if self._registration:
+            await agent.register()
+            agent.on(self._follow_registration)
+        return agent
+
+    def _config(self) -> Config:
+        host, port = self._settings.endpoint()
+        lines = [
+            f"sip_listen {_bracketed(host)}:{port}",
+            "sip_transports udp,tcp",
+            f"rtp_ports {RTP_PORTS}",
+            "audio_jitter_buffer_ms 40-160",
+        ]
+        return Config(
+            net_interface=None if ip_address(host).is_unspecified else host,
+            native_log_level="error",
+            sip_trace=True,
+            max_concurrent_calls=self._switchboard.max_calls + SPARE_CALLS,
+            rtp_timeout=RTP_TIMEOUT,
+            extra_config_text="\n".join(lines),
+        )
+
+    def _account(self) -> Account:
+        own_host = _bracketed(self._settings.endpoint()[0])
+        user, domain, _ = self._registration or ("askwise", own_host, "")
+        return Account(
+            user=user,
+            domain=domain,
+            password=os.environ.get(PASSWORD_VARIABLE, ""),
+            reg_interval=REGISTRATION if self._registration else 0,
+            audio_codecs=("pcmu", "pcma"),
+            extra_params=("catchall=yes",),  # a trunk calls the number that was dialled
+        )
+
+    def _note_death(self) -> None:
+        self.trouble = "the SIP stack has stopped"
+
+    def _follow_registration(self, event: StackEvent) -> None:
+        if event.event is Event.REGISTER_OK:
+            self.trouble = None
+        elif event.event is Event.REGISTER_FAIL:
+            self.trouble = f"the SIP registration failed: {event.text}"
+            logger.warning("The SIP registration failed: %s", event.text)
+
+    def _ring(self, call: Call) -> None:
+        task = asyncio.create_task(self._take(call))
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+
+    async def _take(self, call: Call) -> None:
+        try:
+            if not await self._admission.admits(call.call_id):
+                return
+            with self._switchboard.line() as is_free:
+                if not is_free:
+                    await call.reject()
+                    return
+                await call.answer()
+                await call.wait_established()
+                operator = await self._switchboard.converse(_SipChannel(call), call.peer)
+            if call.state is CallState.ESTABLISHED:
+                await asyncio.sleep(LAST_WORD)
+                if operator:
+                    await call.transfer(self._target(operator, call), timeout=TRANSFER_TIMEOUT)
+        except BaresipError as error:
+            logger.warning("A SIP call was ended: %s", error)
+        finally:
+            if call.state is not CallState.CLOSED:
+                with suppress(BaresipError):
+                    await call.hangup()
+
+    def _target(self, operator: str, call: Call) -> str:
+        """A phone number becomes an address at the registrar, or else at the caller's host."""
+        if not operator.startswith("tel:"):
+            return operator
+        number = re.sub(r"[^+\d]", "", operator.partition(";")[0])
+        peer_host = re.sub(r"^sips?:(.*@)?|[;?\s].*", "", call.peer or "")
+        return f"sip:{number}@{self._registration[1] if self._registration else peer_host}"
+
+
+class _SipChannel:
+    """Sound is lost while a re-INVITE replaces the streams, and the call goes on."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._keys: deque[str] = deque()
+        call.on_dtmf(lambda event: self._keys.append(event.digit))
+
+    def deliver(self, call: LiveCall) -> bool:
+        while self._keys:
+            call.press(self._keys.popleft())
+        if self._call.remote_on_hold:
+            call.hold()
+        with suppress(BaresipError):
+            if (data := self._call.audio.read(2 * RATE)) and not self._call.remote_on_hold:
+                call.hear(np.frombuffer(data, np.int16))
+        return self._call.state is not CallState.CLOSED
+
+    async def play(self, samples: Samples) -> None:
+        with suppress(BaresipError):
+            self._call.audio.write(samples.tobytes())
+
+    async def clear(self) -> None:
+        with suppress(BaresipError):
+            self._call.audio.flush_tx()
+        await asyncio.sleep(0.025)  # the stack flushes at its next packet, new sound included
+
+    async def show(self, reply: Any) -> None:
+        pass
+
+
+def _check_free(host: str, port: int) -> None:
+    """The stack would share a port that is in use, or start without it."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as probe:
+            probe.bind((host, port))
+    except OSError as error:
+        raise OSError(f"cannot listen for SIP on {host} port {port}: {error.strerror}") from error
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

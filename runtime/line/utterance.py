@@ -1,0 +1,110 @@
+"""One stretch of a caller's speech, and how long a pause must be to end it."""
+
+import re
+from collections.abc import Iterable
+from concurrent.futures import Future
+from threading import Event
+
+import numpy as np
+
+from askwise.runtime.dialogue.acts import CALLER, SystemAct
+from askwise.runtime.line.activity import FRAME_SECONDS, Frame
+from askwise.runtime.speech.listener import Recognition
+from askwise.runtime.speech.synthesis import Samples
+
+CONSONANT = 0.16  # seconds of sound with no pitch that can end a word
+BACKGROUND = 1 / 160  # of the caller's greatest power: a fainter voice is someone else's
+LONGEST = 20.0  # seconds that a caller may talk, after which they are taken to have finished
+TAIL = 0.3  # seconds of the closing pause that the recogniser is given
+
+# Seconds of quiet that end a turn.
+AFTER_ANSWER = 0.4  # the words answer a narrow question
+AFTER_WISH = 0.65  # they make sense, but the caller was free to say more
+AFTER_NONSENSE = 1.0
+AFTER_FRAGMENT = 1.8  # they break off in the middle of a sentence
+
+PHONE_DIGITS = 10  # with fewer, a caller has more likely stopped between two groups
+_MURMUR = r"m+|m*h+m+|u+h+|u+m+|e+r+m?|huh|ah+|oh"
+_BACKCHANNEL = re.compile(rf"(?:(?:{_MURMUR}|ok|okay|i see|all right|alright)\b ?)+")
+_BREAKS_OFF = re.compile(
+    rf"\b(?:{_MURMUR}|a|an|the|and|or|but|with|without|of|for|to|from|my|some|about|around|under"
+    r"|over|than|least|most|at|in|between|not|maybe|perhaps|well|so|because|if|i|i'd|i'm|i'll|it's"
+    r"|(?:i|i'd|we|we'd|would) (?:like|want|need|prefer)|looking|after|something|hello|hi"
+    r"|do you have|have you got|has|be|take)$"
+)
+_DIGIT = re.compile(r"\d|\b(?:oh|zero|one|two|three|four|five|six|seven|eight|nine|double)\b")
+
+
+class Utterance:
+    """Grows a frame at a time. Its `recognition` is dropped whenever the caller goes on."""
+
+    def __init__(self, before: Iterable[Frame], played: int | None) -> None:
+        self.played = played  # how much of the prompt had been said, if it was still being said
+        self.voiced = 0.0  # seconds
+        self.quiet = 0.0  # seconds since the last speech
+        self.recognition: Future[Recognition] | None = None
+        self.first_words: Future[Recognition] | None = None
+        self.outdated = Event()  # tells a recogniser that its work is not wanted any more
+        self._frames = [frame.samples for frame in before]
+        self._speech_start = self._speech_end = len(self._frames)
+        self._unvoiced = 0.0
+        self._loudest = 0.0
+
+    @property
+    def spoken(self) -> float:
+        """The seconds from its first speech to its last."""
+        return (self._speech_end - self._speech_start) * FRAME_SECONDS
+
+    def add(self, frame: Frame) -> None:
+        if self.spoken >= LONGEST or self.quiet >= LONGEST:
+            self.quiet += FRAME_SECONDS
+            return
+        self._frames.append(frame.samples)
+        is_near = frame.power > BACKGROUND * self._loudest
+        if frame.voiced and is_near:
+            self._loudest = max(self._loudest, frame.power)
+            self.voiced += FRAME_SECONDS
+            self._unvoiced = 0
+        else:
+            self._unvoiced += FRAME_SECONDS
+        if is_near and self._unvoiced <= CONSONANT and (frame.voiced or not self.quiet):
+            self.quiet, self._speech_end = 0, len(self._frames)
+            self.drop_recognition()
+        else:
+            self.quiet += FRAME_SECONDS
+
+    def samples(self) -> Samples:
+        return np.concatenate(self._frames[: self._speech_end + round(TAIL / FRAME_SECONDS)])
+
+    def drop_recognition(self) -> None:
+        if self.recognition:
+            self.recognition.cancel()
+            self.outdated.set()
+            self.recognition, self.outdated = None, Event()
+
+
+def is_backchannel(heard: Recognition) -> bool:
+    """Whether the caller only shows that they are listening, as with "mm hmm"."""
+    only_okay = bool(heard.acts) and all(act.type == "okay" for act in heard.acts)
+    return only_okay or bool(_BACKCHANNEL.fullmatch(_words(heard.text)))
+
+
+def is_yes(heard: Recognition) -> bool:
+    return {act.type for act in heard.acts} == {"yes"}
+
+
+def closing_pause(heard: Recognition, prompt: SystemAct) -> float:
+    """The seconds of quiet after these words that mean that the caller has finished."""
+    words = _words(heard.text)
+    if prompt.type == "ask" and prompt.slot == CALLER and (digits := _DIGIT.findall(words)):
+        return AFTER_WISH if len(digits) >= PHONE_DIGITS else AFTER_FRAGMENT
+    if _BREAKS_OFF.search(words):
+        return AFTER_FRAGMENT
+    if not heard.hypotheses:
+        return AFTER_NONSENSE
+    says_no = {act.type for act in heard.acts} == {"no"}  # a correction often follows
+    return AFTER_WISH if prompt.type in ("greet", "no_match") or says_no else AFTER_ANSWER
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[\w']+", text.lower()))
