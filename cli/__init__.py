@@ -34,6 +34,9 @@ class Commands(click.Group):
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise click.ClickException(cause) from error
+        except MemoryError as error:
+            cause = "there is not enough memory for this; use a smaller table or a larger machine"
+            raise click.ClickException(cause) from error
         except ValueError as error:
             raise click.ClickException(str(error)) from error
 
