@@ -9,7 +9,10 @@ from functools import lru_cache
 from anyascii import anyascii
 from num2words import num2words
 
+from askwise.database.inference.labels import plural as plural
+from askwise.database.inference.labels import singular
 from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
+from askwise.runtime.language.phrasings import PHRASINGS
 
 _SIGNS = {"&": "and", "+": "plus", "%": "percent", "#": "sharp", "@": "at"}
 _NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
@@ -18,6 +21,7 @@ _SPREAD = re.compile(r"([\d.]+) ?[-\u2013] ?([\d.]+) ?([A-Za-z]+)")
 _ORDINAL = re.compile(r"\b(\d{1,3})(?:st|nd|rd|th)\b")
 _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
+_SAYABLE = re.compile("(?!SUV|LED)[^AEIOU][AEIOU][^AEIOU]")  # "RAM" is a word, and not initials
 _MARK = re.compile(r"[^\w\s'.]|_|\.(?!\d)|(?<![A-Za-z])'|'(?![A-Za-z])")
 _ADJECTIVE = re.compile(
     r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
@@ -144,35 +148,25 @@ def _in_words(numeral: str) -> str:
 
 
 def inflections(text: str) -> list[str]:
-    """The plural of what looks singular, or the singulars of what looks plural."""
+    """The plural of what looks singular, or the singular of what looks plural."""
     if not text[-2:].isalpha() or len(text) < 2:
         return []
-    if not is_plural(text):
-        return [plural(text)]
-    if text.endswith("ies"):
-        return [text[:-3] + "y", text[:-1]]
-    if text.endswith(("ches", "shes", "xes", "sses")):
-        return [text[:-2], text[:-1]]
-    return [text[:-1]] if len(text) > 3 else []
+    other = singular(text) if singular(text) != text else plural(text)
+    return [other] if other != text else []
 
 
 def article(text: str) -> str:
-    """The text after "a" or "an", as it sounds: "a Dell", "an HP", "an 8 gigabyte"."""
-    if (_INITIALS.match(text) and not re.match("[^AEIOU][AEIOU][^AEIOU]", text)) or not text[
-        1:2
-    ].isalpha():
-        vowel = text[:1].upper() in "AEFHILMNORSX8"
+    """The text after "a" or "an", as it sounds: "a Dell", "an HP", "an hour", "an 18 inch"."""
+    lower = text.lower()
+    spelled = _INITIALS.match(text) and not _SAYABLE.match(text)
+    if text[:1].isdigit():
+        vowel = aloud(text).startswith(("eight", "eleven"))
+    elif spelled or not text[1:2].isalpha():
+        vowel = text[:1].upper() in "AEFHILMNORSX"
     else:
-        vowel = text[0].lower() in "aeiou" and not text.lower().startswith(
-            ("uni", "eu", "one", "us")
-        )
+        vowel = lower[0] in "aeiou" and not lower.startswith(PHRASINGS.said_with_y_or_w)
+        vowel |= lower.startswith(PHRASINGS.silent_h)
     return f"an {text}" if vowel else f"a {text}"
-
-
-def plural(noun: str) -> str:
-    if noun.endswith(("s", "x", "ch", "sh")):
-        return noun + "es"
-    return noun[:-1] + "ies" if noun[-1:] == "y" and noun[-2:-1] not in "aeou" else noun + "s"
 
 
 def is_plural(label: str) -> bool:

@@ -91,9 +91,7 @@ def test_rows_without_names_are_told_apart(tmp_path):
     (path := tmp_path / "hats.csv").write_text("colour,size\n" + "red,S\nred,M\nblue,S\n" * 3)
     catalogue, task = load(path)
     offer = SystemAct("present", rows=(catalogue.row(0), catalogue.row(1)), matches=2)
-    assert "First, a hat with small size. Second, a hat with medium size." in Language(
-        catalogue, task
-    ).say(offer)
+    assert "First, a small hat. Second, a medium hat." in Language(catalogue, task).say(offer)
 
 
 def test_awkward_values_stay_text(tables):
@@ -149,3 +147,88 @@ def test_a_row_is_told_with_its_date_and_without_the_shops_own_figures(tables):
     told = language.say(SystemAct("answer", rows=(catalogue.row(0),)))
     assert "March 2nd" in told
     assert "21" not in told
+
+
+DEALER = """\
+Make,Model,Year,Odometer (mi),Fuel Type,Colour,Accident,Delivers,Price
+Ford,Focus,2018,46670,DIESEL,Red,None reported,yes,$9500
+Ford,Puma,2021,12800,PETROL,Blue,None reported,no,$15500
+Audi,Quattro,2015,88120,PETROL,Red,Minor damage,yes,$11000
+Audi,Avant,2018,51000,DIESEL,Blue,None reported,no,$17250
+Seat,Ibiza,2021,9400,PETROL,Black,Minor damage,yes,$12900
+Seat,Leon,2015,71300,DIESEL,Black,None reported,no,$7400
+"""
+CABINS = """\
+name,room_type,accommodates,minimum_nights,area,description,price
+Birch,Private room,2,1,north,{0},$80
+Cedar,Shared room,1,2,south,{0} Two.,$40
+Elm,Entire cabin,6,3,north,{0} Three.,$190
+Fir,Private room,2,1,south,{0} Four.,$85
+Oak,Entire cabin,6,2,north,{0} Five.,$210
+Yew,Shared room,1,3,south,{0} Six.,$45
+""".format("It stands by the lake at the end of a quiet track. " * 9)
+
+
+@pytest.fixture(scope="module")
+def exports(tmp_path_factory):
+    """Tables with headers and cells as businesses write them."""
+    languages = {}
+    for name, text in {"cars": DEALER, "cabins": CABINS}.items():
+        (path := tmp_path_factory.mktemp("export") / f"{name}.csv").write_text(text)
+        languages[name] = Language(*load(path))
+    return languages
+
+
+@pytest.mark.parametrize(
+    ("table", "wishes", "said"),
+    [
+        ("cars", {"Make": "Ford", "Fuel Type": "DIESEL", "Year": "2018"}, "A 2018 Diesel Ford"),
+        ("cars", {"Colour": "Red", "Fuel Type": "PETROL"}, "A Red Petrol car"),
+        ("cars", {"Accident": "None reported"}, "No accident reported"),
+        ("cars", {"Delivers": "yes"}, "That delivers"),
+        ("cabins", {"room_type": "Private room"}, "Private room"),
+        ("cabins", {"minimum_nights": "3", "accommodates": "6"}, "For 3 nights, for 6 guests"),
+        ("cabins", {"area": "north"}, "In the north"),
+    ],
+)
+def test_an_echo_does_not_speak_the_schema(exports, table, wishes, said):
+    echo = tuple(Constraint(name, (value,)) for name, value in wishes.items())
+    assert exports[table].say(SystemAct("bye", echo=echo)).startswith(f"{said}. ")
+
+
+def test_used_cars_are_listed_with_their_year_and_mileage(exports):
+    cars = exports["cars"]
+    said = cars.say(SystemAct("present", rows=tuple(map(cars.catalogue.row, (0, 2))), matches=2))
+    assert all(each in said for each in ("2018", "46,670 miles", "2015", "88,120 miles"))
+
+
+def test_a_minimum_is_told_as_one_and_a_description_is_cut_at_a_sentence(exports):
+    cabins = exports["cabins"]
+    answer = SystemAct("answer", rows=(cabins.catalogue.row(2),))
+    assert "at least 3 nights" in cabins.say(replace(answer, fields=("minimum_nights",)))
+    said = cabins.say(replace(answer, fields=("description",)))
+    assert said.endswith("quiet track. Anything else?")
+    assert len(said) < 300
+
+
+def test_a_choice_between_yes_and_no_names_both(exports):
+    both = tuple(Constraint("Delivers", (value,)) for value in ("yes", "no"))
+    said = exports["cars"].say(SystemAct("choose", "Delivers", constraints=both))
+    assert "delivers or that doesn't deliver" in said
+
+
+@pytest.mark.parametrize(
+    ("file", "said"),
+    [
+        ("knives", "a knife"),
+        ("shelves", "a shelf"),
+        ("hours", "an hour"),
+        ("unicycles", "a unicycle"),
+    ],
+)
+def test_nouns_are_right_in_the_singular_and_the_plural(tmp_path, file, said):
+    (path := tmp_path / f"{file}.csv").write_text("colour,size\n" + "red,S\nred,M\nblue,S\n" * 3)
+    language = Language(*load(path))
+    assert said in language.say(SystemAct("help"))
+    offer = SystemAct("present", rows=tuple(map(language.catalogue.row, (0, 1))), matches=2)
+    assert f"I found 2 {file}." in language.say(offer)

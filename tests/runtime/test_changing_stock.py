@@ -143,7 +143,9 @@ def test_a_pick_is_asked_which_variant_and_passed_on_with_its_identifier(jackets
 
 
 def test_a_variant_that_is_named_with_the_pick_is_read_back_at_its_own_price(jackets):
-    jackets.do(CallerAct("select", index=jackets.places["Gale"]), CallerAct("inform", "Size", "Large"))
+    jackets.do(
+        CallerAct("select", index=jackets.places["Gale"]), CallerAct("inform", "Size", "Large")
+    )
     assert jackets.act["type"] == "confirm"
     assert "at 45" in jackets.turn.say
 

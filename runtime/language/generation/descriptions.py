@@ -5,30 +5,30 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from askwise.database.catalogue import Catalogue, Constraint
-from askwise.database.inference.columns import is_identifier
+from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.inference.labels import singular
 from askwise.database.matching import NO, YES, fold
-from askwise.database.units import CLOCK, DATE, split_quantity, symbol
-from askwise.runtime.language.generation.frames import PLACES, THEME, Frames, is_relation
-from askwise.runtime.language.generation.times import say_date, say_period, say_span, say_time
-from askwise.runtime.language.names import is_amount, unit_of
-from askwise.runtime.language.orders import order_of
-from askwise.runtime.language.spelling import (
-    article,
-    decoded,
-    is_adjective,
-    is_plural,
-    listed,
-    measure,
-    with_units,
+from askwise.database.units import CLOCK, DATE
+from askwise.runtime.language.generation.cells import say_cell
+from askwise.runtime.language.generation.frames import (
+    NAMING,
+    Frame,
+    Frames,
+    counted_things,
+    is_relation,
 )
+from askwise.runtime.language.generation.times import say_period
+from askwise.runtime.language.names import is_amount
+from askwise.runtime.language.orders import order_of
+from askwise.runtime.language.phrasings import PHRASINGS
+from askwise.runtime.language.spelling import article, is_adjective, listed
 from askwise.runtime.task import Task
 
 MOST_LISTED = 4  # alternatives in one constraint
 
-_COMPOUND = re.compile(r"[:½]|h\D*\d", re.IGNORECASE)  # a length of time: "1:30", "1h 30m"
+_NONE = re.compile(r"none((?: \w+)?)", re.IGNORECASE)
 _CACHED = 20_000
-_VERB = re.compile(r"^(has|have|with|includes) | (available|included)$", re.IGNORECASE)
+_VERB = re.compile(r"^(has|have|with) | (available|included)$", re.IGNORECASE)
 
 
 class Describer:
@@ -43,36 +43,17 @@ class Describer:
 
     def _value(self, name: str, text: str) -> str:
         """A value alone, with its unit spelled out."""
-        column = self._columns[name]
-        if column.polar and fold(text) in YES | NO:
-            return "no" if fold(text) in NO else "yes"
-        if column.unit == CLOCK and (hours := column.number(text)) is not None:
-            return say_time(hours)
-        if column.unit == DATE and (days := column.number(text)) is not None:
-            return say_date(days, column)
-        if column.unit == "min" and _COMPOUND.search(text) and (span := column.number(text)):
-            return say_span(span)
-        if column.kind == "number" and (quantity := split_quantity(text)):
-            digits, unit = quantity
-            if not unit and (number := column.number(text)) is not None:
-                digits = digits if "," in digits or digits.isdigit() else f"{number:.12g}"
-            return measure(digits, symbol(unit, column.unit) or unit or unit_of(column))
-        if re.fullmatch(r"0\d+|\+?[\d ()-]{8,}", text) and "-" not in text[4:5]:
-            return " ".join(filter(str.isdigit, text))  # a code or a phone number, not an amount
-        if column.kind == "text" and is_identifier(name) and len(text) < 10:
-            return text.upper()  # the "1db" of a postcode is no decibel
-        if column.kind == "list" and column.find(text) is None:
-            text = re.sub(r" *[;|] *" if re.search("[;|,]", text) else " */ *", ", ", text)
-        if codes := decoded(column.values):
-            return re.sub(r"\w+", lambda word: codes.get(word[0].lower(), word[0]), text)
-        return with_units(text)
+        return say_cell(self._columns[name], text)
 
     def feature(self, name: str, wanted: bool = True) -> str:
-        """A yes/no column as a phrase: "with internet", "without CD", "not electric"."""
+        """A yes/no column as a phrase: "with internet", "not electric", "that delivers"."""
         label = self._columns[name].label
+        if is_deed(label):
+            verb, _, rest = label.partition(" ")
+            return f"that {label}" if wanted else f"that doesn't {singular(verb)} {rest}".strip()
         if is_adjective(label):
             return "not " * (not wanted) + label
-        return f"{'with' if wanted else 'without'} {_VERB.sub('', label)}"
+        return f"{'with' if wanted else 'without'} {thing_in(label)}"
 
     def _bare(self, constraint: Constraint) -> str:
         """A constraint without its column: "Dell or HP", "at least 16 gigabytes"."""
@@ -105,57 +86,82 @@ class Describer:
 
     def choices(self, constraints: Sequence[Constraint], named: bool = False) -> str:
         """Alternatives within one column."""
+        if named and self._columns[constraints[0].column].polar:
+            return listed(map(self.wish, constraints), "or")
         if any(len(each.values) != 1 or each.negated for each in constraints):
             return listed(map(self.bare, constraints), "or")
         union = Constraint(constraints[0].column, tuple(each.values[0] for each in constraints))
         return self.wish(union) if named else self.bare(union)
 
-    def _wish(self, constraint: Constraint) -> str:
-        """A constraint that can be understood on its own: "at least 16 gigabytes of memory"."""
+    def _wish(self, constraint: Constraint, fact: bool = False) -> str:
+        """A constraint that can be understood on its own: "at least 16 gigabytes of memory".
+
+        A `fact` is a row's own value, and not something that the caller wants.
+        """
         name, values, negated = constraint.column, constraint.values, constraint.negated
-        column, (_, before, after) = self._columns[name], self.frames[name]
+        column = self._columns[name]
         if not values and not constraint.bounded:
-            if column.kind == "flag":
-                return (
-                    f"{self.feature(name)} or {'not' if is_adjective(column.label) else 'without'}"
-                )
-            if is_relation(column.label) and column.kind != "number":
-                return f"{before}anything"
-            if column.label.lower() in PLACES and before:
-                return f"{before}anywhere"
-            counted = column.kind == "number" and is_plural(column.label)
-            return f"any {'amount of ' * is_amount(column)}{'number of ' * counted}{column.label}"
+            return self._indifference(column)
         if column.kind == "flag" or (column.polar and fold(" ".join(values)) in YES | NO):
             return self.feature(name, (fold(values[0]) in NO) == negated)
         if column.polar:
             return f"{column.label} {self.bare(constraint)}"  # "pets allowed on request"
-        if len(values) == 1 and values[0].lower() == "none":
-            return f"{'some' if negated else 'no'} {column.label}"
+        if len(values) == 1 and (none := _NONE.fullmatch(values[0])):  # "no accident reported"
+            return f"{'some' if negated else 'no'} {column.label}{none[1]}"
+
+        place, before, after = self._frame(constraint, fact)
         text = self.bare(constraint).removeprefix("not " * negated)
         if column.unit in (CLOCK, DATE) and values:
             lead = "from" if column.label.endswith(" from") else "on"
             text = f"{'at' if column.unit == CLOCK else lead} {text}"
-        if column.kind == "number" and values and column.number(values[0]) is None:
+        if place == "modifier" and constraint.bounded:
+            before = f"{article(column.label)} of "
+        if column.kind == "number" and values and not any(map(str.isdigit, values[0])):
             before = after = ""  # a word among numbers, such as "studio"
-        elif text.lower().removesuffix("s").endswith(after.lower().strip().removesuffix("s")):
-            after = ""
+        elif _repeats(after, text):
+            after = ""  # no "Private room room"
         elif text.rpartition(" ")[2] == "1":
-            after = after.removesuffix("s")
+            after = singular(after)
         elif text == "0" and after and not before:
             text = "no"
         return f"{'not ' * negated}{before}{text}{after}"
 
+    def _frame(self, constraint: Constraint, fact: bool) -> Frame:
+        """The column's frame, unless this value cannot stand in it."""
+        column, values = self._columns[constraint.column], constraint.values
+        frame = (self.frames.facts if fact else self.frames)[column.name]
+        if len(values) != 1 or frame.place not in (*NAMING, "modifier"):
+            return frame
+        if _NONE.fullmatch(values[0]):
+            return Frame("feature")
+        is_letter = len(self.value(column.name, values[0])) == 1 and column.role != "name"
+        return Frame("feature", f"{column.label} ") if is_letter else frame
+
+    def _indifference(self, column: Column) -> str:
+        label, before = column.label, self.frames[column.name].before
+        if column.kind == "flag":
+            other = "not" if is_adjective(label) or is_deed(label) else "without"
+            return f"{self.feature(column.name)} or {other}"
+        if column.kind != "number" and is_relation(label):
+            return f"{before}anything"
+        if column.kind != "number" and before == "to ":
+            return "to anywhere"
+        if is_amount(column):
+            return f"any amount of {label}"
+        things = counted_things(column) if column.kind == "number" else ""
+        return f"any number of {things}" if things else f"any {label}"
+
     def _wishes(self, constraints: tuple[Constraint, ...], title: str = "", noun: str = "") -> str:
-        """Constraints as one phrase, under a `title`, or their own head, or else a `noun`."""
+        """Constraints as one phrase. With a `noun` they are the cells of a row called `title`."""
         heads: dict[str, str] = {}
         features: list[str] = []
         asides: list[str] = []
         for constraint in constraints:
-            name, wish = constraint.column, self.wish(constraint)
-            place, plain = self.frames[name].place, len(constraint.values) == 1
-            if constraint.negated or not (constraint.values or constraint.bounded):
+            name, wish = constraint.column, self.wish(constraint, bool(noun))
+            place, values = self._frame(constraint, bool(noun)).place, constraint.values
+            if constraint.negated or not (values or constraint.bounded):
                 asides.append(wish)
-            elif place == "head" and plain:
+            elif place in (*NAMING, "modifier") and len(values) == 1:
                 heads[name] = wish
             else:
                 (features if place == "feature" else asides).append(wish)
@@ -164,28 +170,55 @@ class Describer:
         return ", ".join(filter(None, (lead, *asides)))
 
     def _head(self, heads: dict[str, str], title: str, noun: str) -> str:
-        """Values that say what a thing is: "a Dell notebook", "a small car"."""
-        order = sorted(
-            heads, key=lambda name: (name != self.frames.brand, name != self.frames.type)
-        )
-        said = [f" {words} " for words in {title, *heads.values()}]
-        order = [  # no "Massage" before "Swedish Massage"
-            name
-            for name in order
-            if heads[name] not in title and sum(f" {heads[name]} " in each for each in said) == 1
-        ]
-        words = [heads[name] for name in order]
-        if not words:
+        """Values that say what a thing is: "a Dell notebook", "a black city bike"."""
+        names = sorted(heads, key=self.frames.order)
+        for name in names.copy():  # no "Massage" beside "Swedish Massage"
+            others = " ".join([title, *(heads[other] for other in names if other != name)])
+            if _repeats(heads[name], others):
+                names.remove(name)
+        if not names:
             return article(noun) if noun and not title else ""
-        labels = [self._columns[name].label for name in order]
-        themed = any(map(THEME.fullmatch, labels)) and self._noun not in labels
-        if themed or (
-            order[-1] == self.frames.type and (is_adjective(words[-1]) or is_plural(words[-1]))
+
+        words = [heads[name] for name in names]
+        places = [self.frames[name].place for name in names]
+        if places[-1] == "type":
+            words[-1] = singular(words[-1])
+        if places[-1] == "modifier" and title and self._noun in PHRASINGS.vague_nouns:
+            return ", ".join(words)
+        if self._needs_noun(words[-1], places[-1]) and (
+            noun or len(words) > 1 or places == ["type"]
         ):
             return article(" ".join([*words, self._noun]))
-        counted = noun or self.frames.brand in heads
-        asked = article(words[0]) in self.frames.questions.get(order[0], "")
-        return article(" ".join(words)) if counted or asked else " ".join(words)
+        asked = article(words[0]) in self.frames.questions.get(names[0], "")
+        counted = noun or asked or "brand" in places or len(words) > 1
+        return article(" ".join(words)) if counted else " ".join(words)
+
+    def _needs_noun(self, word: str, place: str) -> bool:
+        """Whether a phrase that ends in this word is unfinished: "a black", "a mountain"."""
+        if _repeats(self._noun, word):
+            return False
+        if place == "type":
+            return is_adjective(word) or self._noun.lower() not in PHRASINGS.general_nouns
+        return place == "modifier"
+
+
+def is_deed(label: str) -> bool:
+    """Whether a yes/no column is something that a row does: "delivers", "serves alcohol"."""
+    return label.partition(" ")[0].lower() in PHRASINGS.verbs
+
+
+def thing_in(label: str) -> str:
+    """What a yes/no column says that a row has: "wifi", from "has wifi" or "wifi included"."""
+    return _VERB.sub("", label)
+
+
+def _repeats(part: str, whole: str) -> bool:
+    """Whether every word of `part` is in `whole`, in the singular or the plural."""
+    return bool(_stems(part)) and _stems(part) <= _stems(whole)
+
+
+def _stems(text: str) -> set[str]:
+    return {singular(word) for word in re.findall(r"\w+", text.lower())}
 
 
 def _share(values: list[str], joint: str) -> str:

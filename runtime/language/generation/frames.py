@@ -1,37 +1,22 @@
 """The words around a value that tell the caller which column it is of."""
 
 import re
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.inference.labels import singular
 from askwise.database.units import CLOCK, DATE, UNITS, symbol
-from askwise.runtime.language.names import is_amount, topic_columns, unit_of
-from askwise.runtime.language.spelling import (
-    article,
-    is_plural,
-    is_weekdays,
-)
+from askwise.runtime.language.names import is_amount, unit_of
+from askwise.runtime.language.phrasings import PHRASINGS, Phrasing, Place
+from askwise.runtime.language.spelling import article, decoded, is_plural, is_weekdays
 from askwise.runtime.task import Task
 
 PREPOSITIONS = ("near", "in", "from", "by", "for", "at", "on", "with")
+NAMING = ("brand", "type", "head")  # the places of values that say what a thing is
 
-PLACES = {
-    **dict.fromkeys(("country", "country of origin", "origin"), "from"),
-    **dict.fromkeys(("city", "town", "location", "district", "county", "village"), "in"),
-    "destination": "to",
-}
-_PEOPLE = {
-    **dict.fromkeys(("author", "artist", "director", "composer"), "by"),
-    **dict.fromkeys(("therapist", "teacher", "instructor", "tutor", "trainer", "stylist"), "with"),
-}
-_SELF_EVIDENT = re.compile(r"(.* )?(name|title|model|breed|species)")  # "a Nissan Leaf"
-THEME = re.compile(r"course|tour|topic")  # "a Yoga class"
 _WHEN = re.compile(r"(start|departure|show|event|session|)? ?(time|date|day|)")  # "at 9 AM"
+_COMPASS = re.compile(r"(north|south)?(east|west)?|cent(re|er)", re.IGNORECASE)
 _VAGUE = ("length", "time", "calendar", "share")  # "3 meters" does not say of what
-
-# In "a Dell notebook with 8 gigabytes of memory, at 500 dollars": two heads, a feature, an aside.
-Place: TypeAlias = Literal["head", "feature", "aside"]
 
 
 class Frame(NamedTuple):
@@ -41,71 +26,103 @@ class Frame(NamedTuple):
 
 
 class Frames(dict[str, Frame]):
-    """Each column's frame, and the columns that play a special part; "" if there is none."""
+    """Each column's frame for a wish, and the columns that play a special part; "" for none."""
 
     def __init__(self, catalogue: Catalogue, task: Task) -> None:
-        columns = catalogue.columns
-
-        def about(topic: str, *kinds: str) -> str:
-            found = topic_columns(catalogue, topic)
-            return next((column.name for column in found if column.kind in kinds), "")
-
-        self.price, self._area = about("price", "number"), about("area", "category")
-        self.brand, self.type = about("brand", "category"), about("type", "category", "list")
-        qualifier = " ".join(columns[self.type].label.split()[:-1]) if self.type else ""
-        if qualifier not in ("", "body", catalogue.noun):
-            self.type = ""  # a hotel with the room type "Family" is not "a Family"
+        columns = self._columns = catalogue.columns
+        self.price = catalogue.price or ""
         self.name = next((name for name, column in columns.items() if column.role == "name"), "")
         self.questions = {name: each.question or "" for name, each in task.columns.items()}
-        for name, column in columns.items():
-            self[name] = (self._number if column.kind == "number" else self._word)(
-                column, catalogue
-            )
+        self.phrasings = {
+            name: phrasing
+            for name, column in columns.items()
+            if name not in (self.price, self.name)
+            and (phrasing := PHRASINGS.of(column, catalogue.noun))
+        }
+        self.update({name: self._frame(column) for name, column in columns.items()})
+        self.brand = next((name for name in columns if self[name].place == "brand"), "")
+        # A row's own value is mostly said as a wish for it would be.
+        self.facts = self | {
+            name: _filled(phrasing, phrasing.fact, columns[name])
+            for name, phrasing in self.phrasings.items()
+            if phrasing.fact
+        }
 
-    def _number(self, column: Column, catalogue: Catalogue) -> Frame:
+    def order(self, name: str) -> tuple[int, int]:
+        """Where a value goes in "a 2018 black Ford Focus hatchback"."""
+        place = ("modifier", "brand", "head", "type").index(self[name].place)
+        phrasing = self.phrasings.get(name)
+        return place, PHRASINGS.columns.index(phrasing) if phrasing else 0
+
+    def _frame(self, column: Column) -> Frame:
+        phrasing = self.phrasings.get(column.name)
+        if phrasing and phrasing.place in ("modifier", "type") and _are_codes(column):
+            phrasing = None  # "a D" does not say of what
+        if phrasing:
+            return _filled(phrasing, phrasing.wish, column)
+        return self._number(column) if column.kind == "number" else self._word(column)
+
+    def _number(self, column: Column) -> Frame:
         label, unit = column.label, unit_of(column)
-        alike = [other for other in catalogue.columns.values() if unit_of(other) == unit]
-        place: Place = "aside" if column.name == self.price else "feature"
+        alike = [other for other in self._columns.values() if unit_of(other) == unit]
+        if column.name == self.price:
+            return Frame("aside", "" if unit else "a price of ")
         if unit in (CLOCK, DATE):
             plain = alike[0] is column and _WHEN.fullmatch(label.lower())
             return Frame("aside", "" if plain else f"{label.removesuffix(' from')} ")
-        if not unit and re.fullmatch("(.* )?(size|floor|level)", label):
-            return Frame(place, f"{label} ")
-        if unit and label.lower() == "age":
-            return Frame("aside", after=" old")
         if is_amount(column) or (unit == "year" and "experience" in label.lower()):
-            return Frame(place, after=f" of {label}")
+            return Frame("feature", after=f" of {label}")
         vague = unit in UNITS and UNITS[unit].dimension in _VAGUE and symbol(label) != unit
-        if unit and (not (alike[1:] or vague) or column.name == self.price):
-            return Frame(place)
-        if label == "sleeps":
-            return Frame("aside", "sleeping ")
-        if is_plural(re.split(" (?:of|left|available)", label)[0]) and not unit:
-            return Frame(place, after=f" {label}")
+        if unit and not (alike[1:] or vague):
+            return Frame("feature")
+        if column.sense == "minimum":
+            return Frame("feature", f"{article(label)} of ")
+        if counted := counted_things(column):
+            return Frame("feature", after=f" {counted}")
         return Frame("feature", f"{article(label)} of ")
 
-    def _word(self, column: Column, catalogue: Catalogue) -> Frame:
-        name, label = column.name, column.label
+    def _word(self, column: Column) -> Frame:
+        label = column.label
         # A question such as "A PC or a Mac?" shows that the values speak for themselves.
-        question = self.questions.get(name, "").lower()
+        question = self.questions.get(column.name, "").lower()
         listed_there = column.values and article(column.values[0]).lower() in question
-        evident = listed_there or _SELF_EVIDENT.fullmatch(label.lower()) or label == catalogue.noun
-        if evident or THEME.fullmatch(label) or name in (self.brand, self.type, self.name):
+        if listed_there or column.name == self.name:
             return Frame("head")
-        if lead := PLACES.get(label.lower()) or _PEOPLE.get(label.lower()):
-            return Frame("aside", f"{lead} ")
         if column.values and is_weekdays(column.values):
             return Frame("aside", "on ")
-        if name == self._area:
-            return Frame("aside", "in the ", f" {label}")
         if is_relation(label) or column.polar:
             return Frame("aside", f"{label} ")
-        label = label.removesuffix(" available")
-        if all(value.replace(".", "").isdigit() for value in column.values[:20]):
-            return Frame("feature", f"{singular(label)} ")  # "size 6"
+        start, _, last = label.rpartition(" ")
+        label = start if start and last.lower() in PHRASINGS.empty_endings else label
+        telling = [label.lower() in value.lower() for value in column.values[:20]]
+        if label != column.label and sum(telling) * 2 >= len(telling):  # "Private room"
+            return Frame("aside")
+        if _are_codes(column):
+            return Frame("feature", f"{singular(label)} ")  # "size 6", "color D"
         return Frame("feature", after=f" {label}")
+
+
+def counted_things(column: Column) -> str:
+    """What a column without a unit counts, if anything: "doors", from "number of doors"."""
+    label = column.label.removeprefix("number of ")
+    things = re.split(" (?:of|left|available)", label)[0]
+    return label if is_plural(things) and not unit_of(column) else ""
 
 
 def is_relation(label: str) -> bool:
     """Whether a value can follow it as it stands: "near", "goes with"."""
     return label.rpartition(" ")[2] in PREPOSITIONS
+
+
+def _are_codes(column: Column) -> bool:
+    values = column.values[:20] if column.kind != "number" and not decoded(column.values) else ()
+    return bool(values) and all(len(v) == 1 or v.replace(".", "").isdigit() for v in values)
+
+
+def _filled(phrasing: Phrasing, template: str, column: Column) -> Frame:
+    before, _, after = template.replace("{label}", column.label).partition("{value}")
+    if before == "in " and all(map(_COMPASS.fullmatch, column.values[:20])):
+        before = "in the "
+    if column.unit and is_plural(after):  # the value brings its own unit: "for 3 nights"
+        after = ""
+    return Frame(phrasing.place, before, after)

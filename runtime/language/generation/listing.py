@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.units import CLOCK, CURRENCIES, DATE
 from askwise.runtime.language.generation.descriptions import Describer
+from askwise.runtime.language.generation.frames import NAMING
 
-BRIEF, FULL = 3, 6  # how many columns tell of a row in an offer, and when asked about it
+# How many phrases tell of a row in an offer, and when it is asked about. A single word, such as a
+# brand or a colour, counts as half of one.
+BRIEF, FULL = 3, 6
 _CACHED = 20_000
 
 
@@ -40,7 +44,7 @@ class Listing:
             for row, differing in zip(rows, varying, strict=True)
         ]
         named = len(rows) > 1 and all(row.get(self._name) for row in rows)
-        details = self._differences(settled, known, most - named)
+        details = self._differences(settled, known, most, most - named / 2)
         return [
             self._row(
                 row.get(self._name, ""),
@@ -62,14 +66,15 @@ class Listing:
         whens = {each.unit: each.name for each in reversed(told) if each.unit in (CLOCK, DATE)}
 
         def rank(column: Column) -> tuple[bool, bool, bool, float]:
-            name = column.name
-            is_head, is_when = frames[name].place == "head", name in whens.values()
-            return name not in self._options, not is_head, not is_when, -column.interest
+            name, phrasing = column.name, frames.phrasings.get(column.name)
+            telling = name in whens.values() or bool(phrasing and phrasing.telling)
+            naming = frames[name].place in NAMING
+            return name not in self._options, not naming, not telling, -column.interest
 
         return [column.name for column in sorted(told, key=rank)]
 
     def _differences(
-        self, rows: Sequence[Row], known: Iterable[Constraint], most: int
+        self, rows: Sequence[Row], known: Iterable[Constraint], most: int, room: float
     ) -> list[str]:
         """The columns to tell. Where two rows would sound the same, the last tells them apart."""
         asked_for = {each.column for each in known if len(each.values) == 1 and not each.negated}
@@ -88,9 +93,21 @@ class Listing:
             return len({tuple(map(row.get, (*names, self._name, self._price))) for row in rows})
 
         differing = list(filter(is_news, self._details))
-        if len(differing) <= most or distinct(differing[:most]) == len(rows):
-            return differing[:most]
-        return max(([*differing[: most - 1], last] for last in differing[most - 1 :]), key=distinct)
+        lengths = accumulate(map(self._length, differing))
+        count = sum(length <= room for length in lengths)
+        if count == len(differing) or distinct(differing[:count]) == len(rows):
+            return differing[:count]
+        choices = ([*differing[: count - 1], last] for last in differing[count - 1 :])
+        return max(choices, key=distinct)
+
+    def _length(self, name: str) -> float:
+        return 0.5 if self._describe.frames[name].place in (*NAMING, "modifier") else 1
+
+    def _fact(self, name: str, cell: str) -> Constraint:
+        """A category goes by its value: "Automatic" for the cell "8-Speed A/T"."""
+        column = self._columns[name]
+        value = column.find(cell) if column.kind == "category" else None
+        return Constraint(name, (value or cell,))
 
     def _describe_row(
         self, name: str, price: str, from_price: bool, *cells: tuple[str, str]
@@ -98,16 +115,18 @@ class Listing:
         title = name and self._describe.value(self._name, name)
         if title and self._describe.frames.brand and not title.lower().startswith("the "):
             title = f"the {title}"
-        details = tuple(Constraint(column, (cell,)) for column, cell in cells if cell)
+        details = tuple(self._fact(column, cell) for column, cell in cells if cell)
         told = self._describe.wishes(details, title, self._noun)
         if not price:
             return told
-        if self._columns[self._price].number(price) is None:
-            return f"{told}, price {price}"
-        if price.isalpha():  # "free"
-            return f"{told}, {price.lower()}"
-        amount = self._describe.wish(Constraint(self._price, (price,)))
-        return f"{told}, {'from' if from_price else 'at'} {amount}"
+        column = self._columns[self._price]
+        if column.number(price) is None:
+            return f"{told}, price {self._describe.value(self._price, price)}"
+        if column.number(price) == 0 and not from_price:
+            return f"{told}, free"
+        lead = "from" if from_price else "at"
+        amount = self._describe.value(self._price, price)
+        return f"{told}, {lead} {amount}" if column.unit else f"{told}, priced {lead} {amount}"
 
 
 def _is_telling(column: Column) -> bool:

@@ -3,8 +3,9 @@
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.units import symbol
 from askwise.runtime.dialogue.acts import SystemAct
-from askwise.runtime.language.generation.descriptions import Describer
-from askwise.runtime.language.generation.frames import is_relation
+from askwise.runtime.language.generation.cells import is_prose
+from askwise.runtime.language.generation.descriptions import Describer, is_deed, thing_in
+from askwise.runtime.language.generation.frames import counted_things, is_relation
 from askwise.runtime.language.generation.listing import BRIEF, FULL, Listing
 from askwise.runtime.language.generation.wordings import Wordings
 from askwise.runtime.language.names import unit_of
@@ -82,7 +83,7 @@ class Offers:
 
     def _field(self, name: str, act: SystemAct) -> str:
         column, values = self._columns[name], self._values(name, act)
-        label, value = column.label, values[0]
+        label, value, frames = column.label, values[0], self._describe.frames
         wording = "answer_plural" if is_plural(label) else "answer"
         single = len(act.rows) == 1 and not any(name in each for each in act.varying)
         if len(set(values)) > 1:
@@ -92,9 +93,17 @@ class Offers:
             return self._say("answer_missing", label=label)
         elif column.polar and value.lower() in ("yes", "no"):
             return self._yes_or_no(column, value.lower())
-        elif single and (value.lower() == "none" or _is_count(column)):
-            count = self._describe.wish(Constraint(name, (act.rows[0][name],)))
-            return self._say("answer_count", label=label, value=count)
+        elif single and is_prose(value):
+            return self._say("answer_text", label=label, value=value.rstrip(".!?"))
+        elif single:
+            fact = self._describe.wish(Constraint(name, (act.rows[0][name],)), True)
+            place = (
+                frames[name].place if column.kind == "number" and name in frames.phrasings else ""
+            )
+            if place == "aside":
+                return self._say("answer_place", label="", value=fact)
+            if place == "feature" or value.lower() == "none" or _is_count(column):
+                return self._say("answer_count", label=label, value=fact)
 
         if is_relation(label):
             wording = "answer_relation" if is_plural(label.split()[0]) else "answer_place"
@@ -105,13 +114,20 @@ class Offers:
         return self._say(wording, label=label, value=value.removesuffix("."))
 
     def _yes_or_no(self, column: Column, answer: str) -> str:
+        if is_deed(column.label):
+            return self._say("answer_does" if answer == "yes" else "answer_does_not")
         if is_adjective(column.label):
             feature = self._describe.feature(column.name, answer == "yes")
             return self._say("answer_quality", feature=feature, label=column.label)
-        feature = self._describe.feature(column.name)
-        return self._say(f"answer_{answer}", feature=feature, label=column.label)
+        feature, thing = self._describe.feature(column.name), thing_in(column.label)
+        return self._say(f"answer_{answer}", feature=feature, thing=thing, label=column.label)
 
 
 def _is_count(column: Column) -> bool:
-    counted = is_plural(column.label.removesuffix(" left").removesuffix(" available"))
-    return column.kind == "number" and (counted or symbol(column.label) == unit_of(column))
+    if column.kind != "number" or column.sense == "minimum":
+        return False
+    return (
+        is_plural(column.label)
+        or bool(counted_things(column))
+        or symbol(column.label) == unit_of(column)
+    )

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from typing import get_args
 
 from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.inference.labels import plural
 from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Note, Remark, SystemAct
 from askwise.runtime.language.generation.descriptions import Describer
-from askwise.runtime.language.generation.frames import PREPOSITIONS
+from askwise.runtime.language.generation.frames import NAMING, PREPOSITIONS
 from askwise.runtime.language.generation.listing import BRIEF
 from askwise.runtime.language.generation.offers import ORDINALS, Offers
 from askwise.runtime.language.generation.questions import EXAMPLES, examples_of, question_for
 from askwise.runtime.language.generation.wordings import Wordings
 from askwise.runtime.language.phone_numbers import say_phone_number
-from askwise.runtime.language.spelling import article, listed, plural
+from askwise.runtime.language.spelling import article, listed
 from askwise.runtime.task import Task
 
 _SAID_FIRST = frozenset(get_args(Note)) - {"selected", "lowest", "highest"}
@@ -170,7 +171,7 @@ class Speaker:
         column = self._columns[wish.column]
         if column.allows(wish).any():
             return self._say.clause("blocked_by_rest", wish=self._sought((wish,)))
-        if wish.values and not wish.negated and self._describe.frames[column.name].place == "head":
+        if wish.values and not wish.negated and self._describe.frames[column.name].place in NAMING:
             return self._say.clause("not_stocked", value=self._describe.bare(wish))
         return self._say.clause("blocked", wish=self._sought((wish,)))
 

@@ -14,6 +14,7 @@ _UNUSED = {
     "label": "ask_price ask_flag ask_choice ask_again ask_variant confirm confirm_any choose "
     "relax relax_feature answer_text answer_yes answer_no answer_count "
     "answer_quality answer_missing",
+    "feature": "answer_yes answer_no",
     "question": "ask_last",
     "wish": "relax relax_feature",
     "matches": "present_one",

@@ -1,0 +1,94 @@
+"""One cell or value as a person would read it out."""
+
+import re
+import textwrap
+
+from askwise.database.catalogue import Column
+from askwise.database.inference.labels import singular
+from askwise.database.matching import NO, YES, fold
+from askwise.database.units import CLOCK, DATE, split_quantity, symbol
+from askwise.runtime.language.generation.times import say_date, say_span, say_time
+from askwise.runtime.language.names import unit_of
+from askwise.runtime.language.phrasings import PHRASINGS
+from askwise.runtime.language.spelling import decoded, listed, measure, with_units
+
+PROSE = 9  # words, from which a cell is a sentence and not a value
+LONGEST = 240  # characters of a description that are read out
+
+_COMPOUND = re.compile(r"[:½]|h\D*\d", re.IGNORECASE)  # a length of time: "1:30", "1h 30m"
+_CODE = re.compile(r"0\d+|(?!\d{4}-)\+?[\d ()-]{8,}")  # or a phone number, but no date
+_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}", re.IGNORECASE)
+_WORD = re.compile(r"(?<![\w/])[A-Za-z]{1,2}/[A-Za-z]?(?!\w)|[A-Za-z]+")
+
+
+def say_cell(column: Column, text: str) -> str:
+    if column.polar and fold(text) in YES | NO:
+        return "no" if fold(text) in NO else "yes"
+    if column.kind == "number" and (number := _say_number(column, text)):
+        return number
+    if _CODE.fullmatch(text):
+        return " ".join(filter(str.isdigit, text))
+    if _POSTCODE.fullmatch(text):  # its "1db" is no decibel
+        return text.upper()
+    if column.kind == "list" and column.find(text) is None:
+        items = re.split(r" *[;|,] *" if re.search("[;|,]", text) else " */ *", text)
+        return listed(_say_words(column, item) for item in items if item)
+    return _say_words(column, _opening(text) if len(text) > LONGEST else text)
+
+
+def is_prose(text: str) -> bool:
+    return len(text.split()) >= PROSE and text.endswith((".", "!", "?"))
+
+
+def _say_number(column: Column, text: str) -> str | None:
+    number = column.number(text)
+    if column.unit == CLOCK and number is not None:
+        return say_time(number)
+    if column.unit == DATE and number is not None:
+        return say_date(number, column)
+    if column.unit == "min" and number and _COMPOUND.search(text):
+        return say_span(number)
+    if column.sense == "range" and number is None:
+        spread = re.sub(r"(?<=\d) ?[-\u2013] ?(?=\d)", " to ", text)
+        return with_units(re.sub(r"^(.*\d)\+(.*)", r"\1\2 or more", spread))
+    quantity = split_quantity(text)
+    if quantity is None:
+        return None
+    digits, written = quantity
+    if not written and number is not None and "," not in digits and not digits.isdigit():
+        digits = f"{number:.12g}"
+    digits = re.sub(r"^[1-9]\d{4,}", lambda whole: f"{int(whole[0]):,}", digits)
+    unit = symbol(written, column.unit) or written or unit_of(column)
+    if unit and symbol(unit) is None and _abbreviates(unit, column.label):  # "2 bd" under "beds"
+        unit = singular(column.label) if number == 1 else column.label
+    return measure(digits, unit)
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    return bool(re.match(".*".join(map(re.escape, short.lower())), word.lower()))
+
+
+def _say_words(column: Column, text: str) -> str:
+    """Spell out codes and abbreviations, and drop the capitals and marks that only an eye needs."""
+    spelled = decoded(column.values) or PHRASINGS.abbreviations
+    shouted = text.isupper() and all(value.isupper() for value in column.values[:20])
+
+    def word(match: re.Match[str]) -> str:
+        written = match[0]
+        # In a name, what looks like an abbreviation may be a word of its own.
+        plain = "/" in written or (column.role != "name" and column.kind != "text")
+        if plain and written.lower() in spelled:
+            return spelled[written.lower()]
+        sayable = len(written) > 3 and re.search("[AEIOUY]", written[1:])
+        return written.capitalize() if shouted and sayable else written
+
+    text = _WORD.sub(word, text.strip("*_~ ") or text)
+    return with_units(re.sub(r"(?<=[a-z]{3})/(?=[a-z]{3})", " or ", text))
+
+
+def _opening(text: str) -> str:
+    """As many whole sentences as fit, or else as many words."""
+    sentences = re.match(rf".{{20,{LONGEST}}}[.!?](?=\s)", text, re.DOTALL)
+    return (
+        sentences[0] if sentences else textwrap.shorten(text, LONGEST, placeholder=", and so on.")
+    )
