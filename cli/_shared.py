@@ -30,7 +30,7 @@ def print_json(result: dict[str, Any]) -> None:
     click.echo(json.dumps(result))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+def print_table(header: Sequence[str], rows: Iterable[Iterable[object]], title: str = "") -> None:
     """Print a table whose cells stay text: no markup in them is obeyed."""
     from rich import box
     from rich.console import Console

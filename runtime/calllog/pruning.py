@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import json
 
 from askwise.runtime.calllog import schema
+from askwise.runtime.calllog.reader import log_files
 from askwise.runtime.picks.outbox import Outbox
 from askwise.runtime.sqlite_files import scrub
 
@@ -17,13 +18,11 @@ def prune_calls(path: str | Path, days: float, undelivered_too: bool = False) ->
 
     A call whose pick has not reached the webhook stays, unless `undelivered_too`.
     """
-    end = schema.call_prefix(time.time() - days * 86400 + 1)  # an ID holds whole seconds
+    end = _first_kept(days)
     kept = json.encode(Outbox(path).erase(end, undelivered_too)).decode()
     old = "call < ? and call not in (select value from json_each(?))"
     erased = set()
-    for file in schema.with_spare(Path(path)):
-        if not file.exists():  # only picks are kept, or the log has just been rotated
-            continue
+    for file in log_files([path]):
         with schema.opened(file) as db:
             found = db.execute(
                 f"select distinct call from turns where {old} order by 1", (end, kept)
@@ -35,3 +34,12 @@ def prune_calls(path: str | Path, days: float, undelivered_too: bool = False) ->
             scrub(db, file)
             erased.update(calls)
     return len(erased)
+
+
+def overdue_picks(path: str | Path, days: float) -> int:
+    """How many picks are old enough to be pruned, and still there."""
+    return sum(pick.call < _first_kept(days) for pick in Outbox(path).read())
+
+
+def _first_kept(days: float) -> str:
+    return schema.call_prefix(time.time() - days * 86400 + 1)  # an ID holds whole seconds

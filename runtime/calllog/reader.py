@@ -2,7 +2,7 @@
 
 import heapq
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
 from operator import itemgetter
@@ -13,9 +13,10 @@ from msgspec import DecodeError, json
 
 from askwise.database.catalogue import Row
 from askwise.runtime.calllog import schema
-from askwise.runtime.calllog.records import LoggedCall, LoggedSlot, LoggedTurn
+from askwise.runtime.calllog.records import LoggedCall, LoggedSlot, LoggedTurn, Vocabulary
 from askwise.runtime.dialogue.acts import Hypothesis
 from askwise.runtime.dialogue.views import ActView
+from askwise.runtime.picks.outbox import Outbox
 from askwise.runtime.sqlite_files import connect
 
 Record: TypeAlias = tuple[Any, ...]
@@ -36,14 +37,18 @@ def is_log(path: str | Path) -> bool:
     return bool(application_id == schema.CALL_LOG.application_id)
 
 
-def read_calls(*paths: str | Path, prefix: str = "") -> Iterator[LoggedCall]:
+def read_calls(
+    *paths: str | Path, prefix: str = "", among: Collection[str] | None = None
+) -> Iterator[LoggedCall]:
     """Each call in one log or several, oldest first. A turn found in two logs counts once.
 
-    `prefix` keeps the calls whose id starts with it.
+    `prefix` keeps the calls whose id starts with it, and `among` those whose id it holds.
     """
     columns = "model, hypotheses, act, say, slots, matches, outcome, done, chosen"
     try:
         for line, replaced, hung_up in read_records(paths, columns, prefix):
+            if among is not None and line[0][CALL] not in among:
+                continue
             turns = [_turn(*record) for record in line]
             yield LoggedCall(line[0][CALL], turns, [_turn(*r) for r in replaced], hung_up)
     except DecodeError as error:
@@ -58,13 +63,31 @@ def read_records(
         where call between ? and ? order by call, number, id"""
     with ExitStack() as stack:
         cursors, hangups = [], set[str]()
-        for file in (file for path in paths for file in schema.with_spare(Path(path))):
+        for file in log_files(paths):
             db = stack.enter_context(schema.opened(file))
             hangups.update(call for (call,) in db.execute("select call from hangups"))
             cursors.append(db.execute(query, (prefix, prefix + "~")))
         merged = stack.enter_context(closing(heapq.merge(*cursors)))
         for call, group in groupby(merged, itemgetter(CALL)):
             yield *_untangle(list(group)), call in hangups
+
+
+def read_vocabularies(*paths: str | Path) -> dict[str, Vocabulary]:
+    """The words of each model that answered calls, by fingerprint. Format 1 holds none."""
+    vocabularies = {}
+    for file in log_files(paths):
+        with schema.opened(file) as db:
+            if schema.CALL_LOG.format_of(db, file) >= 2:
+                for model, text in db.execute("select model, vocabulary from models"):
+                    vocabularies[model] = json.decode(text, type=Vocabulary)
+    return vocabularies
+
+
+def log_files(paths: Sequence[str | Path]) -> Iterator[Path]:
+    """Each log and its spare. A server that keeps only picks has neither, which is no error."""
+    for path in map(Path, paths):
+        if path.exists() or not Outbox(path).path.exists():
+            yield from schema.with_spare(path)
 
 
 def _untangle(records: list[Record]) -> tuple[list[Record], list[Record]]:

@@ -1,11 +1,15 @@
 """Calls and turns as the log holds them."""
 
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
 from msgspec import Struct
 
 from askwise.database.catalogue import Catalogue, Row
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.dialogue.views import ActView
 
+MOST_VALUES = 300  # of one column, in a `Vocabulary`
 Act = ActView
 
 
@@ -19,18 +23,32 @@ class LoggedSlot(Struct, frozen=True, gc=False):
 class Vocabulary(Struct, frozen=True):
     """How a model speaks of its table, so that a report can use the same words."""
 
-    noun: str = "row"
+    noun: str = "item"
     name: str | None = None  # the column that a row is called by
     labels: dict[str, str] = {}  # by column
+    values: dict[str, tuple[str, ...]] = {}  # of the columns of words that have few enough
+    timezone: str | None = None
 
     @classmethod
-    def of(cls, catalogue: Catalogue) -> "Vocabulary":
+    def of(cls, catalogue: Catalogue, timezone: str | None) -> "Vocabulary":
         columns = catalogue.columns.values()
         name = next((column.name for column in columns if column.role == "name"), None)
-        return cls(catalogue.noun, name, {column.name: column.label for column in columns})
+        labels = {column.name: column.label for column in columns}
+        values = {
+            column.name: column.values
+            for column in columns
+            if column.kind in ("category", "list") and len(column.values) <= MOST_VALUES
+        }
+        return cls(catalogue.noun, name, labels, values, timezone)
 
     def label(self, column: str) -> str:
         return self.labels.get(column) or column.replace("_", " ")
+
+    def name_of(self, row: Row) -> str:
+        return row.get(self.name or "") or "one"
+
+    def moment(self, time: float) -> str:
+        return f"{datetime.fromtimestamp(time, ZoneInfo(self.timezone or 'UTC')):%Y-%m-%d %H:%M %Z}"
 
 
 class LoggedTurn(Struct, gc=False):

@@ -1,145 +1,168 @@
-"""What logged calls add up to: how they ended, and where they went wrong."""
+"""What logged calls add up to: how they ended, and what the shop could do better."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec import Raw, Struct, field, json
+from msgspec import DecodeError
 
-from askwise.runtime.calllog.reader import Record, read_act, read_records, read_slots
-from askwise.runtime.calllog.records import Act
-from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.calllog.corrections import Mishearing, mishearings
+from askwise.runtime.calllog.demand import unmet_wishes
+from askwise.runtime.calllog.reader import CALL, read_records, read_vocabularies
+from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.steps import COLUMNS, Step, decode_steps
+from askwise.runtime.calllog.unknown_words import Clue, unknowns
+from askwise.runtime.dialogue.acts import CALLER, INTENT
+from askwise.runtime.dialogue.views import ActView
+from askwise.runtime.picks.outbox import StoredPick, read_picks
 
-COLUMNS = "model, outcome, done, hypotheses, act, iif(matches, null, slots)"
-NO_STOCK = ("no_match", "relax")
-RESULTS = ("present", *NO_STOCK)  # after these, a new value is a change of mind
+QUIET_SECONDS = 300  # a call with no ending and no turn for this long has been left
 
 
-class Summary(Struct):
+class Tally(dict[str, list[str]]):
+    """For each line of a report, the IDs of its calls, oldest first. A call counts once."""
+
+    def add(self, line: str, call: str) -> None:
+        calls = self.setdefault(line, [])
+        if call not in calls[-1:]:
+            calls.append(call)
+
+    def ranked(self) -> list[tuple[str, list[str]]]:
+        return sorted(self.items(), key=lambda entry: (-len(entry[1]), entry[0]))
+
+
+@dataclass
+class Summary:
     calls: int = 0
     turns: int = 0  # caller turns in all
     silences: int = 0  # turns with nothing heard
+    failures: int = 0  # turns with something heard, and nothing understood
+    in_progress: int = 0  # calls that may still be going on
+    partial: int = 0  # calls with some turns in a log that was not read
     first: float | None = None  # when the first call began, in Unix time
     last: float | None = None
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)  # of the latest call's model
     models: Counter[str] = field(default_factory=Counter)
-    outcomes: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)  # caller turns -> calls
-    hang_ups: Counter[str] = field(default_factory=Counter)  # the prompt that went unanswered
     heard: Counter[str] = field(default_factory=Counter)  # slot -> values heard for it
-    # (slot, value heard, value that the caller gave in its place or "") -> times
-    misheard: Counter[tuple[str, str, str]] = field(default_factory=Counter)
-    not_understood: Counter[str] = field(default_factory=Counter)
-    no_stock: Counter[str] = field(default_factory=Counter)  # search -> calls
-    latest: list[str] = []  # the ids of the last few calls
+    misheard: defaultdict[Mishearing, list[str]] = field(default_factory=lambda: defaultdict(list))
+    endings: Tally = field(default_factory=Tally)  # by outcome
+    hang_ups: Tally = field(default_factory=Tally)  # by the prompt at which the caller gave up
+    no_stock: Tally = field(default_factory=Tally)
+    unknown_wishes: Tally = field(default_factory=Tally)
+    not_understood: Tally = field(default_factory=Tally)  # whole answers, and words within them
+    questions: Tally = field(default_factory=Tally)  # that got no answer
+    clues: defaultdict[str, Counter[Clue]] = field(default_factory=lambda: defaultdict(Counter))
+    picks: list[StoredPick] = field(default_factory=list)
+    ids: list[str] = field(default_factory=list)  # of every call, oldest first
 
+    @property
+    def outcomes(self) -> Counter[str]:
+        return Counter({outcome: len(calls) for outcome, calls in self.endings.items()})
 
-class _Entry(Struct, gc=False):
-    """A hypothesis whose acts are decoded only if they have not been seen before."""
-
-    acts: Raw = Raw(b"[]")
-    text: str | None = None
+    @property
+    def undelivered(self) -> list[StoredPick]:
+        return [pick for pick in self.picks if not pick.delivered]
 
 
 def summarize_calls(*paths: str | Path) -> Summary:
     """Summarise one log or several, in one pass."""
-    summary = Summary()
-    system = lru_cache(1 << 15)(read_act)
-    caller = lru_cache(1 << 15)(json.Decoder(tuple[CallerAct, ...]).decode)
-    for line, replaced, hung_up in read_records(paths, COLUMNS):
-        call, _, _, _, ended, model, outcome, done, _, act, _ = line[-1]
-        turns = len(line) - (line[0][1] == 0)
-        summary.calls += 1
-        summary.turns += turns + len(replaced)
-        summary.first, summary.last = summary.first or line[0][4], max(summary.last or 0, ended)
-        summary.latest = [call, *summary.latest[:4]]
-        summary.models[model] += 1
-        summary.lengths[turns] += 1
-        if outcome == "searching":
-            outcome = "hung_up" if hung_up else "unfinished"
-        summary.outcomes[outcome] += 1
-        if not done:
-            prompt = system(act)
-            summary.hang_ups[f"{prompt.type} {prompt.slot or ''}".strip()] += 1
-        _follow(summary, line, system, caller)
+    summary = Summary(picks=read_picks(*paths))
+    try:
+        vocabularies = read_vocabularies(*paths)
+        for line, replaced, hung_up in read_records(paths, COLUMNS):
+            call, steps = line[0][CALL], decode_steps(line)
+            summary.vocabulary = vocabularies.get(steps[-1].model, summary.vocabulary)
+            summary.turns += len(replaced)
+            _count_turns(summary, call, steps)
+            _count_ending(summary, call, steps, hung_up)
+            _count_findings(summary, call, steps)
+    except DecodeError as error:
+        raise ValueError(f"the call log is damaged: {error}") from error
     return summary
 
 
-_entries = json.Decoder(list[_Entry]).decode
+def _count_turns(summary: Summary, call: str, steps: Sequence[Step]) -> None:
+    answers = steps[1:] if steps[0].number == 0 else steps
+    summary.calls += 1
+    summary.ids.append(call)
+    summary.turns += len(answers)
+    summary.lengths[len(answers)] += 1
+    summary.models[steps[-1].model] += 1
+    summary.first = summary.first or steps[0].time
+    summary.last = max(summary.last or 0, steps[-1].time)
+    for step in answers:
+        for act in step.acts:
+            if act.type == "inform" and act.slot and act.slot != CALLER:
+                summary.heard[act.slot] += 1
+        if not step.acts and step.act.note != "interrupted":
+            summary.failures += step.heard
+            summary.silences += not step.heard
 
 
-def _follow(
-    summary: Summary,
-    line: list[Record],
-    system: Callable[[str], Act],
-    caller: Callable[[bytes], tuple[CallerAct, ...]],
-) -> None:
-    """Go through one call, counting what was not understood, misheard or out of stock."""
-    hearing, searches = _Hearing(summary), set()
-    prompt: Act | None = None
-    expected = 0
-    for _, number, _, _, _, _, _, _, hypotheses, text, slots in line:
-        act = system(text)
-        if number and act.note != "interrupted":
-            entries = _entries(hypotheses)
-            if entries and (acts := caller(bytes(entries[0].acts))):
-                hearing.answer(prompt if number == expected else None, acts)
-            elif entries and (words := " ".join((entries[0].text or "").lower().split())):
-                summary.not_understood[words] += 1
-            else:
-                summary.silences += 1
-        if act.type in RESULTS or act.note in ("restarted", "interrupted"):
-            hearing.forget()
-            if act.constraints and act.type == "no_match":
-                searches.add(_search(act.constraints))
-            elif slots and act.type == "relax" and not (prompt and prompt.type in NO_STOCK):
-                held = read_slots(slots).items()
-                searches.add(_search({name: s.value for name, s in held if s.level == "HIGH"}))
-        prompt, expected = act.question or act, number + 1
-    hearing.forget()
-    for search in searches:
-        summary.no_stock[search] += 1
+def _count_ending(summary: Summary, call: str, steps: Sequence[Step], hung_up: bool) -> None:
+    last = steps[-1]
+    summary.endings.add(ending(last.outcome, hung_up), call)
+    if len(steps) != last.number + 1:
+        summary.partial += 1
+        return
+
+    prompt = None
+    if last.done:
+        prompt = last.prompt if last.outcome in ("bye", "gave_up") else None
+    elif not hung_up and last.time > time.time() - QUIET_SECONDS:
+        summary.in_progress += 1
+    elif last.outcome != "selected" or (last.act.question or last.act).slot == CALLER:
+        prompt = last.act.question or last.act
+    if prompt:
+        summary.hang_ups.add(_moment_of(prompt, summary.vocabulary), call)
 
 
-def _search(constraints: dict[str, str]) -> str:
-    wanted = sorted(pair for pair in constraints.items() if pair[1] != "any")
-    return ", ".join(f"{slot}: {value}" for slot, value in wanted)
+def _count_findings(summary: Summary, call: str, steps: Sequence[Step]) -> None:
+    misheard = mishearings(steps)
+    for mishearing in misheard:
+        summary.misheard[mishearing].append(call)
+    for wishes in unmet_wishes(steps, misheard, summary.vocabulary):
+        summary.no_stock.add(wishes, call)
+    tallies = {
+        "word": summary.not_understood,
+        "wish": summary.unknown_wishes,
+        "question": summary.questions,
+    }
+    for kind, text, clue in unknowns(steps):
+        if text:
+            tallies[kind].add(text, call)
+        if clue:
+            summary.clues[text][clue] += 1
 
 
-class _Hearing:
-    """Nobody transcribes calls, so a value counts as misheard when the caller corrects it."""
+def ending(outcome: str, hung_up: bool) -> str:
+    """The outcome of a call whose last turn had this one."""
+    if outcome != "searching":
+        return outcome
+    return "hung_up" if hung_up else "unfinished"
 
-    def __init__(self, summary: Summary) -> None:
-        self.summary = summary
-        self.held: dict[str, tuple[str, str | None]] = {}  # slot -> last value heard, and its `op`
-        self.rejected: dict[str, str] = {}  # slot -> value turned down, with none in its place yet
 
-    def answer(self, prompt: Act | None, acts: Sequence[CallerAct]) -> None:
-        given = set()
-        for act in acts:
-            slot, value = act.slot, act.value
-            if act.type == "inform" and slot and value:
-                self.summary.heard[slot] += 1
-                old, op = self.held.get(slot, (value, None))
-                if slot in self.rejected:
-                    old, op = self.rejected.pop(slot), act.op
-                if old != value and op == act.op and slot not in given and not act.also:
-                    self.summary.misheard[slot, old, value] += 1
-                self.held[slot] = value, act.op
-                given.add(slot)
-            elif act.type == "deny" and slot in self.held and self.held[slot][0] == value:
-                self._reject(slot)
-            elif act.type == "no" and prompt:
-                if prompt.type == "confirm":
-                    self._reject(prompt.slot, given)
-                elif prompt.type == "ask" and len(prompt.echo) == 1:
-                    self._reject(next(iter(prompt.echo)), given)
-
-    def forget(self) -> None:
-        for slot, value in self.rejected.items():
-            self.summary.misheard[slot, value, ""] += 1
-        self.held, self.rejected = {}, {}
-
-    def _reject(self, slot: str | None, given: set[str] | None = None) -> None:
-        if slot in self.held and slot not in (given or ()):
-            self.rejected[slot] = self.held.pop(slot)[0]
+def _moment_of(prompt: ActView, vocabulary: Vocabulary) -> str:
+    label = vocabulary.label(prompt.slot or "")
+    if prompt.slot == CALLER:
+        return "When asked for a phone number"
+    if prompt.slot == INTENT:
+        picking = prompt.value == "select"
+        return "When their pick was read back" if picking else "When asked if they meant a command"
+    match prompt.type:
+        case "greet":
+            return "At the greeting"
+        case "ask":
+            return f"When asked about {label}"
+        case "confirm" | "choose":
+            return f"When asked to confirm {label}"
+        case "relax":
+            return f"When nothing matched, and they were asked to give way on {label}"
+        case "no_match":
+            return "When nothing matched"
+        case "present":
+            return "On hearing an offer"
+    return f"On hearing about one {vocabulary.noun}"

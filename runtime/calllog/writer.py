@@ -70,7 +70,8 @@ class CallLog:
 
     def add(self, place: Place, model: Model, turn: Turn, act: ActView) -> None:
         if self._model is None or self._model[0] != model.fingerprint:
-            self._model = model.fingerprint, _text(Vocabulary.of(model.catalogue))
+            vocabulary = Vocabulary.of(model.catalogue, model.task.timezone)
+            self._model = model.fingerprint, _text(vocabulary)
             self._write(("models", self._model))
         row = (
             *place, time.time(), model.fingerprint, turn.outcome, int(turn.done), turn.matches,

@@ -1,32 +1,24 @@
-import json
 import os
 import resource
 import shutil
 import sqlite3
 import stat
 import time
-from contextlib import closing
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from itertools import count
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 from click.testing import CliRunner
-from lxml import html
 
 from askwise.cli import main
+from askwise.runtime import sqlite_files
 from askwise.runtime.server import read_calls, summarize_calls
-
-BYE = {"acts": [{"type": "bye"}]}
 
 
 def calls(*arguments):
     return CliRunner().invoke(main, ["calls", *arguments])
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_log_has_all_that_was_heard_and_said(client):
@@ -62,7 +54,7 @@ def test_a_retry_counts_once_and_another_answer_counts_too(connect):
     assert summarize_calls("a.db", "b.db").turns == 3
 
 
-def test_a_locked_log_drops_no_call_and_loses_no_turn(client, caplog):
+def test_a_locked_log_drops_no_call_and_loses_no_turn(client, caplog, wait_until):
     turn = client.call("red")
     with closing(sqlite3.connect("calls.db")) as other:
         other.execute("begin exclusive")
@@ -76,7 +68,7 @@ def test_a_locked_log_drops_no_call_and_loses_no_turn(client, caplog):
     assert summarize_calls("alone.db").turns == 3
 
 
-def test_a_full_disk_drops_no_call_and_loses_no_turn(client, caplog):
+def test_a_full_disk_drops_no_call_and_loses_no_turn(client, caplog, wait_until):
     turn = client.call("red")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
@@ -88,34 +80,71 @@ def test_a_full_disk_drops_no_call_and_loses_no_turn(client, caplog):
     wait_until(lambda: summarize_calls("calls.db").turns == 3)
 
 
-def test_the_summary_shows_what_went_wrong(client):
-    client.call("red wool size 10", BYE)
-    client.call("red", "not red", "blue", "Mauve  please")
-    client.http.delete(client.call("green silk")["next"])
-    client.say(client.start())
-    summary = json.loads(calls("calls.db", "--json").stdout)
-    assert (summary["calls"], summary["turns"], summary["silences"]) == (4, 8, 1)
-    assert sum(summary["outcomes"].values()) == 4
-    assert (summary["outcomes"]["unfinished"], summary["outcomes"]["hung_up"]) == (2, 1)
-    assert sum(summary["hang_ups"].values()) == 3
-    assert summary["misheard_values"] == [
-        {"slot": "colour", "heard": "red", "meant": "blue", "count": 1}
-    ]
-    assert summary["misheard_slots"]["fabric"] == {"heard": 2, "corrected": 0}
-    assert summary["not_understood"] == {"mauve please": 1}
-    assert summary["no_stock"] == {"colour: green, fabric: silk": 1}
+def test_a_renamed_log_keeps_its_turns_and_a_new_one_begins(connect, wait_until):
+    workers = [connect(), connect()]
+    turns = [worker.call("red") for worker in workers]
+    with closing(sqlite3.connect("calls.db")) as reader:
+        reader.execute("begin")
+        reader.execute("select * from turns").fetchall()
+        turns = [worker.say(turn, "wool") for worker, turn in zip(workers, turns, strict=True)]
+        Path("calls.db").rename("old.db")
+        workers.append(connect())
+        for worker in workers:
+            worker.call("blue")
+    wait_until(lambda: summarize_calls("old.db").turns == 4)
+    assert summarize_calls("calls.db").turns == 3
+    assert {worker.health()["log"] for worker in workers} == {"ok"}
 
 
-def test_callers_words_stay_text(client):
-    words = "<script>alert('[bold]x')</script>\x1b[2j"
-    call = client.call(words)["call"]
-    for arguments in ((), ("--call", call[:12])):
-        printed = calls("calls.db", "--report", "report.html", *arguments).stdout
-        assert "<script>" in printed
-        assert "\x1b" not in printed
-        page = html.parse("report.html").getroot()
-        assert words[:-4] in page.text_content()
-        assert not page.xpath("//script | //*[@src or @href]")
+def test_rotating_under_load_loses_no_turn(connect):
+    workers = [connect(), connect()]
+    with ThreadPoolExecutor() as pool:
+        busy = [pool.submit(lambda w=w: [w.call("red") for _ in range(100)]) for w in workers]
+        for number in count():
+            if all(future.done() for future in busy):
+                break
+            with suppress(FileNotFoundError):
+                Path("calls.db").rename(f"calls{number}.db")
+            time.sleep(0.1)
+    for worker in workers:
+        worker.http.application.close()
+    logs = [log for log in Path().glob("*.db") if log.stat().st_size]
+    assert [len(call.turns) for call in read_calls(*logs)] == [2] * 200
+
+
+def test_turns_reach_the_disk_while_a_reader_holds_the_log(client, monkeypatch, wait_until):
+    turn, synced = client.call("red"), []
+    with closing(sqlite3.connect("calls.db")) as reader:
+        reader.execute("begin")
+        reader.execute("select * from turns").fetchall()
+        monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_ino))
+        client.say(turn, "wool")
+        wait_until(lambda: Path("calls.db-wal").stat().st_ino in synced)
+
+
+def test_pruning_leaves_no_copy_that_another_writer_left(client, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: 1e9)
+        client.call("something private")
+    client.call("red")
+    with closing(sqlite3.connect("calls.db")) as db:
+        db.executescript(
+            "pragma secure_delete = off; create table copy as select * from turns; drop table copy"
+        )
+    calls("--prune", "30")
+    assert not any(b"something private" in file.read_bytes() for file in Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("path", "uri"),
+    [
+        (PureWindowsPath(r"\\server\share\my shop.db"), "file:////server/share/my%20shop.db"),
+        (PureWindowsPath(r"C:\shop\a?#.db"), "file:///C:/shop/a%3F%23.db"),
+        (PurePosixPath("/srv/100%.db"), "file:///srv/100%25.db"),
+    ],
+)
+def test_a_file_has_a_uri_that_sqlite_takes(path, uri):
+    assert sqlite_files.uri(path) == uri
 
 
 def test_pruning_erases_old_calls_only(client, monkeypatch):
@@ -136,10 +165,6 @@ def test_a_mistake_erases_and_overwrites_nothing(client, mistake):
     Path("stock.csv").write_text("a,b\n")
     assert calls("calls.db", *mistake, "--prune", "0").exit_code != 0
     assert (len(list(read_calls("calls.db"))), Path("stock.csv").read_text()) == (1, "a,b\n")
-
-
-def test_an_empty_log_has_a_summary(client):
-    assert "No calls yet" in calls("calls.db", "--report", "report.html").stdout
 
 
 def test_a_file_that_is_no_log_gets_one_line_and_is_left_alone(connect, shop_path):
@@ -172,8 +197,12 @@ def test_a_file_that_is_no_log_gets_one_line_and_is_left_alone(connect, shop_pat
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parent.glob("formats/*.sqlite")), ids=str)
 def test_a_log_of_each_released_format_is_read_whole_and_written_to(path, connect):
-    connect(log=shutil.copy(path, "old.db")).call("red")
+    before = list(read_calls(shutil.copy(path, "old.db")))
+    assert calls("old.db", "--report", "old.html").exit_code == 0
+    connect(log="old.db").call("red")
     chose, left, new = read_calls("old.db")
+    assert [chose, left] == before
+    assert summarize_calls("old.db").vocabulary.name == "name"
     assert [(h.text, h.confidence) for h in chose.turns[1].hypotheses] == [
         ("red", 0.3),
         ("black", 0.1),

@@ -1,0 +1,63 @@
+"""What a caller wanted and the shop lacks."""
+
+from collections.abc import Mapping, Sequence
+
+from askwise.runtime.calllog.corrections import NO_STOCK, Mishearing
+from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.steps import Step
+
+
+def unmet_wishes(
+    steps: Sequence[Step], misheard: Sequence[Mishearing], vocabulary: Vocabulary
+) -> set[str]:
+    """Each search of one call that found nothing, in words, unless it rested on a mishearing."""
+    searches: list[dict[str, str]] = []
+    lines = set()
+    for step in steps:
+        if step.act.type in NO_STOCK:
+            wishes = step.wishes()
+            # What is left of an empty search, once the caller has dropped a wish, is no new one.
+            if not any(wishes.items() <= earlier.items() for earlier in searches):
+                searches.append(wishes)
+        if step.act.note == "no_variant":
+            searches.append(_given(step))
+        elif step.act.note == "unavailable":
+            lines.add(f"{_row_named(step, vocabulary)} (unavailable)")
+
+    for wishes in searches:
+        if wishes and not any(_rests_on(wishes, mishearing) for mishearing in misheard):
+            lines.add(_in_words(_never_stocked(wishes, steps, vocabulary) or wishes, vocabulary))
+    return lines
+
+
+def _given(step: Step) -> dict[str, str]:
+    return {
+        act.slot: act.value for act in step.acts if act.type == "inform" and act.slot and act.value
+    }
+
+
+def _row_named(step: Step, vocabulary: Vocabulary) -> str:
+    names = (act.value for act in step.acts if act.slot == vocabulary.name and act.value)
+    return next(names, f"A {vocabulary.noun}")
+
+
+def _rests_on(wishes: Mapping[str, str], mishearing: Mishearing) -> bool:
+    """A wish reads "Dell", or "at least 16 GB"."""
+    wish = wishes.get(mishearing.slot, "")
+    return wish == mishearing.heard or wish.endswith(f" {mishearing.heard}")
+
+
+def _never_stocked(
+    wishes: Mapping[str, str], steps: Sequence[Step], vocabulary: Vocabulary
+) -> dict[str, str]:
+    """The values that no row has. They explain the empty search alone, so their calls add up."""
+    given = {pair for step in steps for pair in _given(step).items()}
+    return {
+        column: value
+        for column, value in wishes.items()
+        if (column, value) in given and value not in vocabulary.values.get(column, (value,))
+    }
+
+
+def _in_words(wishes: Mapping[str, str], vocabulary: Vocabulary) -> str:
+    return ", ".join(f"{vocabulary.label(column)}: {wishes[column]}" for column in sorted(wishes))

@@ -1,0 +1,129 @@
+"""Words and questions that the system did not know, and the task-file lines that teach them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from rapidfuzz import fuzz, process, utils
+
+from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.steps import Step
+
+ALIKE = 80  # of 100: how like a value a word must be spelled for that value to be suggested
+NO_WORDS = ("(nomatch)", "(maxspeechtimeout)")  # a voice platform heard speech, and gave no text
+_QUESTION = re.compile(
+    r"(?:what|when|where|who|why|how|which|do|does|did|is|are|can|could|will|would|have you)\b.* "
+)
+_PUNCTUATION = re.compile(r"[.,;:!?…]+(?=\s|$)|[\"“”¿¡]")
+
+
+class Clue(NamedTuple):
+    """What a call tells of a word's meaning: the column being asked about, or the value itself."""
+
+    column: str
+    value: str | None = None
+
+
+class Unknown(NamedTuple):
+    kind: Literal["word", "wish", "question"]
+    text: str
+    clue: Clue | None = None
+
+
+class Fix(NamedTuple):
+    advice: str
+    toml: str
+
+
+def unknowns(steps: Sequence[Step]) -> Iterator[Unknown]:
+    """All that was not known in one call."""
+    for index, step in enumerate(steps):
+        if step.words and not step.acts and step.words not in NO_WORDS:
+            text = normalized(step.words)
+            if step.words.rstrip().endswith("?") or _QUESTION.match(text):
+                yield Unknown("question", text)
+            else:
+                yield Unknown("word", text, _clue(steps, index))
+            continue
+
+        reported = ""
+        for act in step.acts:
+            if act.slot or not act.value:
+                continue
+            if act.type == "unknown":
+                yield Unknown("wish", normalized(act.value), _clue(steps, index))
+                reported += f" {normalized(act.value)} "
+            elif act.type == "request":
+                whole = step.words if len(step.acts) == 1 else None
+                yield Unknown("question", normalized(whole or act.value))
+                reported += f" {normalized(whole or act.value)} "
+        for run in step.skipped:
+            if f" {normalized(run)} " not in reported:
+                yield Unknown("word", normalized(run), _clue(steps, index))
+
+
+def normalized(words: str) -> str:
+    """So that "Chromebook." and "chromebook" are one entry."""
+    printable = "".join(char if char.isprintable() else " " for char in words)
+    return " ".join(_PUNCTUATION.sub("", printable).lower().replace("\u2019", "'").split())
+
+
+def fix_for_question(question: str) -> Fix:
+    """An empty `say` is refused, so no placeholder can ever be read to a caller."""
+    return Fix("Write your answer after say:", f'[[faq]]\nask = [{_string(question)}]\nsay = ""')
+
+
+def fix_for_word(word: str, clues: Counter[Clue], vocabulary: Vocabulary) -> Fix:
+    ranked = [clue for clue, _ in clues.most_common() if clue.column in vocabulary.values]
+    rephrased = [clue for clue in ranked if clue.value in vocabulary.values[clue.column]]
+    if rephrased:
+        guess = rephrased[0]
+        advice = f"If it means {guess.value}, which a caller said next:"
+    elif alike := _spelled_alike(word, vocabulary):
+        guess = alike
+        advice = f"If it means {guess.value}:"
+    elif ranked:
+        guess = Clue(ranked[0].column)
+        advice = f"If it means one {vocabulary.label(guess.column)}, put that in place of VALUE:"
+    else:
+        guess = Clue("COLUMN")
+        advice = "If it means a value in your table, fill in COLUMN and VALUE:"
+    line = f"synonyms.{_key(guess.value or 'VALUE')} = [{_string(word)}]"
+    return Fix(advice, f"[columns.{_key(guess.column)}]\n{line}")
+
+
+def _clue(steps: Sequence[Step], index: int) -> Clue | None:
+    """A caller who is not understood often says the same again in other words."""
+    step = steps[index]
+    asked = step.prompt.slot if step.prompt and step.prompt.type == "ask" else None
+    if any(act.slot == asked for act in step.acts if act.slot):
+        asked = None  # the question got its answer, so these words were about something else
+    for following in steps[index + 1 : index + 2]:
+        given = [act for act in following.acts if act.type == "inform"]
+        if len(given) == 1 and given[0].slot:
+            next_asked = following.prompt.slot if following.prompt else None
+            volunteered = given[0].slot != next_asked and not step.skipped
+            if given[0].slot == asked or volunteered:
+                return Clue(given[0].slot, given[0].value)
+    return Clue(asked) if asked else None
+
+
+def _spelled_alike(word: str, vocabulary: Vocabulary) -> Clue | None:
+    values = {
+        Clue(column, value): value for column, known in vocabulary.values.items() for value in known
+    }
+    best = process.extractOne(
+        word, values, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=ALIKE
+    )
+    return best[2] if best else None
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _string(name)
+
+
+def _string(text: str) -> str:
+    """JSON's strings are TOML's too."""
+    return json.dumps(text, ensure_ascii=False)

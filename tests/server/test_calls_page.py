@@ -1,0 +1,176 @@
+"""`askwise calls`: scripted calls give exactly the right lines, and each leads to its calls."""
+
+import json
+import time
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+from askwise.cli import main
+from askwise.runtime import CallerAct, Hypothesis
+from askwise.runtime.calllog import unknown_words
+from askwise.runtime.calllog.records import Vocabulary
+
+BYE = {"acts": [{"type": "bye"}]}
+SELECT = {"acts": [{"type": "select", "index": 1}]}
+
+
+def calls(*arguments):
+    return CliRunner().invoke(main, ["calls", *arguments], catch_exceptions=False)
+
+
+def summary(*arguments):
+    return json.loads(calls("--json", *arguments).stdout)
+
+
+def page(*arguments):
+    calls("--report", "page.html", *arguments)
+    return html.parse("page.html").getroot()
+
+
+def said(text="", *others, **wishes):
+    """Words with the acts that they are taken for, so that these tests rest on no reader."""
+    informs = [{"type": "inform", "slot": slot, "value": value} for slot, value in wishes.items()]
+    return {"text": text, "acts": [*others, *informs]}
+
+
+def test_each_empty_search_counts_once_a_call(client):
+    green_silk = said(colour="green", fabric="silk")
+    client.call(green_silk, said("", {"type": "repeat"}))
+    client.call(green_silk, said("how about size 16", colour="red", size="16"))
+    client.call(said(colour="mauve", fabric="wool"))
+    client.call(said(colour="mauve", size="10"), said("blue then", {"type": "no"}, colour="blue"))
+    assert summary()["no_stock"] == {
+        "colour: green, fabric: silk": 2,
+        "colour: mauve": 2,
+        "colour: red, fabric: silk, size: 16": 1,
+    }
+    assert summary()["misheard_values"] == []
+
+
+def test_a_corrected_mishearing_is_not_missing_stock(client):
+    green_silk = said(colour="green", fabric="silk")
+    client.call(green_silk, said("I said red", colour="red"))
+    client.call(
+        green_silk, said("", {"type": "deny", "slot": "colour", "value": "green"}, colour="red")
+    )
+    rival = said(colour="red", fabric="silk") | {"confidence": 0.02}
+    turn = client.say(client.start(), green_silk | {"confidence": 0.97}, rival)
+    client.say(turn, said(colour="red"))
+    assert summary()["no_stock"] == {}
+    assert summary()["misheard_values"] == [
+        {"slot": "colour", "heard": "green", "meant": "red", "count": 3}
+    ]
+    assert summary()["misheard_slots"]["fabric"] == {"heard": 3, "corrected": 0}
+
+
+def test_unknown_words_wishes_and_questions_are_told_apart(client):
+    client.call(said("Cerise."), said("cerise"))
+    client.call(said("cerise"), said("Do you gift wrap?"))
+    client.call(said("do you gift wrap", {"type": "request", "value": "gift wrap"}))
+    client.call(said("red with pockets", {"type": "unknown", "value": "Pockets"}, colour="red"))
+    client.say(client.start())
+    skipping = Hypothesis((CallerAct("inform", "colour", "red"),), skipped=("merino",))
+    client.exchange.reply(client.exchange.start().ticket, [skipping])
+    found = summary()
+    assert (found["calls"], found["turns"], found["silences"]) == (6, 8, 1)
+    assert found["not_understood"] == {"cerise": 2, "merino": 1}
+    assert found["questions"] == {"do you gift wrap": 2}
+    assert found["unknown_wishes"] == {"pockets": 1}
+
+
+def test_only_callers_who_left_without_choosing_gave_up(client, monkeypatch):
+    everything = said(colour="red", fabric="wool", size="10")
+    with monkeypatch.context() as patch:
+        earlier = time.time() - 3600
+        patch.setattr(time, "time", lambda: earlier)
+        client.call()
+        client.call(everything, SELECT)
+    client.http.delete(client.call(everything, SELECT)["next"])
+    client.http.delete(client.call(everything)["next"])
+    client.call(BYE)
+    client.call(everything, BYE)
+    client.call(said(colour="red"))
+    assert summary()["hang_ups"] == {"At the greeting": 2, "On hearing an offer": 1}
+    assert summary()["in_progress"] == 1
+    assert summary()["outcomes"] == {"selected": 2, "offered": 2, "bye": 1, "unfinished": 2}
+
+
+def test_lines_use_the_tables_own_words(connect, make_model):
+    table = "name,ext_col,size\na,red,small\nb,blue,small\nc,red,large\nd,red,large\ne,blue,small"
+    client = connect(make_model(table, columns={"ext_col": {"label": "paint"}}))
+    client.http.delete(client.call(said(ext_col="blue", size="large"))["next"])
+    text = page().text_content()
+    assert "paint: blue, size: large" in text
+    assert "ext_col" not in text
+
+
+def test_the_fix_beside_a_word_teaches_it_to_a_running_server(connect, make_model, wait_until):
+    table = "name,colour\na,red\nb,blue\nc,red\nd,green\ne,blue"
+    Path("stock.csv").write_text(table)
+    make_model(table).save("shop.askwise")
+    client = connect("shop.askwise")
+    client.call("zorbly", "red")
+    (fix,) = page().xpath("//pre/text()")
+    Path("task.toml").write_text(f'table = "stock.csv"\n{fix}')
+    assert CliRunner().invoke(main, ["restock", "shop.askwise", "task.toml"]).exit_code == 0
+    wait_until(lambda: client.call("zorbly")["slots"].get("colour", {}).get("value") == "red")
+
+
+@given(st.text(min_size=1), st.text(st.characters(categories=["L", "P", "Zs"]), min_size=1))
+def test_a_fix_holds_any_words_as_text(words, name):
+    words = unknown_words.normalized(words)
+    assert tomllib.loads(unknown_words.fix_for_question(words).toml)["faq"][0]["ask"] == [words]
+    clues = Counter([unknown_words.Clue(name, name)])
+    fix = unknown_words.fix_for_word(words, clues, Vocabulary(values={name: (name,)}))
+    assert tomllib.loads(fix.toml) == {"columns": {name: {"synonyms": {name: [words]}}}}
+
+
+def test_each_line_leads_to_its_calls_and_cut_lists_say_so(client):
+    made = {word: client.call(said(word))["call"] for word in ("aaa", "bbb", "ccc")}
+    root = page("--top", "2")
+    (link,) = root.xpath("//details[summary/span = 'bbb' and not(@id)]//a/@href")
+    assert link == f"#call-{made['bbb']}"
+    assert "bbb" in root.get_element_by_id(link[1:]).text_content()
+    assert len(root.find_class("call")) == 3
+    assert "And 1 more" in root.text_content()
+    assert "and 1 more" in calls("--top", "2").stdout
+
+
+def test_any_call_can_be_found(client):
+    made = [client.call(said(f"word{number}x"))["call"] for number in range(8)]
+    assert summary("--find", "WORD3x")["found"] == [made[3]]
+    assert "word3x" in calls("--call", made[3][:12]).stdout
+    ambiguous = calls("--call", made[0][:2])
+    assert ambiguous.exit_code == 1
+    assert all(call in ambiguous.stderr for call in made)
+
+
+def test_one_replicas_log_brings_a_warning(connect):
+    one, two = connect(log="a.db"), connect(log="b.db")
+    one.say(two.say(one.start(), "red"), "wool")
+    assert "log that was not read" in calls("a.db").stderr
+    assert "log that was not read" in page("a.db").text_content()
+    assert calls("a.db", "b.db").stderr == ""
+
+
+@pytest.mark.parametrize("view", [(), ("--call", ""), ("--find", "alert")])
+def test_callers_words_stay_text(client, view):
+    client.call(said("<img src=x onerror=alert('[bold]x')>\x1b[2j"))
+    printed = calls(*view).stdout
+    assert "<img" in printed
+    assert "\x1b" not in printed
+    root = page(*view)
+    assert "<img src=x onerror=alert('[bold]x')>" in root.text_content()
+    assert not root.xpath("//*[@src] | //*[@href and not(starts-with(@href, '#'))]")
+
+
+def test_an_empty_log_has_a_summary(client):
+    assert "No calls yet" in calls().stdout
+    assert "No calls yet" in page().text_content()
