@@ -95,9 +95,11 @@ class CallLog:
 
     def close(self) -> None:
         """Leave everything in the one file, if it can be written."""
-        if self._file or self._closing or self.trouble:
-            self._tidy()
         with self._writing:
+            in_use = self._file or self._closing or self.trouble
+        if in_use:
+            self._tidy()
+        with self._tidying, self._writing:
             if self._timer:
                 self._timer.cancel()
                 self._timer = None

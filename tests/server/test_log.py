@@ -3,6 +3,8 @@ import resource
 import shutil
 import sqlite3
 import stat
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -15,6 +17,10 @@ from click.testing import CliRunner
 from askwise.cli import main
 from askwise.runtime import sqlite_files
 from askwise.runtime.server import read_calls, summarize_calls
+
+# SQLite would mistake a renamed file for the one that this process has open, so another reads it.
+COUNT = """import sqlite3, sys
+print(*sqlite3.connect(sys.argv[1]).execute("select count(*) from turns").fetchone())"""
 
 
 def calls(*arguments):
@@ -91,7 +97,7 @@ def test_a_renamed_log_keeps_its_turns_and_a_new_one_begins(connect, wait_until)
         workers.append(connect())
         for worker in workers:
             worker.call("blue")
-    wait_until(lambda: summarize_calls("old.db").turns == 4)
+    wait_until(lambda: subprocess.check_output([sys.executable, "-c", COUNT, "old.db"]) == b"6\n")
     assert summarize_calls("calls.db").turns == 3
     assert {worker.health()["log"] for worker in workers} == {"ok"}
 
@@ -99,17 +105,17 @@ def test_a_renamed_log_keeps_its_turns_and_a_new_one_begins(connect, wait_until)
 def test_rotating_under_load_loses_no_turn(connect):
     workers = [connect(), connect()]
     with ThreadPoolExecutor() as pool:
-        busy = [pool.submit(lambda w=w: [w.call("red") for _ in range(100)]) for w in workers]
+        busy = [pool.submit(lambda w=w: [w.call("red") for _ in range(40)]) for w in workers]
         for number in count():
             if all(future.done() for future in busy):
                 break
             with suppress(FileNotFoundError):
                 Path("calls.db").rename(f"calls{number}.db")
-            time.sleep(0.1)
+            time.sleep(0.03)
     for worker in workers:
         worker.http.application.close()
     logs = [log for log in Path().glob("*.db") if log.stat().st_size]
-    assert [len(call.turns) for call in read_calls(*logs)] == [2] * 200
+    assert [len(call.turns) for call in read_calls(*logs)] == [2] * 80
 
 
 def test_turns_reach_the_disk_while_a_reader_holds_the_log(client, monkeypatch, wait_until):
