@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Collection
 from contextlib import closing
 from functools import partial
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from askwise.database.readers.delimited import read_delimited
@@ -23,9 +24,10 @@ from askwise.database.table import (
 )
 
 MAX_BYTES = 500_000_000
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_REFUSED = ("cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "mac-roman", "cp932", "gb18030")
-_SURE = 0.55  # of the likeliest encoding's score; Windows-1252 is by far the commonest old one
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_WESTERN = "cp1252"
+_OTHERS = ("cp1250", "cp1251", "mac-roman")  # not read, but they show when Western is in doubt
+_SURE = 0.35  # of the best score; Western is by far the commonest of the old encodings
 _MOJIBAKE = re.compile("Ã[\xa0-\xbf\u0152-\u2122]|Â[\xa0-\xbf]|â€")
 
 
@@ -64,25 +66,34 @@ def decode(data: bytes) -> str:
     """Text in Unicode or in the Western Windows encoding, which covers Latin-1."""
     import chardet
 
-    guesses = chardet.detect_all(
-        data, True, max_bytes=len(data) + 1, include_encodings=_ENCODINGS + _REFUSED
-    )
+    words = _telling_words(data)
+    guesses = chardet.detect_all(words, True, include_encodings=(*_UNICODE, _WESTERN, *_OTHERS))
+    scores = {codecs.lookup(g["encoding"]).name: g["confidence"] for g in guesses if g["encoding"]}
     if not guesses[0]["encoding"]:
         raise ValueError("it is not text, a workbook or a SQLite database")
-    likely = [
-        g["encoding"] or "" for g in guesses if g["confidence"] >= _SURE * guesses[0]["confidence"]
-    ]
-    known = [name for name in likely if codecs.lookup(name).name in _ENCODINGS]
-    if not known:
-        raise ValueError(f"its letters are in doubt, and may be {likely[0]}; save it as UTF-8")
+    best = next(iter(scores))
+    if best in _OTHERS:
+        same = words.decode(best, "replace") == words.decode(_WESTERN, "replace")
+        if not same and scores.get(_WESTERN, 0) < _SURE * scores[best]:
+            raise ValueError(f"its letters are in doubt, and may be in {best}; save it as UTF-8")
     try:
-        text = data.decode(known[0]).lstrip("\ufeff")
+        text = data.decode(best if best in _UNICODE else _WESTERN).lstrip("\ufeff")
     except UnicodeDecodeError as error:
         raise ValueError("its text is in an unknown encoding; save it as UTF-8") from error
-    if not known[0].lower().startswith("utf") and (garbled := _MOJIBAKE.search(text)):
+    if best not in _UNICODE and (garbled := _MOJIBAKE.search(text)):
         line = text.count("\n", 0, garbled.start()) + 1
         raise ValueError(f"line {line} is in UTF-8 and others are not; save all of it as UTF-8")
     return text
+
+
+def _telling_words(data: bytes) -> bytes:
+    """The words that hold more than ASCII. Among plain English, every encoding scores alike."""
+    if data.isascii() or b"\0" in data[:1000]:
+        return data
+    lines = islice(filterfalse(bytes.isascii, data.splitlines()), 2000)
+    words = re.split(rb"[\s,;|]", b" ".join(lines))
+    telling = (word + b" " for word in words if len(word) > 1 and not word.isascii())
+    return b"".join(islice(telling, 2000)) or data
 
 
 def read_database(

@@ -7,6 +7,7 @@ leaves an attribute empty comes in every value that its parent lists.
 import itertools
 import re
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +73,7 @@ def _is_type(types: Cells, *wanted: str) -> Mask:
     return types.test(lambda text: not set(_items(text.lower())).isdisjoint(wanted))
 
 
+@lru_cache(4096)
 def _items(text: str) -> list[str]:
     return [item for part in _COMMA.split(text) if (item := part.strip().replace("\\,", ","))]
 
