@@ -80,7 +80,8 @@ class Sentences:
     def _is_clear(self, column: Column, said: str) -> bool:
         """Whether the words can only be this column's, so that it need not be named."""
         if column.kind == "number":
-            return not any(self._describer.frames[column.name][1:])
+            frame = self._describer.frames[column.name]
+            return not (frame.before or frame.after)
         symbol = self._lexicon.values.symbols.get("".join(split(said)))
         if symbol is None or symbol.doubt != Doubt.NONE or said.lower() in self._lexicon.phrases:
             return False

@@ -221,7 +221,7 @@ def test_many_names_share_their_words(tmp_path):
     rows = [
         f"{['Red Widget', 'Blue Gadget'][row % 2]} {row},{'xyz'[row % 3]}" for row in range(6000)
     ]
-    (path := tmp_path / "parts.csv").write_text("\n".join(["name,bin", *rows]))
+    (path := tmp_path / "parts.csv").write_text("\n".join(["name,grade", *rows]))
     language = Language(*load(path))
     tags = Grammar(language.grammar()).match("the blue gadget five thousand and one")
     assert language.interpret(tags) == (CallerAct("inform", "name", "Blue Gadget 5001"),)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Protocol
 from urllib.parse import urlencode, urljoin, urlsplit
 
@@ -14,6 +15,7 @@ from askwise.voicexml.browser.srgs import Grammar
 from askwise.voicexml.results import Result
 
 MAX_STEPS = 100  # form items and events in a row with no word from the caller
+_compiled = lru_cache(32)(Grammar)  # as on a platform, a grammar is compiled once for all calls
 
 
 class Caller(Protocol):
@@ -150,9 +152,9 @@ class Browser:
             return Grammar(element)
         url = urljoin(page.url, element.get("src", ""))
         if url.startswith("builtin:"):
-            return Grammar(TRANSCRIPTION)
+            return _compiled(TRANSCRIPTION)
         if url not in self._grammars:
-            self._grammars[url] = Grammar(self._get(url, None, "application/srgs+xml")[1])
+            self._grammars[url] = _compiled(self._get(url, None, "application/srgs+xml")[1])
         return self._grammars[url]
 
     def _catch(self, page: Page, item: Element, event: Event) -> bool:
