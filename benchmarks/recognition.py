@@ -25,7 +25,7 @@ from askwise.runtime.language import Language
 from askwise.runtime.server import create_app
 from askwise.runtime.task import load
 from askwise.trainer import corpus, evaluate, train
-from askwise.trainer.corpus.views import exchange_of
+from askwise.trainer.corpus.views import labelled_turn
 from askwise.trainer.evaluation import world_of
 from askwise.trainer.simulation.rehearsal import Rehearsal
 from askwise.trainer.speech.channel import synthesize, telephone
@@ -179,7 +179,7 @@ def labelled_calls(line, count):
             Hypothesis(language.interpret(each.text, prompt), confidence=each.confidence)
             for each in results
         ]
-        lines.append(corpus.Dialogue(turns=(exchange_of(prompt, said, heard),)))
+        lines.append(corpus.Dialogue(turns=(labelled_turn(prompt, said, heard),)))
     return lines
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from msgspec import toml
 
-from askwise.runtime.language.spelling import plural
+from askwise.database.inference.labels import plural
 
 _DOUBLING = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]|regret")  # "shop", "shopping"
 

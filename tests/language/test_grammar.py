@@ -56,10 +56,14 @@ def test_any_sentence_can_be_said_to_any_question(tables, table):
 
 
 def derivations(grammar, sentence):
-    """The chance of each way in which a grammar of one rule gives a sentence."""
+    """The chance of each way in which a grammar gives a sentence."""
     words = sentence.lower().split()
 
     def ends(element, start):
+        if element.tag.endswith("tag"):
+            return [(start, 1.0)]
+        if element.tag.endswith("ruleref"):
+            return body(rules[element.get("uri")[1:]], start)
         if element.tag.endswith("one-of"):
             return [
                 (end, chance * float(item.get("weight")))
@@ -82,8 +86,8 @@ def derivations(grammar, sentence):
             found = [(far, a * b) for end, a in found for far, b in ends(child, end)]
         return found
 
-    rule = etree.fromstring(grammar).find("{*}rule")
-    return [chance for end, chance in body(rule, 0) if end == len(words)]
+    rules = {rule.get("id"): rule for rule in etree.fromstring(grammar).iter("{*}rule")}
+    return [chance for end, chance in body(rules["utterance"], 0) if end == len(words)]
 
 
 runs = st.lists(st.sampled_from("abcdef"), min_size=1, max_size=5).map(" ".join)

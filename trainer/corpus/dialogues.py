@@ -1,4 +1,8 @@
-"""One form for every corpus: dialogues of task-independent speech acts, one a line of JSON."""
+"""One form for every corpus: dialogues labelled with speech acts, one a line of JSON.
+
+A label is a flat view of an act: its type, a slot and a value. The types include some that other
+systems have and askwise lacks, such as "thanks". `views` makes labels from askwise's own acts.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,7 +31,7 @@ class Form(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
     """A part of a dialogue."""
 
 
-class Prompt(Form, frozen=True):
+class SystemLabel(Form, frozen=True):
     """A speech act of the system's."""
 
     type: SystemType
@@ -35,7 +39,7 @@ class Prompt(Form, frozen=True):
     value: str | None = None
 
 
-class Reply(Form, frozen=True):
+class CallerLabel(Form, frozen=True):
     """A speech act of the caller's."""
 
     type: CallerType
@@ -43,19 +47,25 @@ class Reply(Form, frozen=True):
     value: str | None = None
 
 
-class Heard(Form, frozen=True):
+class NBestEntry(Form, frozen=True):
     """One entry of the recogniser's N-best list."""
 
-    acts: tuple[Reply, ...]
+    acts: tuple[CallerLabel, ...]
     confidence: Annotated[float, Meta(ge=0, le=1)]
 
 
-class Turn(Form, frozen=True):
+class TurnPair(Form, frozen=True):
     """What the system said, what the caller replied, and what the recogniser made of that."""
 
-    system: tuple[Prompt, ...]
-    caller: tuple[Reply, ...]
-    heard: tuple[Heard, ...] | None = None
+    system: tuple[SystemLabel, ...]
+    caller: tuple[CallerLabel, ...]
+    heard: tuple[NBestEntry, ...] | None = None
+
+
+Turn = TurnPair
+Reply = CallerLabel
+Prompt = SystemLabel
+Heard = NBestEntry
 
 
 class Goal(Form, frozen=True):
@@ -73,11 +83,11 @@ class Dialogue(Form, frozen=True, kw_only=True):
     caller: str = ""  # who called, if known
     goal: Goal | None = None
     labelled: bool = True  # if not, the caller's acts are only the top hypothesis
-    turns: tuple[Turn, ...]
+    turns: tuple[TurnPair, ...]
     version: int = VERSION
 
 
-def symbol(acts: Iterable[Prompt | Reply]) -> str:
+def symbol(acts: Iterable[SystemLabel | CallerLabel]) -> str:
     """A turn as the models see it: the set of its acts' types, such as "bye+thanks"."""
     return "+".join(sorted({act.type for act in acts})) or "nothing"
 

@@ -1,20 +1,34 @@
 """Categorical distributions under a Dirichlet prior. The last axis is always the outcome."""
 
 import math
-from typing import TypeAlias
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.intp]
+T = TypeVar("T")
 
 STRENGTH = 20.0  # of a prior, in turns
 STRENGTHS = np.array([[3.0], [12.0], [50.0], [200.0]])  # those that an estimate averages over
 
 
+class Categorical(Generic[T]):
+    """Draws one outcome at a time, many times faster than `pick` can."""
+
+    def __init__(self, outcomes: Sequence[T], weights: Iterable[float]) -> None:
+        self._outcomes, self._totals = outcomes, list(accumulate(weights))
+
+    def draw(self, rng: np.random.Generator) -> T:
+        return self._outcomes[bisect_left(self._totals, rng.random() * self._totals[-1])]
+
+
 def pick(weights: Floats, rng: np.random.Generator) -> Ints:
-    """Draw an outcome in proportion to the weights."""
+    """Draw an outcome for each row, in proportion to its weights."""
     totals = weights.cumsum(-1)
     drawn: Ints = (totals < rng.random((*totals.shape[:-1], 1)) * totals[..., -1:]).sum(-1)
     return drawn

@@ -6,14 +6,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from askwise.trainer.corpus.dialogues import (
+    CallerLabel,
     CallerType,
     Dialogue,
     Goal,
-    Heard,
-    Prompt,
-    Reply,
+    NBestEntry,
+    SystemLabel,
     SystemType,
-    Turn,
+    TurnPair,
 )
 from askwise.trainer.corpus.files import decode
 
@@ -30,11 +30,11 @@ CALLER: dict[str, CallerType] = {
 }  # fmt: skip
 
 
-class Part(Struct, rename="kebab"):
+class DstcPart(Struct, rename="kebab"):
     """A part of `log.json` or `label.json`, with only the fields that are used."""
 
 
-class Act(Part):
+class DstcAct(DstcPart):
     act: str
     slots: list[tuple[str, str | int | bool]]
 
@@ -46,52 +46,52 @@ class Act(Part):
         ] or [(None, None)]
 
 
-class Hypothesis(Part):
-    slu_hyp: list[Act]
+class SluHypothesis(DstcPart):
+    slu_hyp: list[DstcAct]
     score: float
 
 
-class Live(Part):
-    slu_hyps: list[Hypothesis]
+class Live(DstcPart):
+    slu_hyps: list[SluHypothesis]
 
 
-class Input(Part):
+class Input(DstcPart):
     live: Live
 
 
-class Output(Part):
-    dialog_acts: list[Act] = []
+class Output(DstcPart):
+    dialog_acts: list[DstcAct] = []
 
 
-class LogTurn(Part):
+class LogTurn(DstcPart):
     output: Output
     input: Input
 
 
-class Log(Part):
+class LogFile(DstcPart):
     session_id: str
     turns: list[LogTurn]
     caller_id: str = ""
 
 
-class Semantics(Part):
-    json: list[Act]
+class Semantics(DstcPart):
+    json: list[DstcAct]
 
 
-class LabelTurn(Part):
+class LabelTurn(DstcPart):
     semantics: Semantics
 
 
-class Card(Part):
+class Card(DstcPart):
     constraints: list[tuple[str, str | int | bool]]
     request_slots: list[str]
 
 
-class Information(Part):
+class Information(DstcPart):
     goal: Card
 
 
-class Label(Part):
+class LabelFile(DstcPart):
     turns: list[LabelTurn]
     task_information: Information
 
@@ -99,7 +99,10 @@ class Label(Part):
 def read_call(path: Path) -> Dialogue:
     """The call in a `log.json` and the `label.json` beside it."""
     labels = path.with_name("label.json")
-    log, label = decode(path.read_bytes(), Log, path), decode(labels.read_bytes(), Label, labels)
+    log, label = (
+        decode(path.read_bytes(), LogFile, path),
+        decode(labels.read_bytes(), LabelFile, labels),
+    )
     if len(log.turns) != len(label.turns):
         raise ValueError(f"{labels}: {len(label.turns)} turns, but its log has {len(log.turns)}")
     turns, on_offer = [], None
@@ -111,10 +114,10 @@ def read_call(path: Path) -> Dialogue:
         on_offer = offer or on_offer
         asked = next((act.slot for act in system if act.type in ("ask", "confirm", "choose")), None)
         heard = tuple(
-            Heard(tuple(replies(entry.slu_hyp, asked)), min(max(entry.score, 0), 1))
+            NBestEntry(tuple(replies(entry.slu_hyp, asked)), min(max(entry.score, 0), 1))
             for entry in logged.input.live.slu_hyps
         )
-        turns.append(Turn(system, tuple(replies(labelled.semantics.json, asked)), heard))
+        turns.append(TurnPair(system, tuple(replies(labelled.semantics.json, asked)), heard))
     card = label.task_information.goal
     wishes = {slot: str(value) for slot, value in card.constraints if value != "dontcare"}
     goal = Goal(wishes, tuple(card.request_slots))
@@ -123,18 +126,18 @@ def read_call(path: Path) -> Dialogue:
     )
 
 
-def prompts(acts: list[Act], answering: bool) -> Iterator[Prompt]:
+def prompts(acts: list[DstcAct], answering: bool) -> Iterator[SystemLabel]:
     for act in acts:
         kind = SYSTEM.get(act.act, "other")
         for slot, value in act.pairs():
-            yield Prompt("answer" if answering and kind == "present" else kind, slot, value)
+            yield SystemLabel("answer" if answering and kind == "present" else kind, slot, value)
 
 
-def replies(acts: list[Act], asked: str | None) -> Iterator[Reply]:
+def replies(acts: list[DstcAct], asked: str | None) -> Iterator[CallerLabel]:
     for act in acts:
         for named, value in act.pairs():
             slot = asked if named == "this" else named
             if act.act == "inform" and value == "dontcare":
-                yield Reply("dontcare", slot)
+                yield CallerLabel("dontcare", slot)
             elif act.act != "null":
-                yield Reply(CALLER.get(act.act, "other"), slot, value)
+                yield CallerLabel(CALLER.get(act.act, "other"), slot, value)

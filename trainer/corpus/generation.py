@@ -10,15 +10,15 @@ from typing import cast
 import numpy as np
 
 from askwise.trainer.corpus.dialogues import (
+    CallerLabel,
     CallerType,
     Dialogue,
     Goal,
-    Prompt,
-    Reply,
+    SystemLabel,
     SystemType,
-    Turn,
+    TurnPair,
 )
-from askwise.trainer.corpus.dirichlet import pick
+from askwise.trainer.corpus.dirichlet import Categorical
 from askwise.trainer.corpus.model import CorpusModel
 from askwise.trainer.corpus.system import END
 from askwise.trainer.corpus.variables import QUESTIONS, History
@@ -29,23 +29,24 @@ WANTED, OTHER, MISHEARD = "wanted", "other", "misheard"  # the only values that 
 
 def simulate(model: CorpusModel, count: int = 1000, seed: int = 0) -> Iterator[Dialogue]:
     rng = np.random.default_rng(seed)
-    errands = np.array([seen for _, seen in model.errands], float)
+    errands = Categorical([errand for errand, _ in model.errands], [n for _, n in model.errands])
+    shares = model.callers.shares
+    kinds = Categorical([str(kind + 1) for kind in range(len(shares))], shares)
     for number in range(count):
-        errand, _ = model.errands[pick(errands, rng)]
-        kind = str(pick(np.array(model.callers.shares), rng) + 1)
+        errand, kind = errands.draw(rng), kinds.draw(rng)
         goal = errand.size and Goal(
             {f"slot{n + 1}": WANTED for n in range(errand.size[0])},
             tuple(f"field{n + 1}" for n in range(errand.size[1])),
         )
         history = History(errand.corpus, goal)
-        turns: list[Turn] = []
-        state = model.system.start(rng)
+        turns: list[TurnPair] = []
+        state = model.system.starts.draw(rng)
         while state != END and len(turns) < LONGEST:
-            system = tuple(prompts(model.system.states[state].emit(rng), history))
+            system = tuple(prompts(model.system.states[state].emissions.draw(rng), history))
             context = history.hear(system) | {"kind": kind}
             caller = tuple(replies(model.callers.draw(context, rng), history))
             state = model.system.step(state, context | history.say(caller), rng)
-            turns.append(Turn(system, caller))
+            turns.append(TurnPair(system, caller))
         yield Dialogue(id=str(number + 1), corpus=errand.corpus, goal=goal, turns=tuple(turns))
 
 
@@ -55,7 +56,7 @@ def unused(history: History, count: int = 1) -> list[str]:
     return [f"slot{taken + n + 1}" for n in range(count)]
 
 
-def prompts(intention: dict[str, str], history: History) -> Iterator[Prompt]:
+def prompts(intention: dict[str, str], history: History) -> Iterator[SystemLabel]:
     """Give the system's intention its slots and values."""
     said = [slot for slot, value in reversed(history.said.items()) if value]
     misheard = intention["misheard"] == "yes"
@@ -67,19 +68,21 @@ def prompts(intention: dict[str, str], history: History) -> Iterator[Prompt]:
     for kind in cast(list[SystemType], intention["system"].split("+")):
         if kind in QUESTIONS:
             value = None if kind == "ask" else MISHEARD if misheard else history.wish(topic)
-            yield Prompt(kind, topic, value)
+            yield SystemLabel(kind, topic, value)
         elif kind in ("present", "answer"):
-            yield Prompt(kind, "name", f"offer{history.offers + (kind == 'present')}")
+            yield SystemLabel(kind, "name", f"offer{history.offers + (kind == 'present')}")
             asked = sorted(filter(None, history.requested)) if kind == "answer" else []
-            yield from (Prompt(kind, slot, "told") for slot in asked)
-            yield from (Prompt(kind, *pair) for pair in stated.items() if misheard or not asked)
+            yield from (SystemLabel(kind, slot, "told") for slot in asked)
+            yield from (
+                SystemLabel(kind, *pair) for pair in stated.items() if misheard or not asked
+            )
         elif kind in ("no_match", "echo") and stated:
-            yield from (Prompt(kind, *pair) for pair in stated.items())
+            yield from (SystemLabel(kind, *pair) for pair in stated.items())
         elif cast(str, kind) != "nothing":
-            yield Prompt(kind)
+            yield SystemLabel(kind)
 
 
-def replies(choices: dict[str, str], history: History) -> Iterator[Reply]:
+def replies(choices: dict[str, str], history: History) -> Iterator[CallerLabel]:
     """Give the caller's acts their slots and values, from the goal."""
     question = history.question
     asked = question.slot if question and question.type in ("ask", "choose") else None
@@ -93,9 +96,9 @@ def replies(choices: dict[str, str], history: History) -> Iterator[Reply]:
             slots += further[: max(int(choices["extra"]), not slots)]
             astray = slots[-1] if choices["strays"] == "yes" else None
             for slot in dict.fromkeys(slots):
-                yield Reply(kind, slot, OTHER if slot == astray else WANTED)
+                yield CallerLabel(kind, slot, OTHER if slot == astray else WANTED)
         elif kind == "request":
             fields = history.unanswered() or ["field1", "field2", "field3"]
-            yield from (Reply(kind, slot) for slot in fields[: max(int(choices["asks"]), 1)])
+            yield from (CallerLabel(kind, slot) for slot in fields[: max(int(choices["asks"]), 1)])
         elif cast(str, kind) != "nothing":
-            yield Reply(kind, asked if kind == "dontcare" else None)
+            yield CallerLabel(kind, asked if kind == "dontcare" else None)

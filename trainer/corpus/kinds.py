@@ -5,15 +5,12 @@ Fixing it gives that kind's own network, so kinds differ in structure and parame
 say so, and pool their turns elsewhere.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from msgspec import Struct
 
-from askwise.trainer.corpus.dialogues import Dialogue
 from askwise.trainer.corpus.dirichlet import Floats, smooth
 from askwise.trainer.corpus.network import Node, learn_node, prune
-from askwise.trainer.corpus.turns import Table, Turns, hold_out
+from askwise.trainer.corpus.turns import Table, Turns, choose_callers
 from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 
 MOST_KINDS = 4
@@ -107,16 +104,16 @@ def cluster(
     return weights, likelihood
 
 
-def count_kinds(dialogues: Sequence[Dialogue], rng: np.random.Generator) -> int:
+def count_kinds(turns: Turns, rng: np.random.Generator) -> int:
     """Add kinds for as long as that predicts held-out callers clearly better."""
-    training, held_out = hold_out(dialogues, 0.3)
-    if len(held_out) < 20 or len(training) < 20:
+    held_out = choose_callers(turns.caller.max() + 1, 0.3)
+    known, unknown = turns.of_callers(~held_out), turns.of_callers(held_out)
+    if min(len(known.lengths), len(unknown.lengths)) < 20:
         return 1
-    known, unknown = Turns.of(training), Turns.of(held_out)
     best = -np.inf
     for kinds in range(1, MOST_KINDS + 1):
         _, likelihood = learn_callers(known, kinds, rng).posterior(unknown)
-        if likelihood < best + 0.01 * len(held_out) + 3:
+        if likelihood < best + 0.01 * len(unknown.lengths) + 3:
             return kinds - 1
         best = likelihood
     return MOST_KINDS

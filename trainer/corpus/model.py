@@ -32,7 +32,7 @@ class Errand(Struct, frozen=True):
         return cls(dialogue.corpus, (len(goal.constraints), len(goal.requests)) if goal else None)
 
 
-class Score(Struct):
+class Perplexities(Struct):
     """How well the caller's next set of acts is predicted. Lower is better."""
 
     perplexity: float
@@ -62,7 +62,7 @@ class CorpusModel(Struct):
     def save(self, path: str | Path) -> None:
         files.save(path, self, FORMAT)
 
-    def score(self, dialogues: Sequence[Dialogue]) -> Score:
+    def score(self, dialogues: Sequence[Dialogue]) -> Perplexities:
         acts = [symbol(turn.caller) for dialogue in dialogues for turn in dialogue.turns]
         if not acts:
             raise ValueError("there are no dialogues to score")
@@ -70,7 +70,7 @@ class CorpusModel(Struct):
         turns = Turns.of(dialogues)
         logs = self.callers.predict(turns), self.bigram.log_likelihood(turns.table, "acts")
         own, bigram = np.exp(-np.mean(logs, axis=1)).tolist()
-        return Score(own, bigram, len(dialogues), len(turns.table), unseen)
+        return Perplexities(own, bigram, len(dialogues), len(turns.table), unseen)
 
     def habits(self) -> tuple[Floats, Floats]:
         """The kinds' shares and their table of moves, for the simulator."""
@@ -86,7 +86,7 @@ def fit(dialogues: Sequence[Dialogue], kinds: int | None = None, seed: int = 0) 
     if not dialogues:
         raise ValueError("there are no dialogues to learn from")
     rng, turns = np.random.default_rng(seed), Turns.of(dialogues)
-    callers = learn_callers(turns, kinds or count_kinds(dialogues, rng), rng)
+    callers = learn_callers(turns, kinds or count_kinds(turns, rng), rng)
     counts = count_moves(callers, turns, rng).ravel().round(2)
     return CorpusModel(
         learn_system(turns),

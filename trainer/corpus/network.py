@@ -8,12 +8,20 @@ branch's Dirichlet prior is centred on its stem, so a rare context backs off to 
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from msgspec import Struct
 
-from askwise.trainer.corpus.dirichlet import Floats, Ints, bayesian_score, estimate, pick, smooth
+from askwise.trainer.corpus.dirichlet import (
+    Categorical,
+    Floats,
+    Ints,
+    bayesian_score,
+    estimate,
+    smooth,
+)
 from askwise.trainer.corpus.turns import Table
 
 Conditions: TypeAlias = tuple[tuple[str, str, bool], ...]  # tests, and how they came out
@@ -22,7 +30,7 @@ EXPECTED = ("prompt", "state", "corpus")  # likely parents, whose tests need lit
 UNSEEN = "unseen"  # stands for every outcome that training never showed
 
 
-class Leaf(Struct, tag="leaf"):
+class Leaf(Struct, tag="leaf", dict=True):
     probabilities: list[float]
     counts: list[float] = []  # the turns that it was learned from, by outcome
 
@@ -35,6 +43,10 @@ class Leaf(Struct, tag="leaf"):
         """What to draw from. Prediction allows for surprises; drawn, they would be too many."""
         chances = np.array(self.probabilities)
         return smooth(np.array(self.counts or 0 * chances), chances, 1)[:-1]
+
+    @cached_property
+    def places(self) -> Categorical[int]:
+        return Categorical(range(len(self.probabilities)), self.typical.tolist())
 
     @classmethod
     def of(cls, chances: Floats, counts: Floats) -> "Leaf":
@@ -84,9 +96,10 @@ class Node(Struct):
         return {variable for path, _ in self.leaves() for variable, _, _ in path}
 
     def draw(self, context: Mapping[str, str], rng: np.random.Generator) -> str:
-        leaf = prune(self.tree, context)
-        assert isinstance(leaf, Leaf)
-        return self.outcomes[pick(leaf.typical, rng)]
+        tree = self.tree
+        while isinstance(tree, Test):
+            tree = tree.yes if context[tree.variable] == tree.value else tree.no
+        return self.outcomes[tree.places.draw(rng)]
 
     def locate(self, table: Table) -> tuple[list[Leaf], Ints]:
         """The leaves, and which of them each turn comes to."""
@@ -125,32 +138,45 @@ def prune(tree: Tree, known: Mapping[str, str]) -> Tree:
 
 def learn_node(table: Table, name: str, candidates: Sequence[str], weights: Floats) -> Node:
     """Choose a variable's parents among the candidates, and estimate its distribution."""
-    outcomes = [*table.values[name], UNSEEN]
+    outcomes, overall = [*table.values[name], UNSEEN], frequencies(table, name)
     tests = [(variable, value) for variable in candidates for value in table.values[variable]]
     offsets = np.cumsum([0, *(len(table.values[variable]) for variable in candidates)])[:-1]
+    table, weights = table.merged([*candidates, name], weights)
     passed = np.stack([table.codes[variable] for variable in candidates], 1) + offsets
     cells = passed * len(outcomes) + table.codes[name][:, None]
     costs = np.array([0.1 if tested in EXPECTED else math.log(len(tests)) for tested, _ in tests])
 
-    def grow(rows: Ints, prior: Floats) -> Tree:
+    def count_passing(rows: Ints) -> Floats:
+        """By test and outcome, the weight of the turns that pass."""
         spread = weights[rows].repeat(len(candidates))
+        flat = np.bincount(cells[rows].ravel(), spread, len(tests) * len(outcomes))
+        return flat.astype(float).reshape(len(tests), -1)
+
+    def grow(rows: Ints, passing: Floats, prior: Floats) -> Tree:
         counts = np.bincount(table.codes[name][rows], weights[rows], len(outcomes)).astype(float)
-        yes = np.bincount(cells[rows].ravel(), spread, len(tests) * len(outcomes)).astype(float)
         chances = estimate(counts, prior)
-        gains = split_gains(counts, yes.reshape(len(tests), -1), chances) - costs
+        gains = split_gains(counts, passing, chances) - costs
         best = int(gains.round(6).argmax())  # a tie goes to the earlier candidate
         if gains[best] <= 0:
             return Leaf.of(chances, counts)
-        passes = (passed[rows] == best).any(1)
-        return Test(*tests[best], grow(rows[passes], chances), grow(rows[~passes], chances))
+        variable, value = tests[best]
+        passes = table.codes[variable][rows] == table.values[variable].index(value)
+        yes, no = rows[passes], rows[~passes]
+        # Only the smaller branch is counted. The other has the rest.
+        fewer = count_passing(min(yes, no, key=len))
+        of_yes = fewer if len(yes) <= len(no) else passing - fewer
+        return Test(
+            variable, value, grow(yes, of_yes, chances), grow(no, passing - of_yes, chances)
+        )
 
-    return Node(outcomes, grow(np.flatnonzero(weights > 1e-3), frequencies(table, name)))
+    rows = np.arange(len(table))
+    return Node(outcomes, grow(rows, count_passing(rows), overall))
 
 
 def split_gains(counts: Floats, passing: Floats, prior: Floats) -> Floats:
     """How much each test raises the Bayesian score, from the counts of the turns that pass it."""
     turns = passing.sum(1)
-    splits = (turns > 0) & (turns < counts.sum() - 1e-6)  # most tests pass every turn, or none
+    splits = (turns > 1e-6) & (turns < counts.sum() - 1e-6)  # most tests pass every turn, or none
     yes, no = bayesian_score(np.stack([passing[splits], counts - passing[splits]]), prior)
     gains = np.zeros(len(passing))
     gains[splits] = yes + no - bayesian_score(counts, prior)

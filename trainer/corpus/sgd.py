@@ -6,7 +6,14 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from askwise.trainer.corpus.dialogues import CallerType, Dialogue, Prompt, Reply, SystemType, Turn
+from askwise.trainer.corpus.dialogues import (
+    CallerLabel,
+    CallerType,
+    Dialogue,
+    SystemLabel,
+    SystemType,
+    TurnPair,
+)
 from askwise.trainer.corpus.files import decode
 
 SYSTEM: dict[str, SystemType] = {
@@ -22,19 +29,19 @@ CALLER: dict[str, CallerType] = {
 Type = TypeVar("Type", SystemType, CallerType)
 
 
-class Action(Struct):
+class SgdAction(Struct):
     act: str
     slot: str
     canonical_values: list[str] = []
 
 
-class Frame(Struct):
-    actions: list[Action]
+class SgdFrame(Struct):
+    actions: list[SgdAction]
 
 
-class Utterance(Struct):
+class SgdUtterance(Struct):
     speaker: Literal["USER", "SYSTEM"]
-    frames: list[Frame]
+    frames: list[SgdFrame]
 
     def acts(self, types: Mapping[str, Type]) -> Iterator[tuple[Type, str | None, str | None]]:
         for action in (action for frame in self.frames for action in frame.actions):
@@ -42,23 +49,25 @@ class Utterance(Struct):
             yield types.get(action.act, "other"), action.slot or None, value
 
 
-class Conversation(Struct):
+class SgdDialogue(Struct):
     dialogue_id: str
-    turns: list[Utterance]
+    turns: list[SgdUtterance]
 
 
 def read_file(path: Path) -> Iterator[Dialogue]:
     """The dialogues of one `dialogues_NNN.json`. Its users speak first, as if greeted."""
-    for conversation in decode(path.read_bytes(), list[Conversation], path):
+    for conversation in decode(path.read_bytes(), list[SgdDialogue], path):
         turns = []
-        system: tuple[Prompt, ...] = (Prompt("greet"),)
+        system: tuple[SystemLabel, ...] = (SystemLabel("greet"),)
         for utterance in conversation.turns:
             if utterance.speaker == "SYSTEM":
-                system = tuple(Prompt(*act) for act in utterance.acts(SYSTEM))
+                system = tuple(SystemLabel(*act) for act in utterance.acts(SYSTEM))
                 continue
             caller = tuple(
-                Reply("dontcare", slot) if value == "dontcare" else Reply(kind, slot, value)
+                CallerLabel("dontcare", slot)
+                if value == "dontcare"
+                else CallerLabel(kind, slot, value)
                 for kind, slot, value in utterance.acts(CALLER)
             )
-            turns.append(Turn(system, caller))
+            turns.append(TurnPair(system, caller))
         yield Dialogue(id=conversation.dialogue_id, corpus="sgd", turns=tuple(turns))

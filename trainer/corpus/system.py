@@ -6,11 +6,12 @@ systems, pool their counts. Transitions also depend on the caller, or the system
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
-from askwise.trainer.corpus.dirichlet import Ints, bayesian_score, pick, smooth
+from askwise.trainer.corpus.dirichlet import Categorical, Ints, bayesian_score, smooth
 from askwise.trainer.corpus.network import Node, learn_node
 from askwise.trainer.corpus.turns import Turns
 
@@ -19,7 +20,7 @@ INPUTS = ("acts", "answer", "extra", "strays", "astray", "left", "offers", "corp
 END = "end"
 
 
-class State(Struct):
+class TiedState(Struct, dict=True):
     """Tied turns."""
 
     start: float  # the chance that a call starts here
@@ -30,12 +31,13 @@ class State(Struct):
         if [tuple(keys) for keys in self.intentions] != [OBSERVED] * (len(self.observations) or 1):
             raise ValueError("a state needs a whole intention for each observation")
 
-    def emit(self, rng: np.random.Generator) -> dict[str, str]:
-        return self.intentions[pick(np.array(self.observations), rng)]
+    @cached_property
+    def emissions(self) -> Categorical[dict[str, str]]:
+        return Categorical(self.intentions, self.observations)
 
 
-class System(Struct):
-    states: dict[str, State]
+class System(Struct, dict=True):
+    states: dict[str, TiedState]
     transitions: Node  # to the next state, or END
 
     def __post_init__(self) -> None:
@@ -43,9 +45,9 @@ class System(Struct):
         if not (self.states and known and self.transitions.parents <= {"state", *INPUTS}):
             raise ValueError("the system's transitions do not fit its states")
 
-    def start(self, rng: np.random.Generator) -> str:
-        chances = np.array([state.start for state in self.states.values()])
-        return list(self.states)[pick(chances, rng)]
+    @cached_property
+    def starts(self) -> Categorical[str]:
+        return Categorical(list(self.states), [state.start for state in self.states.values()])
 
     def step(self, state: str, turn: Mapping[str, str], rng: np.random.Generator) -> str:
         return self.transitions.draw({"state": state, **turn}, rng)
@@ -59,7 +61,7 @@ def learn_system(turns: Turns) -> System:
     states = {}
     for number in range(tied.max() + 1):
         members = np.flatnonzero(tied == number)
-        states[str(number + 1)] = State(
+        states[str(number + 1)] = TiedState(
             float(np.mean(tied[turn[turns.starts]] == number)),
             [
                 {name: table.values[name][code] for name, code in zip(OBSERVED, row, strict=True)}

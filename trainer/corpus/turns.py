@@ -1,14 +1,18 @@
 """A corpus as a table of variables with a row for each turn, and its division by caller."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askwise.trainer.corpus.dialogues import Dialogue
-from askwise.trainer.corpus.dirichlet import Ints
-from askwise.trainer.corpus.variables import variables
+from askwise.trainer.corpus.dirichlet import Floats, Ints
+from askwise.trainer.corpus.variables import CHOICES, CONTEXT, variables
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,12 +23,12 @@ class Table:
     codes: dict[str, Ints]
 
     @classmethod
-    def of(cls, rows: Sequence[Mapping[str, str]]) -> "Table":
+    def of(cls, names: Sequence[str], rows: Iterable[tuple[str, ...]]) -> "Table":
+        distinct, row_codes = _encode(rows)  # most turns are like many others
         values, codes = {}, {}
-        for name in rows[0]:
-            places: dict[str, int] = {}
-            codes[name] = np.array([places.setdefault(row[name], len(places)) for row in rows])
-            values[name] = list(places)
+        for name, column in zip(names, zip(*distinct, strict=True), strict=True):
+            values[name], distinct_codes = _encode(column)
+            codes[name] = distinct_codes[row_codes]
         return cls(values, codes)
 
     def __len__(self) -> int:
@@ -32,6 +36,21 @@ class Table:
 
     def take(self, rows: Ints) -> "Table":
         return Table(self.values, {name: column[rows] for name, column in self.codes.items()})
+
+    def merged(self, names: Sequence[str], weights: Floats) -> tuple["Table", Floats]:
+        """One turn, with their whole weight, for all that agree on some variables."""
+        key, size = np.zeros(len(self), np.int64), 1
+        for name in names:
+            if size * len(self.values[name]) >= 2**63:
+                key, size = np.unique(key, return_inverse=True)[1], len(self)
+            key = key * len(self.values[name]) + self.codes[name]
+            size *= len(self.values[name])
+        distinct, groups = np.unique(key, return_inverse=True)
+        examples = np.zeros(len(distinct), np.intp)
+        examples[groups] = np.arange(len(self))
+        totals = np.bincount(groups, weights).astype(float)
+        kept = totals > 1e-3
+        return self.take(examples[kept]), totals[kept]
 
     def put(self, name: str, values: Sequence[str], codes: Ints) -> "Table":
         return Table(self.values | {name: list(values)}, self.codes | {name: codes})
@@ -52,9 +71,16 @@ class Turns:
 
     @classmethod
     def of(cls, dialogues: Sequence[Dialogue]) -> "Turns":
-        table = Table.of([row for dialogue in dialogues for row in variables(dialogue)])
+        rows = (tuple(row.values()) for dialogue in dialogues for row in variables(dialogue))
+        table = Table.of([*CONTEXT, *CHOICES], rows)
         lengths = np.array([len(dialogue.turns) for dialogue in dialogues])
         return cls(table, lengths, number_callers(dialogues).repeat(lengths))
+
+    def of_callers(self, chosen: NDArray[np.bool_]) -> "Turns":
+        """The dialogues of some callers, given a truth value for each caller."""
+        rows = np.flatnonzero(chosen[self.caller])
+        callers = np.unique(self.caller[rows], return_inverse=True)[1]
+        return Turns(self.table.take(rows), self.lengths[chosen[self.caller[self.starts]]], callers)
 
     @property
     def starts(self) -> Ints:
@@ -68,12 +94,22 @@ def hold_out(
     if not 0 < share < 1:
         raise ValueError(f"the share to hold out is between 0 and 1, not {share}")
     callers = number_callers(dialogues)
-    count = callers.max() + 1
-    held = (np.random.default_rng(seed).permutation(count) < round(share * count))[callers]
+    held = choose_callers(callers.max() + 1, share, seed)[callers]
     return list(compress(dialogues, ~held)), list(compress(dialogues, held))
+
+
+def choose_callers(count: int, share: float, seed: int = 0) -> NDArray[np.bool_]:
+    return np.random.default_rng(seed).permutation(count) < round(share * count)
 
 
 def number_callers(dialogues: Sequence[Dialogue]) -> Ints:
     """Number each dialogue's caller. A dialogue that names none has a caller of its own."""
     names = [dialogue.caller or f"#{number}" for number, dialogue in enumerate(dialogues)]
     return np.unique(names, return_inverse=True)[1]
+
+
+def _encode(items: Iterable[T]) -> tuple[list[T], Ints]:
+    """The distinct items in order of appearance, and the place of each item among them."""
+    places: dict[T, int] = {}
+    codes = [places.setdefault(item, len(places)) for item in items]
+    return list(places), np.array(codes, np.intp)

@@ -1,9 +1,17 @@
 """The task-independent variables of a turn: no slot's name and no value is among them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import get_args
 
-from askwise.trainer.corpus.dialogues import Dialogue, Goal, Prompt, Reply, SystemType, symbol
+from askwise.trainer.corpus.dialogues import (
+    CallerLabel,
+    Dialogue,
+    Goal,
+    SystemLabel,
+    SystemType,
+    symbol,
+)
 
 # What is known when the caller is about to speak.
 CONTEXT = {
@@ -39,6 +47,7 @@ QUESTIONS = ("ask", "confirm", "choose", "relax")
 STATING = ("confirm", "echo", "relax", "no_match", "present", "answer")
 
 
+@cache
 def leading(system: str) -> str:
     """The act, of a system turn's symbol, that the caller has to respond to."""
     return next((kind for kind in PRECEDENCE if kind in system.split("+")), "other")
@@ -63,9 +72,10 @@ class History:
         self.requested: set[str | None] = set()
         self.told: set[str | None] = set()
         self.wrong: set[str | None] = set()
-        self.system: Sequence[Prompt] = ()
+        self.system: Sequence[SystemLabel] = ()
+        self.last_prompt = "other"
         self.asked_more = False
-        self.question: Prompt | None = None
+        self.question: SystemLabel | None = None
         self.offers, self.last_acts, self.last_move = 0, "start", 0
 
     def wish(self, slot: str | None) -> str | None:
@@ -78,7 +88,7 @@ class History:
     def unanswered(self) -> list[str]:
         return [slot for slot in self.goal.requests if slot not in self.told] if self.goal else []
 
-    def hear(self, system: Sequence[Prompt]) -> dict[str, str]:
+    def hear(self, system: Sequence[SystemLabel]) -> dict[str, str]:
         """Take the system's turn, and give the `CONTEXT` of the caller's reply."""
         stated = {act.slot: act.value for act in system if act.type in STATING and act.value}
         self.wrong = {slot for slot in stated if self.wish(slot) not in (None, stated[slot])}
@@ -91,29 +101,30 @@ class History:
         slot = self.question.slot if self.question else None
         topic = "said" if self.said.get(slot) else "wanted" if self.wish(slot) else "free"
         unmet = sum(self.stated.get(slot) != value for slot, value in self.wishes.items())
+        acts, unsaid = symbol(system), self.unsaid()
         context = {
-            "prompt": leading(symbol(system)),
-            "system": symbol(system),
+            "prompt": leading(acts),
+            "system": acts,
             "misheard": flag(self.wrong),
             "topic": topic if slot else "none",
             "repeated": flag(system == self.system),
             "ignored": flag(self.requested - answered),
             "offers": few(self.offers),
-            "left": few(len(self.unsaid())) if self.goal else "unknown",
+            "left": few(len(unsaid)) if self.goal else "unknown",
             "unmet": few(unmet) if self.goal else "unknown",
             "to_ask": few(len(self.unanswered())) if self.goal else "unknown",
             "told": str(min(len(self.told - {*self.said, None}), 4)),
-            "astray": flag(any(slot in self.said for slot in self.unsaid())),
+            "astray": flag(self.said.keys() & unsaid),
             "asked_more": flag(self.asked_more),
-            "last_prompt": leading(symbol(self.system)),
+            "last_prompt": self.last_prompt,
             "last_acts": self.last_acts,
             "last_move": str(self.last_move),
             "corpus": self.corpus,
         }
-        self.system = system
+        self.system, self.last_prompt = system, leading(acts)
         return context
 
-    def say(self, caller: Sequence[Reply]) -> dict[str, str]:
+    def say(self, caller: Sequence[CallerLabel]) -> dict[str, str]:
         """Take the caller's turn, and give the `CHOICES` that it made."""
         given = {act.slot: act.value for act in caller if act.type in ("inform", "dontcare")}
         further = {slot for slot, value in given.items() if value} - self.wrong
@@ -133,7 +144,7 @@ class History:
             "answer": flag(answer),
             "correct": flag(correct),
             "extra": str(extra),
-            "strays": flag(any(slot in given for slot in self.unsaid())),
+            "strays": flag(given and given.keys() & self.unsaid()),
             "asks": str(min(len(self.requested), 3)),
         }
 

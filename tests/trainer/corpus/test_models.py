@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from askwise.trainer import corpus
 from askwise.trainer.corpus import network
-from askwise.trainer.corpus.dialogues import Dialogue, Goal, Prompt, Reply, Turn
+from askwise.trainer.corpus.dialogues import CallerLabel, Dialogue, Goal, SystemLabel, TurnPair
 from askwise.trainer.corpus.kinds import Callers
 from askwise.trainer.corpus.network import UNSEEN, Leaf, Node
 from askwise.trainer.corpus.turns import Turns
 
 slots = st.sampled_from([None, "a", "b"])
-prompts = st.builds(Prompt, slot=slots, value=slots)
-replies = st.builds(Reply, slot=slots, value=slots)
-turns = st.builds(Turn, st.lists(prompts, max_size=2), st.lists(replies, max_size=2))
+prompts = st.builds(SystemLabel, slot=slots, value=slots)
+replies = st.builds(CallerLabel, slot=slots, value=slots)
+turns = st.builds(TurnPair, st.lists(prompts, max_size=2), st.lists(replies, max_size=2))
 goals = st.sampled_from([None, Goal(), Goal({"a": "b"}, ("b",))])
 dialogues = st.builds(Dialogue, goal=goals, turns=st.lists(turns, min_size=1, max_size=4))
 corpora = st.lists(dialogues, min_size=1, max_size=4)
@@ -32,7 +32,9 @@ def test_prediction_uses_nothing_from_its_own_turn_or_later(fitted, dstc2):
     total = 0.0
     for outcome in fitted.callers.nodes["acts"].outcomes:
         acts = {"nothing": [], UNSEEN: ["other"]}.get(outcome, outcome.split("+"))
-        turn = replace(call.turns[3], caller=tuple(Reply(act, "food", "thai") for act in acts))
+        turn = replace(
+            call.turns[3], caller=tuple(CallerLabel(act, "food", "thai") for act in acts)
+        )
         changed = replace(call, turns=(*call.turns[:3], turn, *call.turns[4:]))
         total += np.exp(fitted.callers.predict(Turns.of([changed]))[3])
     assert total == pytest.approx(1, abs=0.002)

@@ -9,7 +9,7 @@ from askwise.runtime import Agent
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.server import CallLog, Exchange
 from askwise.trainer import corpus
-from askwise.trainer.corpus.dialogues import Prompt, Reply, symbol
+from askwise.trainer.corpus.dialogues import CallerLabel, SystemLabel, symbol
 
 LINE = '{"turns": [{"system": [{"type": "greet"}], "caller": [{"type": "bye"}]}]}'
 
@@ -45,8 +45,8 @@ def test_a_call_log_is_a_source(make_model, tmp_path):
     exchange.reply(exchange.reply(exchange.start().ticket, [red]).ticket, [])
     log.close()
     (call,) = corpus.read_dialogues(tmp_path / "calls.db")
-    assert call.turns[0].system == (Prompt("greet"),)
-    assert [turn.caller for turn in call.turns] == [(Reply("inform", "colour", "red"),), ()]
+    assert call.turns[0].system == (SystemLabel("greet"),)
+    assert [turn.caller for turn in call.turns] == [(CallerLabel("inform", "colour", "red"),), ()]
     with pytest.raises(ValueError, match="--from-calls"):
         corpus.calibrate([call])
 
