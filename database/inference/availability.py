@@ -60,7 +60,7 @@ def tells_availability(name: str, cells: Cells) -> bool:
     meaning = meaning_of(name)
     if meaning.is_only("ambiguous") and not any(map(_statuses().kinds, cells.texts[:100])):
         return False
-    if meaning.has("backorder", "gone", "unreleased") or _is_status(meaning, cells):
+    if meaning.has("backorder", "gone", "exit", "unreleased") or _is_status(meaning, cells):
         return True
     if meaning.has("status") and not meaning.has(*PUBLIC):
         return not _is_schedule(meaning, cells)
@@ -106,7 +106,7 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
 
 def _is_status(meaning: Meaning, cells: Cells) -> bool:
     """Whether its cells say of each row, in words or by yes and no, if it can be sold."""
-    if len(cells.texts) > 1000 or meaning.has("record"):
+    if len(cells.texts) > 1000 or (meaning.has("record") and not meaning.has("exit")):
         return False
     if meaning.is_only("status", "sellable", "count", "thing") and not meaning.is_only("thing"):
         return not _is_schedule(meaning, cells)
@@ -154,7 +154,10 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
 
 
 def _records_a_sale(meaning: Meaning, cells: Cells) -> bool:
-    """Whether it is like "Date sold" or "Sold to", which only rows that have gone have."""
+    """Whether it is like "Date sold" or "Outcome", which only rows that have gone have."""
+    if meaning.has("exit") and meaning.is_only("exit", "when", "sort"):
+        dated = contents.share(contents.DATE.match, cells.texts) > 0.5
+        return dated and not cells.filled.all()
     if not meaning.has("gone") or not meaning.is_only("gone", "when", "price"):
         return False
     counts = contents.are_amounts(cells.texts) and not meaning.has("price", "when")

@@ -18,6 +18,7 @@ DATE = re.compile(
     r"^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
     r"|\d\d?[- ][A-Z][a-z]{2,8}[- ](\d\d){1,2}|[A-Z][a-z]{2,8} \d\d?, \d{4})([ T].*)?$"
 )
+COORDINATES = re.compile(r"-?\d+\.\d{3,},? -?\d+\.\d{3,}")
 _CODE = re.compile(r"(?=\S*\d)[\w#*!@/-]{4,}")
 _YEAR = re.compile(r"(1[89]|20)\d\d")
 _INITIALLED = re.compile(r"[A-Z]\. ?[A-Z][a-z]+|[A-Z][a-z]+,? [A-Z]\.")

@@ -45,7 +45,11 @@ class Meaning(NamedTuple):
 
 @lru_cache(4096)
 def meaning_of(header: str) -> Meaning:
-    words = [word.lower() for word in written_out(words_of(header)) if word.isalpha()]
+    words = [
+        word.lower()
+        for word in written_out(words_of(header.replace("#", " no ")))
+        if word.isalpha()
+    ]
     words = ["number" if word == "no" else word for word in words]
     pieces = [piece for word in words for piece in _known_pieces(word)]
     pieces = [piece for piece in pieces if piece in _phrases() or not symbol(piece)]  # no units

@@ -125,7 +125,7 @@ def _is_venues_own(name: str, table: Table, title: str) -> bool:
     if meaning.has("venue"):
         return True
     others = [meaning_of(other) for other in table if other != name]
-    venues = any(other.has("venue") for other in [*others, meaning_of(title)])
+    venues = any(other.has("venue") and not other.has("record") for other in others)
     homes = any(other.has("home") for other in others)
     goods = any(other.has("goods") for other in others) and not homes
     if meaning.has("address"):
@@ -136,7 +136,9 @@ def _is_venues_own(name: str, table: Table, title: str) -> bool:
         return False
     people = [other for other in others if other.has("person", "supplier")]
     reached_otherwise = any(person.has("phone", "personal_contact") for person in people)
-    return not goods and (venues or reached_otherwise or not people)
+    return not goods and (
+        venues or meaning_of(title).has("venue") or reached_otherwise or not people
+    )
 
 
 def _follows_a_person(name: str, table: Table) -> bool:
@@ -175,6 +177,8 @@ def _looks_private(name: str, cells: Cells, naming: bool) -> str | None:
         return "links and files"
     if contents.share(contents.EMAIL.search, texts) > limit:
         return "its cells hold email addresses"
+    if contents.share(contents.COORDINATES.search, texts) > 0.5:
+        return _RECORD
     if is_sum(meaning, cells):
         return None
     if contents.share(contents.PHONE.search, texts) > limit and not meaning.has("measure", "size"):

@@ -28,6 +28,11 @@ _COMMA = re.compile(r"(?<!\\),")
 def read_woocommerce(table: Table) -> Shop | None:
     """The export with a row for each variation, or None if the table is not one."""
     headers = present(table, "Type", "Name", "Regular price")
+    if len(headers) < 3 and _is_translated(table):
+        raise ValueError(
+            "it is a WooCommerce export whose headers are not in English, so drafts and prices "
+            "cannot be told; set your WordPress profile's language to English, and export again"
+        )
     if len(headers) < 3 or not _is_type(table[headers[0]], "simple", "variable", "variation").any():
         return None
     kind, name, price = headers
@@ -67,6 +72,14 @@ def read_woocommerce(table: Table) -> Shop | None:
         parents[rows].astype(np.int32),
         name,
     )
+
+
+def _is_translated(table: Table) -> bool:
+    """WooCommerce translates its headers, but not the types of product in the second column."""
+    if len(table) < 10 or next(iter(table)) != "ID" or find(table, "Type"):
+        return False
+    types = list(table.values())[1]
+    return bool(_is_type(types, "simple", "variable", "variation", "grouped", "external").all())
 
 
 def _is_type(types: Cells, *wanted: str) -> Mask:

@@ -21,6 +21,8 @@ def names(catalogue):
         {"Available": ["x", "", "x", "x"]},
         {"is_discontinued": ["false", "true", "false", ""]},
         {"Date sold": ["", "2026-11-02", "", ""]},
+        {"Outcome date": ["", "11/02/2026", "", ""]},
+        {"Outcome type": ["", "Adoption", "", ""]},
         {"Qty": [3, 0, 1, ""]},
         {"Stock": [1, 0, 1, 1]},
         {"Stock": [4, "out of stock", 2, 9]},

@@ -86,6 +86,7 @@ def test_what_customers_ask_about_is_spoken(kayaks, header, cells):
         ("Parking", ["street", "yard, gate 4410", "street", "none"]),
         ("WiFi", ["paddle99", "Tide2024!", "oar7oar", "paddle99"]),
         ("Location", ["A3-12", "B1-07", "A3-12", "C2-01"]),
+        ("Location", ["(38.5214, -122.7123)", "(38.4411, -122.6003)"] * 2),
         ("Guest", ["Ngozi Eze", "Wim Daal", "Aoife Roe", "Wim Daal"]),
         ("Packer", ["Ngozi Eze", "Wim Daal", "Aoife Roe", "Wim Daal"]),
     ],

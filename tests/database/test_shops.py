@@ -86,3 +86,9 @@ def test_woocommerce(read):
     assert catalogue.unavailable == ("Jug",)
     assert catalogue.identifiers(2) == {"ID": "3", "SKU": "M-B"}
     assert len({catalogue.key(row) for row in range(4)}) == 4
+
+
+def test_a_translated_woocommerce_export_is_refused(read):
+    translated = WOOCOMMERCE.replace("Type", "Typ").replace("Regular price", "Regulärer Preis")
+    with pytest.raises(ValueError, match="headers are not in English"):
+        read(translated)
