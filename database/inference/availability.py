@@ -52,7 +52,7 @@ def unsellable(table: Table) -> list[Exclusion]:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
         some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
         exclusions.append(Exclusion(f"no stock in {', '.join(counts)}", none & ~some & ~orderable))
-    return exclusions
+    return [*exclusions, *_fragments(table)]
 
 
 def tells_availability(name: str, cells: Cells) -> bool:
@@ -81,6 +81,15 @@ def is_unsellable_title(title: str) -> bool:
 def without_mark(name: str) -> str:
     """A row's name without the "SOLD" that someone typed into it."""
     return _MARK.sub("", name)
+
+
+def _fragments(table: Table) -> Iterator[Exclusion]:
+    """Rows that only add to another, as a web shop's further images and choices do."""
+    names = [cells for name, cells in table.items() if meaning_of(name).is_only("name")]
+    prices = [cells for name, cells in table.items() if meaning_of(name).is_only("price")]
+    if names and prices:
+        known = np.logical_or.reduce([cells.filled for cells in (*names, *prices)])
+        yield Exclusion("no name and no price", ~known, public=False)
 
 
 def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:

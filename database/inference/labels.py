@@ -14,8 +14,21 @@ _NO_UNIT = re.compile(
     r".* (year|month|week|day|night|hour)|(?!.*(time|duration)).* min|(built|check) in"
     r"|(min|max)(imum)? (night|day|week|month|hour)s"
 )
-_OWN_UNIT = ("carat", "carats", "horsepower", "inches", "mpg", "miles", "sq ft", "sqft", "sqm")
-_NOT_A_ROW = "brand|category|city|colou?r|group|maker|owner|supplier|type|first|last|full|row"
+_OWN_UNIT = (
+    "carat",
+    "carats",
+    "horsepower",
+    "inches",
+    "mpg",
+    "miles",
+    "sq ft",
+    "sqft",
+    "sqm",
+    "square feet",
+)
+_NOT_A_ROW = (
+    "brand|category|city|colou?r|group|maker|owner|supplier|type|first|last|full|row|handle"
+)
 _PLURALS = (
     (r"(?<=[^aeiou])ies$", "y"),
     (r"(?<=ss|sh|ch)es$|(?<=x)es$", ""),
@@ -77,7 +90,7 @@ def _without_unit(name: str) -> tuple[list[str], str]:
     bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
     if bracket and (unit := symbol(bracket[2], like)):
         return words_of(bracket[1]), unit
-    words = words_of(name)
+    words = words_of(name.replace("/", " per ") if symbol(name.rpartition("/")[2]) else name)
     if " ".join(words).lower() in _OWN_UNIT:
         return words, ""
     for length in (2, 1):

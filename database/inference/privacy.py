@@ -69,6 +69,8 @@ def _declared_private(name: str, cells: Cells) -> str | None:
             return reason
     if meaning.has("person") and not _describes_the_row(meaning, cells):
         return _PERSON
+    if meaning.is_only("currency"):
+        return "it is told with the price"
     if meaning.has("link") and not contents.are_flags(cells.texts):
         return "links and files"
     if tells_availability(name, cells):
@@ -162,10 +164,12 @@ def _naming_column(table: Table) -> str | None:
         if not _declared_private(name, cells)
         and not meaning_of(name).has("identifier", *_CONTACTS)
         and not all(map(str.isdigit, cells.texts[:50]))
+        and contents.share(contents.DATE.match, cells.texts) < 0.5
     ]
     headed = [name for name in worded if meaning_of(name).ends_in("name", "thing")]
     things = [name for name in headed if not contents.are_people(table[name].texts)]
-    return next(iter(things or headed or worded), None)
+    first = [name for name in worded[:1] if contents.mean_words(table[name].texts) <= 6]
+    return next(iter(things or headed or first), None)
 
 
 def _looks_private(name: str, cells: Cells, naming: bool) -> str | None:

@@ -13,6 +13,7 @@ from askwise.database.readers.delimited import read_delimited
 from askwise.database.readers.records import find_tables, parse_json
 from askwise.database.readers.sheets import Parts, choose_sheets
 from askwise.database.readers.shopify import read_shopify
+from askwise.database.readers.shops import with_named_options
 from askwise.database.readers.source import Source
 from askwise.database.readers.woocommerce import read_woocommerce
 from askwise.database.storage import quote
@@ -40,7 +41,9 @@ def read_file(
     """
     source = _read(path, partial(choose_sheets, sheets=sheets, former=former), views=bool(sheets))
     shop = read_shopify(source.table) or read_woocommerce(source.table)
-    return source._replace(table=shop.table, shop=shop) if shop else source
+    return source._replace(
+        table=shop.table if shop else with_named_options(source.table), shop=shop
+    )
 
 
 def _read(path: Path, choose: Callable[[Parts], Source], views: bool) -> Source:

@@ -1,5 +1,6 @@
 """What the product exports of web shops have in common, once they are laid out a variant a row."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ from numpy.typing import NDArray
 
 from askwise.database.inference.availability import Exclusion
 from askwise.database.matching import fold
-from askwise.database.table import Cells, Table
+from askwise.database.table import Cells, Table, check_size
+
+_OPTION = re.compile(r"((?:option|attribute|variation|variant) ?\d+) name", re.IGNORECASE)
 
 
 class Shop(NamedTuple):
@@ -46,3 +49,16 @@ def named_columns(pairs: Iterable[tuple[Cells, Cells]], taken: Table) -> Table:
             if cells.texts:
                 columns[header] = cells.over(columns[header]) if header in columns else cells
     return columns
+
+
+def with_named_options(table: Table) -> Table:
+    """Any other table, with "Option 1 name" and "Option 1 value" turned into named columns."""
+    pairs, spent = [], set()
+    for header in table:
+        option = _OPTION.fullmatch(header)
+        if option and (values := find(table, f"{option[1]} value", f"{option[1]} values")):
+            pairs.append((table[header], table[values]))
+            spent |= {header, values, find(table, f"{option[1]} type")}
+    rest = {header: cells for header, cells in table.items() if header not in spent}
+    check_size(0, len(rest) + sum(len(names.texts) for names, _ in pairs))
+    return rest | named_columns(pairs, rest) or table

@@ -92,3 +92,13 @@ def test_a_translated_woocommerce_export_is_refused(read):
     translated = WOOCOMMERCE.replace("Type", "Typ").replace("Regular price", "Regulärer Preis")
     with pytest.raises(ValueError, match="headers are not in English"):
         read(translated)
+
+
+def test_any_table_may_name_its_options_in_cells(kayaks):
+    more = {"Option 1 Name": ["Hull", "Hull", "Seat", ""], "Option 1 Value": [*"abc", ""]}
+    assert cells(kayaks(more), "Hull", "Seat") == [("a", ""), ("b", ""), ("", "c"), ("", "")]
+
+
+def test_a_row_with_no_name_and_no_price_is_not_offered(kayaks):
+    catalogue = kayaks({"Name": ["Gull", "", "", "Skua"], "Price": [5, "", 7, ""]})
+    assert (len(catalogue), catalogue.omissions.rows) == (3, {"no name and no price": 1})

@@ -181,6 +181,7 @@ def test_lists(column, cell):
         ("kms_driven", "mileage", "km"),
         ("Sq Ft", "floor area", "sq ft"),
         ("neighbourhood_cleansed", "neighbourhood", ""),
+        ("Fee/month", "fee per month", ""),
         ("min_nights", "minimum nights", ""),
     ],
 )
