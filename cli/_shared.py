@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -61,19 +61,35 @@ def builtin_model() -> Path:
     from importlib.resources import files
     from zlib import crc32
 
-    from platformdirs import user_cache_path
+    from askwise.runtime.cache import cache_folder
 
+    folder = cache_folder()
+    if folder is None:
+        raise ValueError("no folder can be written for the built-in model; set XDG_CACHE_HOME")
     database, learners = files("askwise.database"), files("askwise.trainer.learners")
     sources = database / "computers.py", database / "computers.toml", learners / "primer.npy"
     edition = crc32(b"".join(source.read_bytes() for source in sources))
-    path = user_cache_path("askwise", ensure_exists=True) / f"computers-{edition:08x}.askwise"
-    if not path.exists():
+    path = folder / f"computers-{edition:08x}.askwise"
+    if not _is_intact(path):
         from askwise.trainer import train
 
+        path.unlink(missing_ok=True)
         click.echo("Training the built-in model, which takes about a minute, once.", err=True)
         with progress_bar("Training") as progress:
             train(progress=progress).save(path)
     return path
+
+
+def _is_intact(database: Path) -> bool:
+    import sqlite3
+
+    if not database.exists() or not database.stat().st_size:
+        return False
+    try:
+        with closing(sqlite3.connect(database)) as db:
+            return db.execute("pragma quick_check").fetchall() == [("ok",)]
+    except sqlite3.Error:
+        return False
 
 
 def simulation_options(command: Callable[..., None]) -> Callable[..., None]:

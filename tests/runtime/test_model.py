@@ -1,6 +1,7 @@
 """The model file."""
 
 import dataclasses
+import resource
 import shutil
 import sqlite3
 from contextlib import closing
@@ -79,3 +80,25 @@ def test_a_save_that_fails_leaves_the_previous_model(model, copy):
         dataclasses.replace(model, catalogue=None).save(copy)
     assert copy.read_bytes() == before
     assert list(copy.parent.iterdir()) == [copy]
+
+
+def test_a_full_disk_is_named_and_leaves_the_previous_model(model, copy):
+    before = copy.read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(OSError) as failure:
+            model.save(copy)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert failure.value.filename == str(copy)
+    assert copy.read_bytes() == before
+    assert list(copy.parent.iterdir()) == [copy]
+
+
+def test_a_save_sweeps_up_after_one_that_was_killed_and_keeps_the_mode(model, copy):
+    copy.with_name(f".{copy.name}.0badf00d.part").write_bytes(b"half")
+    copy.chmod(0o640)
+    model.save(copy)
+    assert list(copy.parent.iterdir()) == [copy]
+    assert copy.stat().st_mode & 0o777 == 0o640
