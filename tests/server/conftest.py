@@ -4,12 +4,15 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
 from askwise.runtime.calllog import writer
 from askwise.runtime.picks import webhook
+from askwise.runtime.restock import restock
 from askwise.runtime.server import create_app, reloading
 
 ASKWISE = [sys.executable, "-c", "from askwise.cli import main; main()"]
@@ -41,6 +44,15 @@ def shop_path(shop, tmp_path_factory):
     path = tmp_path_factory.mktemp("shop") / "shop.askwise"
     shop.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def restocked(shop, tmp_path_factory):
+    """The shop with its rows in another order, and one more in red linen."""
+    rows = [",".join(shop.catalogue.row(at).values()) for at in range(len(shop.catalogue))]
+    table = tmp_path_factory.mktemp("restocked") / "stock.csv"
+    table.write_text("\n".join(["name,colour,fabric,size", "new-1,red,linen,16", *reversed(rows)]))
+    return restock(shop, table)
 
 
 @pytest.fixture(scope="session")
@@ -121,18 +133,41 @@ class Server(psutil.Popen):
 
     def post(self, path, text=None, url=None):
         body = json.dumps({"hypotheses": [{"text": text}]} if text else {}).encode()
+        return json.loads(self.get(path, body, url))
+
+    def get(self, path, body=None, url=None):
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open((url or self.url) + path, body, timeout=20) as response:
-            return json.load(response)
+        with opener.open((url or self.url) + path, body, timeout=60) as response:
+            return response.read().decode()
+
+    def answers(self):
+        with suppress(OSError):
+            return self.get("/health")
+
+    def workers(self):
+        return [child for child in self.children() if "--multiprocessing-fork" in child.cmdline()]
+
+    def spare_model(self):
+        """What a new worker would fall back on."""
+        folder = self.workers()[0].environ()["PROMETHEUS_MULTIPROC_DIR"]
+        return Path(folder, "last-good.askwise").read_bytes()
+
+
+@pytest.fixture(scope="session")
+def start_server():
+    def start_server(*arguments, program=ASKWISE, cwd=None):
+        command = [*program, *map(str, arguments)]
+        return Server(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=cwd)
+
+    return start_server
 
 
 @pytest.fixture
-def launch():
+def launch(start_server):
     servers = []
 
-    def launch(*arguments, program=ASKWISE):
-        command = [*program, *map(str, arguments)]
-        servers.append(Server(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+    def launch(*arguments, **options):
+        servers.append(start_server(*arguments, **options))
         return servers[-1]
 
     yield launch

@@ -8,6 +8,7 @@ import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from prometheus_client.parser import text_string_to_metric_families
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
 from askwise.runtime import Agent, Hypothesis
@@ -209,6 +210,43 @@ def test_the_routes_match_their_description(client):
 
     check()
     assert {200, 204, 400, 403} <= statuses
+
+
+def test_metrics_count_calls_and_are_closed_by_the_token(connect):
+    client = connect(token="sesame")
+    assert client.http.get("/metrics").status_code == 401
+    first, second = (client.http.post("/api/calls?token=sesame").json for _ in range(2))
+    client.say(client.say(first, "red wool size 10"), {"acts": [{"type": "bye"}]})
+    client.http.delete(client.say(second, "something private")["next"])
+    text = client.http.get("/metrics", headers={"Authorization": "Bearer sesame"}).text
+    samples = {
+        (sample.name, *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(text)
+        for sample in family.samples
+    }
+    assert (samples["askwise_calls_total",], samples["askwise_turn_seconds_count",]) == (2, 3)
+    assert samples["askwise_outcomes_total", "offered"] == 1
+    assert samples["askwise_outcomes_total", "hung_up"] == 1
+    assert samples["askwise_picks_undelivered",] == 0
+    assert "private" not in text
+
+
+def test_every_turn_of_a_call_has_the_clock_of_its_start(client, monkeypatch):
+    clocks, agent, began = [], client.exchange.agent, time.time()
+    reply = agent.reply
+    monkeypatch.setattr(agent, "reply", lambda *given: clocks.append(given[2]) or reply(*given))
+    monkeypatch.setattr(time, "time", lambda: began)
+    turn = client.start()
+    monkeypatch.setattr(time, "time", lambda: began + 3000)
+    client.say(client.say(turn, "red"), "wool")
+    assert [clock.timestamp() for clock in clocks] == [int(began)] * 2
+
+
+def test_a_fault_in_a_turn_is_logged_and_run_only_once(client, monkeypatch, caplog):
+    turn, runs = client.start(), []
+    monkeypatch.setattr(client.exchange.agent, "reply", lambda *_: runs.append(1) or 1 / 0)
+    assert client.post(turn, "red").status_code == 500
+    assert (runs, "ZeroDivisionError" in caplog.text) == ([1], True)
 
 
 class Ears:

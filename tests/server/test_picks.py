@@ -4,7 +4,10 @@ import base64
 import csv
 import io
 import json
+import re
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -152,6 +155,16 @@ def test_waiting_picks_show_and_follow_a_corrected_url(connect, receiver, shop_p
     client = connect(shop_path, webhook=receiver.url)
     wait_until(lambda: receiver.taken and client.health()["status"] == "ok")
     assert len(ids(receiver.posts)) == 1
+
+
+def test_no_pick_is_lost_or_doubled_when_the_server_is_killed(shop_path):
+    benchmark = Path(__file__).parents[2] / "benchmarks" / "picks.py"
+    picks, workers, hang = "40", "1", "1"
+    run = subprocess.run(
+        [sys.executable, benchmark, shop_path, picks, workers, hang], capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert re.search(r"Picks +40\b", run.stdout)
 
 
 def test_a_pick_that_cannot_be_stored_is_not_promised(connect, receiver, monkeypatch):

@@ -7,22 +7,10 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-from askwise.runtime.restock import restock
-
-HEADER = "name,colour,fabric,size"
-
 
 @pytest.fixture
 def model_file(shop_path):
     return Path(shutil.copy(shop_path, "shop.askwise"))
-
-
-@pytest.fixture
-def restocked(shop):
-    rows = [",".join(shop.catalogue.row(at).values()) for at in range(len(shop.catalogue))]
-    rows = ["new-1,red,linen,16", *reversed(rows)]
-    Path("new.csv").write_text("\n".join([HEADER, *rows]))
-    return restock(shop, "new.csv")
 
 
 def test_a_call_keeps_its_wishes_through_a_restock(connect, model_file, restocked, wait_until):

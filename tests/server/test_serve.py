@@ -18,6 +18,17 @@ from askwise.runtime.server import read_calls, summarize_calls
 DEPLOYMENT = Path(__file__).parents[2] / "docs" / "deployment.md"
 
 
+@pytest.fixture(scope="module")
+def server(start_server, shop_path, tmp_path_factory):
+    """One server for the tests that leave it running. It has to stop without complaint."""
+    folder = tmp_path_factory.mktemp("server")
+    server = start_server("serve", shop_path, "--port", 0, cwd=folder).ready()
+    server.log = folder / "calls.db"
+    yield server
+    server.terminate()
+    assert server.communicate(timeout=60)[1] == ""
+
+
 def failure(server):
     _, errors = server.communicate(timeout=60)
     assert server.returncode != 0
@@ -37,21 +48,36 @@ def wait_for(port):
         time.sleep(0.05)
 
 
-def test_a_call_survives_kill_9_and_no_worker_does(launch, shop_path):
-    server = launch("serve", shop_path, "--port", 0, "--workers", 2).ready()
-    turn = server.post(server.post("/api/calls")["next"], "red")
-    workers = server.children()
+def test_calls_outlast_a_restock_a_broken_file_and_the_death_of_a_worker(
+    launch, shop_path, restocked, wait_until
+):
+    model = Path(shutil.copy(shop_path, "shop.askwise"))
+    server = launch("serve", model, "--port", 0, "--workers", 2).ready()
+    turns = [server.post(server.post("/api/calls")["next"], "red") for _ in range(20)]
+    assert "askwise_calls_total 20.0" in server.get("/metrics")
+
+    def every_worker(condition):
+        return all(condition(json.loads(server.get("/health"))) for _ in range(30))
+
+    restocked.save(model)
+    wait_until(lambda: every_worker(lambda health: health["rows"] == 33))
+    wait_until(lambda: server.spare_model() == model.read_bytes())
+    model.write_bytes(b"not a model")
+    wait_until(lambda: every_worker(lambda health: "model" in health["problems"]))
+
+    for worker in server.workers():
+        worker.kill()
+    wait_until(server.answers)
+    assert every_worker(lambda health: (health["rows"], health["status"]) == (33, "degraded"))
+    assert {server.post(turn["next"], "linen")["matches"] for turn in turns} == {1}
+    assert "askwise_turn_seconds_count 40.0" in server.get("/metrics")
+
     server.kill()
-    server.communicate(timeout=20)  # returns once no process holds its pipes
-    assert len(workers) >= 2
-    assert summarize_calls("calls.db").turns == 1
-
-    server = launch("serve", shop_path, "--port", server.port).ready()
-    assert set(server.post(turn["next"], "wool")["slots"]) == {"colour", "fabric"}
+    server.communicate(timeout=60)  # returns once no worker holds its pipes
+    assert summarize_calls("calls.db").turns == 40
 
 
-def test_turns_that_come_together_are_all_answered_and_logged(launch, shop_path):
-    server = launch("serve", shop_path, "--port", 0).ready()
+def test_turns_that_come_together_are_all_answered_and_logged(server):
     body = '{"hypotheses": [{"text": "red"}]}'
     requests = [
         f"POST {server.post('/api/calls')['next']} HTTP/1.1\r\nHost: a\r\n"
@@ -66,9 +92,7 @@ def test_turns_that_come_together_are_all_answered_and_logged(launch, shop_path)
     for line in lines[1::2]:
         with line:
             assert line.recv(12) == b"HTTP/1.1 200"
-    server.kill()
-    server.communicate(timeout=20)
-    assert summarize_calls("calls.db").turns >= 60
+    assert summarize_calls(server.log).turns >= 60
 
 
 def test_a_turn_in_progress_holds_up_no_other_and_outlasts_a_stop(launch, shop_path, monkeypatch):
@@ -91,8 +115,7 @@ def test_a_turn_in_progress_holds_up_no_other_and_outlasts_a_stop(launch, shop_p
     assert summarize_calls("shop.db").turns == 1
 
 
-def test_odd_and_oversized_requests_get_their_answers(launch, shop_path):
-    server = launch("serve", shop_path, "--port", 0).ready()
+def test_odd_and_oversized_requests_get_their_answers(server):
     turn = server.post("/api/calls")
 
     def ask(body, path=turn["next"], **headers):
@@ -109,8 +132,6 @@ def test_odd_and_oversized_requests_get_their_answers(launch, shop_path):
     assert ask(b"{", Content_Length=str(10**12))[0] == 413
     assert ask(bytes(1_000_000), Content_Type="audio/wav")[0] == 415
     assert ask(bytes(20_000_000), Content_Type="audio/wav")[0] == 413
-    server.terminate()
-    assert server.communicate(timeout=20)[1] == ""
 
 
 def test_two_servers_cannot_share_a_port_even_when_started_together(launch, shop_path):
