@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
 from askwise.database.catalogue import Catalogue, Column, Omissions
 from askwise.database.inference.columns import understand
 from askwise.database.inference.interest import interest_of
@@ -12,7 +14,7 @@ from askwise.database.readers.source import Source
 from askwise.database.row_filter import digest
 from askwise.database.selection import select_rows, unavailable_names
 from askwise.database.stock import Choices, origin_of, price_column
-from askwise.database.table import Cells, height
+from askwise.database.table import Cells, Table, height
 
 
 def restock_catalogue(old: Catalogue, source: Source, choices: Choices) -> Catalogue:
@@ -75,25 +77,29 @@ def sign_of_damage(old: Catalogue, source: Source) -> str | None:
         return f"it has {rows:,} rows where there were {before:,}"
     if source.ending == "open":
         ended_before = old.origin is None or old.origin.ends_line
-        if (ended_before and rows < before) or _last_cell_is_cut(old, source):
+        shrunk = before - rows > max(2, before / 10)
+        if (ended_before and shrunk) or _last_cell_is_cut(old, source.table):
             return "it stops in the middle of a line, so it seems to be cut off"
     return None
 
 
-def _last_cell_is_cut(old: Catalogue, source: Source) -> bool:
-    """Whether the last row is as it was but for the end of its last cell: "$19" of "$1949"."""
-    cells = {
-        name: each.texts[each.codes[-1]] if each.codes[-1] >= 0 else ""
-        for name, each in source.table.items()
+def _last_cell_is_cut(old: Catalogue, table: Table) -> bool:
+    """Whether the file ends in the start of a longer cell: "$19" on the row that had "$1949"."""
+    *others, last = table
+    row = {
+        name: cells.texts[cells.codes[-1]] if cells.codes[-1] >= 0 else ""
+        for name, cells in table.items()
     }
-    last, text = cells.popitem()
-    shared = [name for name in cells if name in old.columns]
-    if last not in old.columns or any(
-        old.columns[n].cell(len(old) - 1) != cells[n] for n in shared
-    ):
-        return False
-    whole = old.columns[last].cell(len(old) - 1)
-    return whole != text and whole.startswith(text)
+    if last in old.columns:
+        same = np.ones(len(old), np.bool_)
+        for name in old.columns.keys() & others:
+            texts, codes = old.columns[name].written
+            same &= Cells(list(texts), codes).test(row[name].__eq__) if row[name] else codes < 0
+        wholes = {old.columns[last].cell(index) for index in np.flatnonzero(same).tolist()}
+    else:
+        wholes = set(table[last].take(np.arange(height(table) - 1)).texts)
+        wholes = wholes if row[last] and not row[last][-1].isdigit() else set()
+    return row[last] not in wholes and any(whole.startswith(row[last]) for whole in wholes)
 
 
 def _new_option(name: str, cells: Cells, decimal: str | None) -> Column:

@@ -90,7 +90,8 @@ def _without_unit(name: str) -> tuple[list[str], str]:
     bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
     if bracket and (unit := symbol(bracket[2], like)):
         return words_of(bracket[1]), unit
-    words = words_of(name.replace("/", " per ") if symbol(name.rpartition("/")[2]) else name)
+    per = " PER " if name.isupper() else " per "
+    words = words_of(name.replace("/", per) if symbol(name.rpartition("/")[2]) else name)
     if " ".join(words).lower() in _OWN_UNIT:
         return words, ""
     for length in (2, 1):

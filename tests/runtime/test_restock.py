@@ -155,6 +155,7 @@ def test_a_file_that_is_cut_short_is_taken_only_by_force(stocked, table):
 def test_a_last_line_needs_no_ending_unless_its_cell_is_cut(stocked, make_model):
     whole = make_model(BOATS)
     assert len(stocked(BOATS[:-1], whole).catalogue) == 12
+    assert len(stocked(BOATS[: BOATS.index("\nBoat 11")], whole).catalogue) == 11
     with pytest.raises(ValueError, match="cut off"):
         stocked(BOATS[:-2], whole)
 
