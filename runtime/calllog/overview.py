@@ -42,7 +42,7 @@ def conclusion(summary: Summary) -> list[str]:
     candidates = [
         (len(calls), f"{advice.format(text)} ({counted(len(calls), 'call')}).")
         for tally, advice in (
-            (summary.no_stock, "Callers most often missed {}"),
+            (summary.no_stock, "The search that most often found nothing is “{}”"),
             (summary.unknown_wishes, "The commonest wish that your table lacks is “{}”"),
             (summary.questions, "The first question to add an answer for is “{}”"),
             (summary.not_understood, "The first words to teach it are “{}”"),
@@ -78,7 +78,7 @@ def figures(summary: Summary) -> dict[str, str]:
         "Caller turns": f"{summary.turns:,}",
         "Reached an offer": _share(outcomes["offered"] + outcomes["selected"], summary.calls),
         "Chose one": _share(outcomes["selected"], summary.calls),
-        "Turns not understood": _share(summary.failures, summary.turns),
+        "Not understood": _share(summary.failures, summary.turns),
         "Silent turns": _share(summary.silences, summary.turns),
     }
 

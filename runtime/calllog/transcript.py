@@ -99,6 +99,8 @@ def _meaning(hypothesis: Hypothesis, vocabulary: Vocabulary) -> str:
 def _act(act: CallerAct, vocabulary: Vocabulary) -> str:
     label = "phone number" if act.slot == CALLER else vocabulary.label(act.slot or "")
     op = (act.op or "").replace("_", " ")
+    if act.strict:
+        op = "under" if act.op == "at_most" else "more than"
     if act.type == "inform":
         parts = [f"{label}:", op, act.value]
     elif act.type == "deny":

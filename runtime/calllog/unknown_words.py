@@ -16,6 +16,8 @@ NO_WORDS = ("(nomatch)", "(maxspeechtimeout)")  # a voice platform heard speech,
 _QUESTION = re.compile(
     r"(?:what|when|where|who|why|how|which|do|does|did|is|are|can|could|will|would|have you)\b.* "
 )
+_WISH = re.compile(r"(?:do you (?:have|sell|stock)|have you got|i want|i need|i'd like) (.+)")
+_PADDING = re.compile(r"^(?:(?:a|an|the|some|any|um|uh|er) )+| please$")
 _PUNCTUATION = re.compile(r"[.,;:!?…]+(?=\s|$)|[\"“”¿¡]")
 
 
@@ -42,10 +44,12 @@ def unknowns(steps: Sequence[Step]) -> Iterator[Unknown]:
     for index, step in enumerate(steps):
         if step.words and not step.acts and step.words not in NO_WORDS:
             text = normalized(step.words)
-            if step.words.rstrip().endswith("?") or _QUESTION.match(text):
+            if wish := _WISH.fullmatch(text):
+                yield Unknown("wish", _bare(wish[1]), _clue(steps, index))
+            elif (step.words.rstrip().endswith("?") and " " in text) or _QUESTION.match(text):
                 yield Unknown("question", text)
             else:
-                yield Unknown("word", text, _clue(steps, index))
+                yield Unknown("word", _bare(text), _clue(steps, index))
             continue
 
         reported = ""
@@ -53,7 +57,7 @@ def unknowns(steps: Sequence[Step]) -> Iterator[Unknown]:
             if act.slot or not act.value:
                 continue
             if act.type == "unknown":
-                yield Unknown("wish", normalized(act.value), _clue(steps, index))
+                yield Unknown("wish", _bare(normalized(act.value)), _clue(steps, index))
                 reported += f" {normalized(act.value)} "
             elif act.type == "request":
                 whole = step.words if len(step.acts) == 1 else None
@@ -61,13 +65,17 @@ def unknowns(steps: Sequence[Step]) -> Iterator[Unknown]:
                 reported += f" {normalized(whole or act.value)} "
         for run in step.skipped:
             if f" {normalized(run)} " not in reported:
-                yield Unknown("word", normalized(run), _clue(steps, index))
+                yield Unknown("word", _bare(normalized(run)), _clue(steps, index))
 
 
 def normalized(words: str) -> str:
     """So that "Chromebook." and "chromebook" are one entry."""
     printable = "".join(char if char.isprintable() else " " for char in words)
     return " ".join(_PUNCTUATION.sub("", printable).lower().replace("\u2019", "'").split())
+
+
+def _bare(text: str) -> str:
+    return _PADDING.sub("", text)
 
 
 def fix_for_question(question: str) -> Fix:

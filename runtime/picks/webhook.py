@@ -59,7 +59,8 @@ class Receiver:
             error.close()
             return f"the receiver answered with status {error.code}"
         except URLError as error:
-            return f"the receiver could not be reached ({error.reason})"
+            cause = getattr(error.reason, "strerror", None) or error.reason
+            return f"the receiver could not be reached ({cause})"
         except (OSError, HTTPException) as error:
             return f"the receiver gave no answer ({type(error).__name__})"
         return None

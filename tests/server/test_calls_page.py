@@ -71,18 +71,18 @@ def test_a_corrected_mishearing_is_not_missing_stock(client):
 
 
 def test_unknown_words_wishes_and_questions_are_told_apart(client):
-    client.call(said("Cerise."), said("cerise"))
+    client.call(said("Cerise."), said("a cerise, please"))
     client.call(said("cerise"), said("Do you gift wrap?"))
     client.call(said("do you gift wrap", {"type": "request", "value": "gift wrap"}))
     client.call(said("red with pockets", {"type": "unknown", "value": "Pockets"}, colour="red"))
-    client.say(client.start())
+    client.say(client.call(said("Do you have any pockets?")))
     skipping = Hypothesis((CallerAct("inform", "colour", "red"),), skipped=("merino",))
     client.exchange.reply(client.exchange.start().ticket, [skipping])
     found = summary()
-    assert (found["calls"], found["turns"], found["silences"]) == (6, 8, 1)
+    assert (found["calls"], found["turns"], found["silences"]) == (6, 9, 1)
     assert found["not_understood"] == {"cerise": 2, "merino": 1}
     assert found["questions"] == {"do you gift wrap": 2}
-    assert found["unknown_wishes"] == {"pockets": 1}
+    assert found["unknown_wishes"] == {"pockets": 2}
 
 
 def test_only_callers_who_left_without_choosing_gave_up(client, monkeypatch):
