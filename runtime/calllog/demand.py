@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from askwise.runtime.calllog.corrections import NO_STOCK, Mishearing
-from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.steps import Step
 
 
 def unmet_wishes(
-    steps: Sequence[Step], misheard: Sequence[Mishearing], vocabulary: Vocabulary
+    steps: Sequence[Step], misheard: Sequence[Mishearing], glossary: Glossary
 ) -> set[str]:
     """Each search of one call that found nothing, in words, unless it rested on a mishearing."""
     searches: list[dict[str, str]] = []
@@ -22,11 +22,11 @@ def unmet_wishes(
         if step.act.note == "no_variant":
             searches.append(_given(step))
         elif step.act.note == "unavailable":
-            lines.add(f"{_row_named(step, vocabulary)} (unavailable)")
+            lines.add(f"{_row_named(step, glossary)} (unavailable)")
 
     for wishes in searches:
         if wishes and not any(_rests_on(wishes, mishearing) for mishearing in misheard):
-            lines.add(_in_words(_never_stocked(wishes, steps, vocabulary) or wishes, vocabulary))
+            lines.add(_in_words(_never_stocked(wishes, steps, glossary) or wishes, glossary))
     return lines
 
 
@@ -36,9 +36,9 @@ def _given(step: Step) -> dict[str, str]:
     }
 
 
-def _row_named(step: Step, vocabulary: Vocabulary) -> str:
-    names = (act.value for act in step.acts if act.slot == vocabulary.name and act.value)
-    return next(names, f"A {vocabulary.noun}")
+def _row_named(step: Step, glossary: Glossary) -> str:
+    names = (act.value for act in step.acts if act.slot == glossary.name and act.value)
+    return next(names, f"A {glossary.noun}")
 
 
 def _rests_on(wishes: Mapping[str, str], mishearing: Mishearing) -> bool:
@@ -48,16 +48,16 @@ def _rests_on(wishes: Mapping[str, str], mishearing: Mishearing) -> bool:
 
 
 def _never_stocked(
-    wishes: Mapping[str, str], steps: Sequence[Step], vocabulary: Vocabulary
+    wishes: Mapping[str, str], steps: Sequence[Step], glossary: Glossary
 ) -> dict[str, str]:
     """The values that no row has. They explain the empty search alone, so their calls add up."""
     given = {pair for step in steps for pair in _given(step).items()}
     return {
         column: value
         for column, value in wishes.items()
-        if (column, value) in given and value not in vocabulary.values.get(column, (value,))
+        if (column, value) in given and value not in glossary.values.get(column, (value,))
     }
 
 
-def _in_words(wishes: Mapping[str, str], vocabulary: Vocabulary) -> str:
-    return ", ".join(f"{vocabulary.label(column)}: {wishes[column]}" for column in sorted(wishes))
+def _in_words(wishes: Mapping[str, str], glossary: Glossary) -> str:
+    return ", ".join(f"{glossary.label(column)}: {wishes[column]}" for column in sorted(wishes))

@@ -66,7 +66,7 @@ def warning(summary: Summary) -> str | None:
 def period(summary: Summary) -> str:
     if summary.first is None or summary.last is None:
         return ""
-    moment = summary.vocabulary.moment
+    moment = summary.glossary.moment
     going_on = f"; {summary.in_progress:,} may still be in progress" if summary.in_progress else ""
     return f"Calls from {moment(summary.first)} to {moment(summary.last)}{going_on}."
 
@@ -87,7 +87,7 @@ def sections(summary: Summary, top: int) -> list[Section]:
     """The sections that have anything in them, most pressing first, each cut to `top` lines."""
 
     def teach(word: str) -> Fix:
-        return fix_for_word(word, summary.clues[word], summary.vocabulary)
+        return fix_for_word(word, summary.clues[word], summary.glossary)
 
     def section(
         title: str, note: str, tally: Tally, fix: Callable[[str], Fix] | None = None
@@ -194,7 +194,7 @@ def _misheard(summary: Summary) -> Tally:
     for (slot, heard, meant), calls in summary.misheard.items():
         outcome = f"corrected to {meant}" if meant else "denied"
         for call in calls:
-            tally.add(f"{summary.vocabulary.label(slot)}: heard {heard}, {outcome}", call)
+            tally.add(f"{summary.glossary.label(slot)}: heard {heard}, {outcome}", call)
     return tally
 
 

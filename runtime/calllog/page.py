@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from askwise.runtime.calllog import overview
-from askwise.runtime.calllog.reader import read_calls, read_vocabularies
-from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.reader import read_calls, read_glossaries
+from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.summary import Summary
 from askwise.runtime.calllog.transcript import Transcript, transcribe
 from askwise.runtime.report import render
@@ -17,9 +17,9 @@ def transcripts(
     logs: Sequence[Path], prefix: str = "", among: Collection[str] | None = None
 ) -> Iterator[Transcript]:
     """Each call in its own model's words, oldest first."""
-    vocabularies = read_vocabularies(*logs)
+    glossaries = read_glossaries(*logs)
     for call in read_calls(*logs, prefix=prefix, among=among):
-        yield transcribe(call, vocabularies.get(call.turns[-1].model, Vocabulary()))
+        yield transcribe(call, glossaries.get(call.turns[-1].model, Glossary()))
 
 
 def summary_page(logs: Sequence[Path], summary: Summary, top: int) -> str:

@@ -13,7 +13,7 @@ from msgspec import DecodeError, json
 
 from askwise.database.catalogue import Row
 from askwise.runtime.calllog import schema
-from askwise.runtime.calllog.records import LoggedCall, LoggedSlot, LoggedTurn, Vocabulary
+from askwise.runtime.calllog.records import Glossary, LoggedCall, LoggedSlot, LoggedTurn
 from askwise.runtime.dialogue.acts import Hypothesis
 from askwise.runtime.dialogue.views import ActView
 from askwise.runtime.picks.outbox import Outbox
@@ -72,15 +72,15 @@ def read_records(
             yield *_untangle(list(group)), call in hangups
 
 
-def read_vocabularies(*paths: str | Path) -> dict[str, Vocabulary]:
+def read_glossaries(*paths: str | Path) -> dict[str, Glossary]:
     """The words of each model that answered calls, by fingerprint. Format 1 holds none."""
-    vocabularies = {}
+    glossaries = {}
     for file in log_files(paths):
         with schema.opened(file) as db:
             if schema.CALL_LOG.format_of(db, file) >= 2:
-                for model, text in db.execute("select model, vocabulary from models"):
-                    vocabularies[model] = json.decode(text, type=Vocabulary)
-    return vocabularies
+                for model, text in db.execute("select model, glossary from models"):
+                    glossaries[model] = json.decode(text, type=Glossary)
+    return glossaries
 
 
 def log_files(paths: Sequence[str | Path]) -> Iterator[Path]:

@@ -9,7 +9,7 @@ from askwise.database.catalogue import Catalogue, Row
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.dialogue.views import ActView
 
-MOST_VALUES = 300  # of one column, in a `Vocabulary`
+MOST_VALUES = 300  # of one column, in a `Glossary`
 Act = ActView
 
 
@@ -20,7 +20,7 @@ class LoggedSlot(Struct, frozen=True, gc=False):
     level: str
 
 
-class Vocabulary(Struct, frozen=True):
+class Glossary(Struct, frozen=True):
     """How a model speaks of its table, so that a report can use the same words."""
 
     noun: str = "item"
@@ -30,7 +30,7 @@ class Vocabulary(Struct, frozen=True):
     timezone: str | None = None
 
     @classmethod
-    def of(cls, catalogue: Catalogue, timezone: str | None) -> "Vocabulary":
+    def of(cls, catalogue: Catalogue, timezone: str | None) -> "Glossary":
         columns = catalogue.columns.values()
         name = next((column.name for column in columns if column.role == "name"), None)
         labels = {column.name: column.label for column in columns}

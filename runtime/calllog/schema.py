@@ -20,7 +20,7 @@ _FORMAT_1 = (
         from turns group by call""",
 )
 # Format 2 also holds kinds of act that a reader of format 1 would take for damage.
-_FORMAT_2 = ("create table models (model text primary key, vocabulary text)",)
+_FORMAT_2 = ("create table models (model text primary key, glossary text)",)
 
 CALL_LOG = FileKind("a call log", int.from_bytes(b"askL"), [_FORMAT_1, _FORMAT_2])
 INSERT = {

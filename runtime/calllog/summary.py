@@ -10,8 +10,8 @@ from msgspec import DecodeError
 
 from askwise.runtime.calllog.corrections import Mishearing, mishearings
 from askwise.runtime.calllog.demand import unmet_wishes
-from askwise.runtime.calllog.reader import CALL, read_records, read_vocabularies
-from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.reader import CALL, read_glossaries, read_records
+from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.steps import COLUMNS, Step, decode_steps
 from askwise.runtime.calllog.unknown_words import Clue, unknowns
 from askwise.runtime.dialogue.acts import CALLER, INTENT
@@ -43,7 +43,7 @@ class Summary:
     partial: int = 0  # calls with some turns in a log that was not read
     first: float | None = None  # when the first call began, in Unix time
     last: float | None = None
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)  # of the latest call's model
+    glossary: Glossary = field(default_factory=Glossary)  # of the latest call's model
     models: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)  # caller turns -> calls
     heard: Counter[str] = field(default_factory=Counter)  # slot -> values heard for it
@@ -71,10 +71,10 @@ def summarize_calls(*paths: str | Path) -> Summary:
     """Summarise one log or several, in one pass."""
     summary = Summary(picks=read_picks(*paths))
     try:
-        vocabularies = read_vocabularies(*paths)
+        glossaries = read_glossaries(*paths)
         for line, replaced, hung_up in read_records(paths, COLUMNS):
             call, steps = line[0][CALL], decode_steps(line)
-            summary.vocabulary = vocabularies.get(steps[-1].model, summary.vocabulary)
+            summary.glossary = glossaries.get(steps[-1].model, summary.glossary)
             summary.turns += len(replaced)
             _count_turns(summary, call, steps)
             _count_ending(summary, call, steps, hung_up)
@@ -117,14 +117,14 @@ def _count_ending(summary: Summary, call: str, steps: Sequence[Step], hung_up: b
     elif last.outcome != "selected" or (last.act.question or last.act).slot == CALLER:
         prompt = last.act.question or last.act
     if prompt:
-        summary.hang_ups.add(_moment_of(prompt, summary.vocabulary), call)
+        summary.hang_ups.add(_moment_of(prompt, summary.glossary), call)
 
 
 def _count_findings(summary: Summary, call: str, steps: Sequence[Step]) -> None:
     misheard = mishearings(steps)
     for mishearing in misheard:
         summary.misheard[mishearing].append(call)
-    for wishes in unmet_wishes(steps, misheard, summary.vocabulary):
+    for wishes in unmet_wishes(steps, misheard, summary.glossary):
         summary.no_stock.add(wishes, call)
     tallies = {
         "word": summary.not_understood,
@@ -145,8 +145,8 @@ def ending(outcome: str, hung_up: bool) -> str:
     return "hung_up" if hung_up else "unfinished"
 
 
-def _moment_of(prompt: ActView, vocabulary: Vocabulary) -> str:
-    label = vocabulary.label(prompt.slot or "")
+def _moment_of(prompt: ActView, glossary: Glossary) -> str:
+    label = glossary.label(prompt.slot or "")
     if prompt.slot == CALLER:
         return "When asked for a phone number"
     if prompt.slot == INTENT:
@@ -165,4 +165,4 @@ def _moment_of(prompt: ActView, vocabulary: Vocabulary) -> str:
             return "When nothing matched"
         case "present":
             return "On hearing an offer"
-    return f"On hearing about one {vocabulary.noun}"
+    return f"On hearing about one {glossary.noun}"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from askwise.runtime.calllog.records import LoggedCall, LoggedTurn, Vocabulary
+from askwise.runtime.calllog.records import Glossary, LoggedCall, LoggedTurn
 from askwise.runtime.calllog.summary import ending
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis
 
@@ -51,12 +51,12 @@ class Transcript(NamedTuple):
         return text.casefold() in "\n".join(parts).casefold()
 
 
-def transcribe(call: LoggedCall, vocabulary: Vocabulary) -> Transcript:
-    turns = [_turn(turn, vocabulary) for turn in call.turns]
+def transcribe(call: LoggedCall, glossary: Glossary) -> Transcript:
+    turns = [_turn(turn, glossary) for turn in call.turns]
     outcome = ending(call.outcome, call.hung_up)
     told = OUTCOMES.get(outcome, outcome)
     if outcome == "selected" and (row := call.turns[-1].chosen):
-        told = f"Chose {vocabulary.name_of(row)}"
+        told = f"Chose {glossary.name_of(row)}"
     notes = []
     if call.hung_up:
         notes.append("The caller hung up.")
@@ -65,24 +65,24 @@ def transcribe(call: LoggedCall, vocabulary: Vocabulary) -> Transcript:
     if not call.whole:
         notes.append("The missing turns are in another log.")
     opening = next((turn.words for turn in turns if turn.number), "")
-    return Transcript(call.call, vocabulary.moment(call.turns[0].time), told, opening, notes, turns)
+    return Transcript(call.call, glossary.moment(call.turns[0].time), told, opening, notes, turns)
 
 
-def _turn(turn: LoggedTurn, vocabulary: Vocabulary) -> TranscriptTurn:
+def _turn(turn: LoggedTurn, glossary: Glossary) -> TranscriptTurn:
     words = "(silence)" if turn.number else ""
     if turn.hypotheses:
         top = turn.hypotheses[0]
-        words = top.text or (top.keys and f"(key {top.keys})") or _meaning(top, vocabulary)
-    readings = [_reading(entry, rank, vocabulary) for rank, entry in enumerate(turn.hypotheses)]
+        words = top.text or (top.keys and f"(key {top.keys})") or _meaning(top, glossary)
+    readings = [_reading(entry, rank, glossary) for rank, entry in enumerate(turn.hypotheses)]
     slots = [
-        f"{vocabulary.label(name)}: {slot.value}" + (" (unsure)" if slot.level == "LOW" else "")
+        f"{glossary.label(name)}: {slot.value}" + (" (unsure)" if slot.level == "LOW" else "")
         for name, slot in turn.slots.items()
     ]
     return TranscriptTurn(turn.number, words, readings, turn.say, slots)
 
 
-def _reading(hypothesis: Hypothesis, rank: int, vocabulary: Vocabulary) -> str:
-    reading = _meaning(hypothesis, vocabulary)
+def _reading(hypothesis: Hypothesis, rank: int, glossary: Glossary) -> str:
+    reading = _meaning(hypothesis, glossary)
     if rank and hypothesis.text:
         reading = f"or “{hypothesis.text}”: {reading}"
     if hypothesis.skipped:
@@ -92,12 +92,12 @@ def _reading(hypothesis: Hypothesis, rank: int, vocabulary: Vocabulary) -> str:
     return reading
 
 
-def _meaning(hypothesis: Hypothesis, vocabulary: Vocabulary) -> str:
-    return ", ".join(_act(act, vocabulary) for act in hypothesis.acts or ()) or "not understood"
+def _meaning(hypothesis: Hypothesis, glossary: Glossary) -> str:
+    return ", ".join(_act(act, glossary) for act in hypothesis.acts or ()) or "not understood"
 
 
-def _act(act: CallerAct, vocabulary: Vocabulary) -> str:
-    label = "phone number" if act.slot == CALLER else vocabulary.label(act.slot or "")
+def _act(act: CallerAct, glossary: Glossary) -> str:
+    label = "phone number" if act.slot == CALLER else glossary.label(act.slot or "")
     op = (act.op or "").replace("_", " ")
     if act.strict:
         op = "under" if act.op == "at_most" else "more than"

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz, process, utils
 
-from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.steps import Step
 
 ALIKE = 80  # of 100: how like a value a word must be spelled for that value to be suggested
@@ -83,18 +83,18 @@ def fix_for_question(question: str) -> Fix:
     return Fix("Write your answer after say:", f'[[faq]]\nask = [{_string(question)}]\nsay = ""')
 
 
-def fix_for_word(word: str, clues: Counter[Clue], vocabulary: Vocabulary) -> Fix:
-    ranked = [clue for clue, _ in clues.most_common() if clue.column in vocabulary.values]
-    rephrased = [clue for clue in ranked if clue.value in vocabulary.values[clue.column]]
+def fix_for_word(word: str, clues: Counter[Clue], glossary: Glossary) -> Fix:
+    ranked = [clue for clue, _ in clues.most_common() if clue.column in glossary.values]
+    rephrased = [clue for clue in ranked if clue.value in glossary.values[clue.column]]
     if rephrased:
         guess = rephrased[0]
         advice = f"If it means {guess.value}, which a caller said next:"
-    elif alike := _spelled_alike(word, vocabulary):
+    elif alike := _spelled_alike(word, glossary):
         guess = alike
         advice = f"If it means {guess.value}:"
     elif ranked:
         guess = Clue(ranked[0].column)
-        advice = f"If it means one {vocabulary.label(guess.column)}, put that in place of VALUE:"
+        advice = f"If it means one {glossary.label(guess.column)}, put that in place of VALUE:"
     else:
         guess = Clue("COLUMN")
         advice = "If it means a value in your table, fill in COLUMN and VALUE:"
@@ -118,9 +118,9 @@ def _clue(steps: Sequence[Step], index: int) -> Clue | None:
     return Clue(asked) if asked else None
 
 
-def _spelled_alike(word: str, vocabulary: Vocabulary) -> Clue | None:
+def _spelled_alike(word: str, glossary: Glossary) -> Clue | None:
     values = {
-        Clue(column, value): value for column, known in vocabulary.values.items() for value in known
+        Clue(column, value): value for column, known in glossary.values.items() for value in known
     }
     best = process.extractOne(
         word, values, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=ALIKE

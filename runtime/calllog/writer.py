@@ -17,7 +17,7 @@ from msgspec import json
 
 from askwise.runtime.calllog import schema
 from askwise.runtime.calllog.files import Entry, LogFile, check_writable, empty_spare
-from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.dialogue.views import ActView
 
 if TYPE_CHECKING:
@@ -70,8 +70,8 @@ class CallLog:
 
     def add(self, place: Place, model: Model, turn: Turn, act: ActView) -> None:
         if self._model is None or self._model[0] != model.fingerprint:
-            vocabulary = Vocabulary.of(model.catalogue, model.task.timezone)
-            self._model = model.fingerprint, _text(vocabulary)
+            glossary = Glossary.of(model.catalogue, model.task.timezone)
+            self._model = model.fingerprint, _text(glossary)
             self._write(("models", self._model))
         row = (
             *place, time.time(), model.fingerprint, turn.outcome, int(turn.done), turn.matches,

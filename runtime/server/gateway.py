@@ -8,6 +8,8 @@ and runs the app only on whole requests. It also carries WebSockets, which WSGI 
 import asyncio
 import io
 import sys
+import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from typing import Any, NamedTuple, NoReturn
@@ -24,7 +26,7 @@ from askwise.runtime.server.web import body_limit, is_audio
 BODY_SECONDS = 10  # to send a body
 SLOWEST_UPLOAD = 16_000  # bytes a second: each such amount received earns a further second
 MOST_DISCARDED = 64 * 1024 * 1024  # bytes of an oversized body that are read and dropped
-MOST_TOGETHER = 32  # requests in one commit, so that the first does not wait long for the last
+LONGEST_TOGETHER = 0.005  # seconds of turns in one commit, during which live audio has to wait
 
 
 class WholeResponse(NamedTuple):
@@ -39,7 +41,7 @@ class Gateway:
     def __init__(self, app: App) -> None:
         self._app = app
         self._pool = ThreadPoolExecutor(MAX_RECORDINGS + 1)  # the last thread turns recordings away
-        self._waiting: list[tuple[WSGIEnvironment, asyncio.Future[WholeResponse]]] = []
+        self._waiting: deque[tuple[WSGIEnvironment, asyncio.Future[WholeResponse]]] = deque()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -80,20 +82,24 @@ class Gateway:
         return response
 
     def _answer_waiting(self) -> None:
-        batch = self._waiting[:MOST_TOGETHER]
-        del self._waiting[:MOST_TOGETHER]
         log = self._app.exchange.log
+        until = time.monotonic() + LONGEST_TOGETHER
+        futures, responses = [], []
         try:
             with log.together() if log else nullcontext():
-                responses = [self._run_app(environ) for environ, _ in batch]
+                while self._waiting and time.monotonic() < until:
+                    environ, future = self._waiting.popleft()
+                    futures.append(future)
+                    responses.append(self._run_app(environ))
         except Exception as error:
-            for _, future in batch:
+            for future in futures:
                 future.set_exception(error)
         else:
-            for (_, future), response in zip(batch, responses, strict=True):
+            for future, response in zip(futures, responses, strict=True):
                 future.set_result(response)
-        if self._waiting:
-            asyncio.get_running_loop().call_soon(self._answer_waiting)
+        finally:
+            if self._waiting:
+                asyncio.get_running_loop().call_soon(self._answer_waiting)
 
     def _run_app(self, environ: WSGIEnvironment) -> WholeResponse:
         head: list[Any] = []

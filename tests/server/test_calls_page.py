@@ -15,7 +15,7 @@ from lxml import html
 from askwise.cli import main
 from askwise.runtime import CallerAct, Hypothesis
 from askwise.runtime.calllog import unknown_words
-from askwise.runtime.calllog.records import Vocabulary
+from askwise.runtime.calllog.records import Glossary
 
 BYE = {"acts": [{"type": "bye"}]}
 SELECT = {"acts": [{"type": "select", "index": 1}]}
@@ -128,7 +128,7 @@ def test_a_fix_holds_any_words_as_text(words, name):
     words = unknown_words.normalized(words)
     assert tomllib.loads(unknown_words.fix_for_question(words).toml)["faq"][0]["ask"] == [words]
     clues = Counter([unknown_words.Clue(name, name)])
-    fix = unknown_words.fix_for_word(words, clues, Vocabulary(values={name: (name,)}))
+    fix = unknown_words.fix_for_word(words, clues, Glossary(values={name: (name,)}))
     assert tomllib.loads(fix.toml) == {"columns": {name: {"synonyms": {name: [words]}}}}
 
 

@@ -208,7 +208,7 @@ def test_a_log_of_each_released_format_is_read_whole_and_written_to(path, connec
     connect(log="old.db").call("red")
     chose, left, new = read_calls("old.db")
     assert [chose, left] == before
-    assert summarize_calls("old.db").vocabulary.name == "name"
+    assert summarize_calls("old.db").glossary.name == "name"
     assert [(h.text, h.confidence) for h in chose.turns[1].hypotheses] == [
         ("red", 0.3),
         ("black", 0.1),
