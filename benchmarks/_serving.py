@@ -42,8 +42,8 @@ class Server:
         self.process.wait()
 
 
-def write_scripts(agent: Agent, count: int) -> list[Script]:
-    """Whole calls, each with its own goal and words, heard as 3-best lists with mistakes.
+def write_scripts(agent: Agent, count: int, words: bool = True) -> list[Script]:
+    """Whole calls, each with its own goal, heard as 3-best lists of words or acts with mistakes.
 
     A turn is a pure function, so a server of the same model follows the same course.
     """
@@ -65,6 +65,8 @@ def write_scripts(agent: Agent, count: int) -> list[Script]:
             top = rng.betavariate(3, 3) if wrong else rng.betavariate(6, 2)
             heard = [
                 Hypothesis(text=agent.language.phrase(acts, rng), confidence=round(share, 3))
+                if words
+                else Hypothesis(tuple(acts), confidence=round(share, 3))
                 for acts, share in zip(
                     guesses[::-1] if wrong else guesses,
                     (top, min(top, 1 - top) / 2, min(top, 1 - top) / 4),
@@ -106,9 +108,10 @@ def json_line(calls: Iterator[list[bytes]], finished: Callable[[list[bytes]], ob
     for bodies in calls:
         answers = [(yield b"/api/calls", b"")]
         for body in bodies:
+            if b'"done":true' in answers[-1]:  # sooner than the script, with another release
+                break
             start = answers[-1].index(b'"next":"') + 8
             answers.append((yield answers[-1][start : answers[-1].index(b'"', start)], body))
-        assert b'"done":true' in answers[-1], answers[-1]
         finished(answers)
 
 

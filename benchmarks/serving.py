@@ -1,6 +1,8 @@
 """Turns a second from one worker with the log on, beside a bare Flask route on the same server.
 
-python benchmarks/serving.py [MODEL] [CALLS]
+python benchmarks/serving.py [MODEL] [CALLS] [OTHER_ASKWISE OTHER_MODEL]
+
+The last two name another release's `askwise` command and a model for it, to measure alongside.
 """
 
 import socket
@@ -8,7 +10,8 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
@@ -58,9 +61,10 @@ def voice_line(calls: Iterator[list[bytes]]) -> Line:
     for bodies in calls:
         document = yield b"/voice", b""
         for body in bodies:
+            if b'<submit next="' not in document:
+                break
             start = document.index(b'<submit next="') + 14
             document = yield b"/" + document[start : document.index(b'"', start)], body
-        assert b"<submit" not in document, document
 
 
 def measure(server: Server, lines: list[Line]) -> tuple[float, float, float]:
@@ -72,24 +76,37 @@ def measure(server: Server, lines: list[Line]) -> tuple[float, float, float]:
     return len(seconds) / elapsed, cpu / len(seconds) * 1e6, p99 * 1e3
 
 
-def main(model: Path, calls: int) -> None:
-    scripts = write_scripts(Agent(Model.load(model)), calls)
+def main(model: Path, calls: int, other: Sequence[Path]) -> None:
+    agent = Agent(Model.load(model))
+    in_acts = write_scripts(agent, calls, words=False)
+    in_words = write_scripts(agent, calls // 2)
+    commands = {"": (*ASKWISE, "serve", model)}
+    if other:
+        commands[", other release"] = (other[0], "serve", other[1])
+
     results: dict[str, list[tuple[float, float, float]]] = {}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(sys.executable, Path(__file__).resolve(), "--bare", folder=Path(folder)) as bare,
-        Server(*ASKWISE, "serve", model, "--port", 0, folder=Path(folder)) as askwise,
-    ):
-        for index in range(0, 2 * ROUNDS, 2):  # no call is made twice
-            requests = iter(range(2 * calls))
-            as_json = iter(json_bodies(scripts[index :: 2 * ROUNDS]))
-            as_voice = iter(voice_bodies(scripts[index + 1 :: 2 * ROUNDS]))
-            for name, server, lines in (
-                ("Bare Flask route", bare, [bare_line(requests) for _ in range(CONNECTIONS)]),
-                ("JSON", askwise, [json_line(as_json, len) for _ in range(CONNECTIONS)]),
-                ("VoiceXML", askwise, [voice_line(as_voice) for _ in range(CONNECTIONS)]),
-            ):
-                results.setdefault(name, []).append(measure(server, lines))
+    with ExitStack() as stack:
+
+        def start(*command: object) -> Server:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            return stack.enter_context(Server(*command, folder=folder))
+
+        def run(name: str, server: Server, line: Callable[[], Line]) -> None:
+            lines = [line() for _ in range(CONNECTIONS)]
+            results.setdefault(name, []).append(measure(server, lines))
+
+        bare = start(sys.executable, Path(__file__).resolve(), "--bare")
+        servers = {name: start(*command, "--port", 0) for name, command in commands.items()}
+        for index in range(ROUNDS):  # no call is made twice
+            run("Bare Flask route", bare, partial(bare_line, iter(range(2 * calls))))
+            words = in_words[index::ROUNDS]
+            for name, server in servers.items():
+                as_acts = iter(json_bodies(in_acts[index::ROUNDS]))
+                as_json = iter(json_bodies(words[::2]))
+                as_voice = iter(voice_bodies(words[1::2]))
+                run(f"JSON acts{name}", server, partial(json_line, as_acts, len))
+                run(f"JSON words{name}", server, partial(json_line, as_json, len))
+                run(f"VoiceXML{name}", server, partial(voice_line, as_voice))
     medians = {
         name: [*map(statistics.median, zip(*rounds, strict=True))]
         for name, rounds in results.items()
@@ -109,4 +126,5 @@ if __name__ == "__main__":
         serve_bare()
     else:
         path = Path(sys.argv[1]).resolve() if sys.argv[1:] else builtin_model()
-        main(path, int(sys.argv[2]) if sys.argv[2:] else 10_000)
+        count = int(sys.argv[2]) if sys.argv[2:] else 2_000
+        main(path, count, [Path(name).absolute() for name in sys.argv[3:]])

@@ -14,7 +14,7 @@ from askwise.cli._terminal import plain
 
 if TYPE_CHECKING:
     from askwise.runtime.calllog.summary import Summary
-    from askwise.runtime.calllog.transcript import Transcript
+    from askwise.runtime.calllog.transcript import CallTranscript
 
 SHORT_ID = 12  # characters that tell a call from the others of its second
 
@@ -146,7 +146,7 @@ def _find_calls(
     from askwise.runtime.calllog import page
     from askwise.runtime.calllog.overview import counted
 
-    found: list[Transcript] = [call for call in page.transcripts(logs) if call.mentions(words)]
+    found: list[CallTranscript] = [call for call in page.transcripts(logs) if call.mentions(words)]
     heading = f"{counted(len(found), 'call holds', 'calls hold')} “{words}”."
     if report:
         _write_page(report, page.calls_page(found, heading))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from askwise.runtime.calllog.steps import Step
+from askwise.runtime.calllog.steps import CallStep
 from askwise.runtime.dialogue.acts import CALLER, CallerAct
 
 NO_STOCK = ("no_match", "relax")
@@ -23,11 +23,11 @@ class _Held(NamedTuple):
 
     value: str
     op: str | None
-    step: Step
+    step: CallStep
     searched: bool = False  # the caller has since been told that nothing matches
 
 
-def mishearings(steps: Sequence[Step]) -> list[Mishearing]:
+def mishearings(steps: Sequence[CallStep]) -> list[Mishearing]:
     corrections = _Corrections()
     for step in steps:
         for act in step.acts:
@@ -46,7 +46,7 @@ class _Corrections:
         self._held: dict[str, _Held] = {}
         self._rejected: dict[str, str] = {}  # values turned down, with none in their place yet
 
-    def hear(self, act: CallerAct, step: Step) -> None:
+    def hear(self, act: CallerAct, step: CallStep) -> None:
         prompt = step.prompt
         if act.type == "inform" and act.slot and act.slot != CALLER and act.value:
             self._replace(act.slot, _Held(act.value, act.op, step), act.also)
@@ -76,7 +76,7 @@ class _Corrections:
         if wrong is not None and wrong != new.value:
             self.found.append(Mishearing(slot, wrong, new.value))
 
-    def _reject(self, slot: str | None, step: Step) -> None:
+    def _reject(self, slot: str | None, step: CallStep) -> None:
         if slot in self._held and self._held[slot].step is not step:
             self._rejected[slot] = self._held.pop(slot).value
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from askwise.runtime.calllog.corrections import NO_STOCK, Mishearing
 from askwise.runtime.calllog.records import Glossary
-from askwise.runtime.calllog.steps import Step
+from askwise.runtime.calllog.steps import CallStep
 
 
 def unmet_wishes(
-    steps: Sequence[Step], misheard: Sequence[Mishearing], glossary: Glossary
+    steps: Sequence[CallStep], misheard: Sequence[Mishearing], glossary: Glossary
 ) -> set[str]:
     """Each search of one call that found nothing, in words, unless it rested on a mishearing."""
     searches: list[dict[str, str]] = []
@@ -30,13 +30,13 @@ def unmet_wishes(
     return lines
 
 
-def _given(step: Step) -> dict[str, str]:
+def _given(step: CallStep) -> dict[str, str]:
     return {
         act.slot: act.value for act in step.acts if act.type == "inform" and act.slot and act.value
     }
 
 
-def _row_named(step: Step, glossary: Glossary) -> str:
+def _row_named(step: CallStep, glossary: Glossary) -> str:
     names = (act.value for act in step.acts if act.slot == glossary.name and act.value)
     return next(names, f"A {glossary.noun}")
 
@@ -48,7 +48,7 @@ def _rests_on(wishes: Mapping[str, str], mishearing: Mishearing) -> bool:
 
 
 def _never_stocked(
-    wishes: Mapping[str, str], steps: Sequence[Step], glossary: Glossary
+    wishes: Mapping[str, str], steps: Sequence[CallStep], glossary: Glossary
 ) -> dict[str, str]:
     """The values that no row has. They explain the empty search alone, so their calls add up."""
     given = {pair for step in steps for pair in _given(step).items()}

@@ -17,7 +17,7 @@ WAL_PAGES = 5_000  # how long the write-ahead log may grow before it is started 
 MOVED_AT_ONCE = 500  # rows, from the spare to the log
 
 
-class LogFile:
+class OpenLog:
     """A commit reaches the operating system at once, and the disk at the next `sync`."""
 
     def __init__(self, path: Path) -> None:

@@ -15,7 +15,7 @@ HOW_TO_FIX = (
 )
 
 
-class Line(NamedTuple):
+class Finding(NamedTuple):
     text: str
     calls: Sequence[str]  # their IDs, oldest first
     fix: Fix | None = None
@@ -24,7 +24,7 @@ class Line(NamedTuple):
 class Section(NamedTuple):
     title: str
     note: str
-    lines: list[Line]
+    lines: list[Finding]
     more: int  # lines that were left out
 
 
@@ -93,7 +93,7 @@ def sections(summary: Summary, top: int) -> list[Section]:
         title: str, note: str, tally: Tally, fix: Callable[[str], Fix] | None = None
     ) -> Section:
         shown = tally.ranked()[:top]
-        lines = [Line(text, calls, fix(text) if fix else None) for text, calls in shown]
+        lines = [Finding(text, calls, fix(text) if fix else None) for text, calls in shown]
         return Section(title, note, lines, len(tally) - len(lines))
 
     endings = Tally({OUTCOMES.get(name, name): calls for name, calls in summary.endings.items()})

@@ -7,7 +7,7 @@ from askwise.runtime.calllog import overview
 from askwise.runtime.calllog.reader import read_calls, read_glossaries
 from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.summary import Summary
-from askwise.runtime.calllog.transcript import Transcript, transcribe
+from askwise.runtime.calllog.transcript import CallTranscript, transcribe
 from askwise.runtime.report import render
 
 MOST_CALLS = 1000  # the latest calls on a page, besides those that its lines name
@@ -15,7 +15,7 @@ MOST_CALLS = 1000  # the latest calls on a page, besides those that its lines na
 
 def transcripts(
     logs: Sequence[Path], prefix: str = "", among: Collection[str] | None = None
-) -> Iterator[Transcript]:
+) -> Iterator[CallTranscript]:
     """Each call in its own model's words, oldest first."""
     glossaries = read_glossaries(*logs)
     for call in read_calls(*logs, prefix=prefix, among=among):
@@ -45,7 +45,7 @@ def summary_page(logs: Sequence[Path], summary: Summary, top: int) -> str:
     )
 
 
-def calls_page(calls: Sequence[Transcript], heading: str) -> str:
+def calls_page(calls: Sequence[CallTranscript], heading: str) -> str:
     """Only these calls, as for `--call` and `--find`."""
     latest = {call.call: call for call in calls[-MOST_CALLS:]}
     left_out = len(calls) - len(latest)

@@ -12,7 +12,7 @@ from askwise.runtime.dialogue.views import ActView
 COLUMNS = "model, outcome, done, hypotheses, act, iif(matches, null, slots)"
 
 
-class Step(Struct, gc=False):
+class CallStep(Struct, gc=False):
     """What the caller said in answer to `prompt`, and what the system did about it."""
 
     number: int
@@ -57,16 +57,16 @@ _read_act = lru_cache(1 << 15)(read_act)
 _SILENCE = _Hypothesis()
 
 
-def decode_steps(records: list[Record]) -> list[Step]:
+def decode_steps(records: list[Record]) -> list[CallStep]:
     """One call's turns, from records that hold `COLUMNS`."""
-    steps: list[Step] = []
+    steps: list[CallStep] = []
     for _, number, _, _, time, model, outcome, done, hypotheses, act, slots in records:
         prompt = None
         if steps and steps[-1].number == number - 1:
             prompt = steps[-1].act.question or steps[-1].act
         heard = _read_list(hypotheses)
         top = heard[0] if heard else _SILENCE
-        step = Step(
+        step = CallStep(
             number, time, model, outcome, done, prompt,
             bool(heard), top.text or "", _read_acts(bytes(top.acts)), top.skipped,
             _read_act(act), hypotheses, slots,

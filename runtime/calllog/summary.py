@@ -12,7 +12,7 @@ from askwise.runtime.calllog.corrections import Mishearing, mishearings
 from askwise.runtime.calllog.demand import unmet_wishes
 from askwise.runtime.calllog.reader import CALL, read_glossaries, read_records
 from askwise.runtime.calllog.records import Glossary
-from askwise.runtime.calllog.steps import COLUMNS, Step, decode_steps
+from askwise.runtime.calllog.steps import COLUMNS, CallStep, decode_steps
 from askwise.runtime.calllog.unknown_words import Clue, unknowns
 from askwise.runtime.dialogue.acts import CALLER, INTENT
 from askwise.runtime.dialogue.views import ActView
@@ -84,7 +84,7 @@ def summarize_calls(*paths: str | Path) -> Summary:
     return summary
 
 
-def _count_turns(summary: Summary, call: str, steps: Sequence[Step]) -> None:
+def _count_turns(summary: Summary, call: str, steps: Sequence[CallStep]) -> None:
     answers = steps[1:] if steps[0].number == 0 else steps
     summary.calls += 1
     summary.ids.append(call)
@@ -102,7 +102,7 @@ def _count_turns(summary: Summary, call: str, steps: Sequence[Step]) -> None:
             summary.silences += not step.heard
 
 
-def _count_ending(summary: Summary, call: str, steps: Sequence[Step], hung_up: bool) -> None:
+def _count_ending(summary: Summary, call: str, steps: Sequence[CallStep], hung_up: bool) -> None:
     last = steps[-1]
     summary.endings.add(ending(last.outcome, hung_up), call)
     if len(steps) != last.number + 1:
@@ -120,7 +120,7 @@ def _count_ending(summary: Summary, call: str, steps: Sequence[Step], hung_up: b
         summary.hang_ups.add(_moment_of(prompt, summary.glossary), call)
 
 
-def _count_findings(summary: Summary, call: str, steps: Sequence[Step]) -> None:
+def _count_findings(summary: Summary, call: str, steps: Sequence[CallStep]) -> None:
     misheard = mishearings(steps)
     for mishearing in misheard:
         summary.misheard[mishearing].append(call)

@@ -35,7 +35,7 @@ class TranscriptTurn(NamedTuple):
     slots: list[str]
 
 
-class Transcript(NamedTuple):
+class CallTranscript(NamedTuple):
     call: str
     began: str
     outcome: str
@@ -51,7 +51,7 @@ class Transcript(NamedTuple):
         return text.casefold() in "\n".join(parts).casefold()
 
 
-def transcribe(call: LoggedCall, glossary: Glossary) -> Transcript:
+def transcribe(call: LoggedCall, glossary: Glossary) -> CallTranscript:
     turns = [_turn(turn, glossary) for turn in call.turns]
     outcome = ending(call.outcome, call.hung_up)
     told = OUTCOMES.get(outcome, outcome)
@@ -65,7 +65,9 @@ def transcribe(call: LoggedCall, glossary: Glossary) -> Transcript:
     if not call.whole:
         notes.append("The missing turns are in another log.")
     opening = next((turn.words for turn in turns if turn.number), "")
-    return Transcript(call.call, glossary.moment(call.turns[0].time), told, opening, notes, turns)
+    return CallTranscript(
+        call.call, glossary.moment(call.turns[0].time), told, opening, notes, turns
+    )
 
 
 def _turn(turn: LoggedTurn, glossary: Glossary) -> TranscriptTurn:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz import fuzz, process, utils
 
 from askwise.runtime.calllog.records import Glossary
-from askwise.runtime.calllog.steps import Step
+from askwise.runtime.calllog.steps import CallStep
 
 ALIKE = 80  # of 100: how like a value a word must be spelled for that value to be suggested
 NO_WORDS = ("(nomatch)", "(maxspeechtimeout)")  # a voice platform heard speech, and gave no text
@@ -39,7 +39,7 @@ class Fix(NamedTuple):
     toml: str
 
 
-def unknowns(steps: Sequence[Step]) -> Iterator[Unknown]:
+def unknowns(steps: Sequence[CallStep]) -> Iterator[Unknown]:
     """All that was not known in one call."""
     for index, step in enumerate(steps):
         if step.words and not step.acts and step.words not in NO_WORDS:
@@ -102,7 +102,7 @@ def fix_for_word(word: str, clues: Counter[Clue], glossary: Glossary) -> Fix:
     return Fix(advice, f"[columns.{_key(guess.column)}]\n{line}")
 
 
-def _clue(steps: Sequence[Step], index: int) -> Clue | None:
+def _clue(steps: Sequence[CallStep], index: int) -> Clue | None:
     """A caller who is not understood often says the same again in other words."""
     step = steps[index]
     asked = step.prompt.slot if step.prompt and step.prompt.type == "ask" else None

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import json
 
 from askwise.runtime.calllog import schema
-from askwise.runtime.calllog.files import Entry, LogFile, check_writable, empty_spare
+from askwise.runtime.calllog.files import Entry, OpenLog, check_writable, empty_spare
 from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.dialogue.views import ActView
 
@@ -53,8 +53,8 @@ class CallLog:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).absolute()
         self.trouble: str | None = None  # why the log cannot be written just now
-        self._file: LogFile | None = None  # opened late, so that a server may fork first
-        self._closing: list[LogFile] = []
+        self._file: OpenLog | None = None  # opened late, so that a server may fork first
+        self._closing: list[OpenLog] = []
         self._waiting: deque[Entry] = deque(maxlen=HELD)
         self._model: tuple[str, str] | None = None  # the row of `models` for the latest turn
         self._writing = threading.Lock()
@@ -135,11 +135,11 @@ class CallLog:
             if not self.trouble:
                 self._turn_to_spare(error)
 
-    def _open(self) -> LogFile:
+    def _open(self) -> OpenLog:
         if self._file and self._file.moved:
             self._let_go()
         if self._file is None:
-            self._file = LogFile(schema.spare(self.path) if self.trouble else self.path)
+            self._file = OpenLog(schema.spare(self.path) if self.trouble else self.path)
             if self._model:
                 self._file.insert([("models", self._model)])
         return self._file
@@ -216,7 +216,7 @@ class CallLog:
         empty_spare(self.path)
 
 
-def _try_to_close(file: LogFile) -> bool:
+def _try_to_close(file: OpenLog) -> bool:
     try:
         return file.close()
     except sqlite3.Error as error:
