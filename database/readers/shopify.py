@@ -4,13 +4,15 @@ Rows with one handle are one product. The first describes it, and the others add
 an image.
 """
 
+import re
+
 import numpy as np
 
 from askwise.database.inference.contents import are_machine_tags, hold_asides
 from askwise.database.readers.shops import Shop, find, named_columns, present
 from askwise.database.table import ITEM, Cells, Table, check_size, take
 
-_PRICE = ("Variant Price", "Price")
+_PRICE = re.compile(r"(Variant )?Price( \(.+\))?", re.IGNORECASE)
 _STATUS = ("Published", "Published on online store", "Status")
 _QUANTITY = ("Variant Inventory Qty", "Inventory quantity")
 _POLICY = ("Variant Inventory Policy", "Continue selling when out of stock")
@@ -33,11 +35,13 @@ _OPTIONS = [(f"Option{n} Name", f"Option{n} Value") for n in (1, 2, 3)]
 def read_shopify(table: Table) -> Shop | None:
     """The export with a row for each variant, or None if the table is not one."""
     handle, title = find(table, "Handle", "URL handle"), find(table, "Title")
-    price = find(table, *_PRICE)
-    if not (handle and title and price and find(table, "Option1 Value", "Variant Price")):
+    if not handle or not find(table, "Option1 Value", "Variant Price"):
         return None
+    if not title:
+        raise ValueError("it is laid out as a Shopify export, but it lacks the column 'Title'")
+    prices = [name for name in table if _PRICE.fullmatch(name)]
     table = _with_product_cells(table, table[handle])
-    details = present(table, price, *_CODES, *(value for _, value in _OPTIONS))
+    details = present(table, *prices, *_CODES, *(value for _, value in _OPTIONS))
     table = take(table, np.logical_or.reduce([table[name].filled for name in details]))
     if not len(table[handle].codes):
         raise ValueError("none of its rows has a price, a SKU or an option")
@@ -55,7 +59,7 @@ def read_shopify(table: Table) -> Shop | None:
     check_size(0, len(table) + len(options))
     return Shop(
         table | options,
-        spoken | {price: ""} | dict.fromkeys(options, ""),
+        spoken | dict.fromkeys([*prices, *options], ""),
         present(table, *_CODES, handle),
         present(table, *_STATUS, *_QUANTITY, *_POLICY),
         [],

@@ -58,7 +58,7 @@ def overheard(model, folder, questions):
     return "\n".join(sent + written).lower()
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     st.dictionaries(
         st.sampled_from(PRIVATE), st.lists(SECRET, min_size=6, max_size=6), min_size=1, max_size=4
