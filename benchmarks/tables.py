@@ -1,6 +1,8 @@
 """Time and memory by the size of the table: to read it, train on it, restock and take a turn.
 
-python benchmarks/tables.py [--read-only]
+python benchmarks/tables.py [--read-only] [--beside PYTHON]
+
+Times are processor time. `--beside` also reads each file with another installation's Python.
 """
 
 import csv
@@ -8,6 +10,7 @@ import json
 import random
 import resource
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -17,7 +20,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from askwise.cli._shared import print_table
-from askwise.runtime.task import load
 
 T = TypeVar("T")
 HEADER = [
@@ -33,6 +35,14 @@ HEADER = [
     "price",
 ]
 SIZES = [(350, 12), (10_000, 40), (100_000, 40), (100_000, 5_000)]  # rows, and values of `brand`
+READ = """
+import contextlib, resource, sys, time
+from askwise.runtime.task import load
+began = time.process_time()
+with contextlib.suppress(ValueError):  # the largest file is over the limit
+    load(sys.argv[1])
+print(time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
 
 
 def stock(rows: int, brands: int) -> Iterator[list[object]]:
@@ -75,22 +85,26 @@ def write(path: Path, rows: Iterator[list[object]]) -> None:
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
-    began = time.perf_counter()
-    return work(), time.perf_counter() - began
+    began = time.process_time()
+    return work(), time.process_time() - began
 
 
-def peak() -> str:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f}"
+def megabytes(peak: float) -> float:
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def read(path: Path) -> list[str]:
-    began = time.perf_counter()
-    try:
-        load(path)
-    except ValueError:
-        return [f"refused in {time.perf_counter() - began:.2f}", peak()]
-    return [f"{time.perf_counter() - began:.2f}", peak()]
+def read(path: Path, python: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes to read a file, in a new process of that Python."""
+    printed = subprocess.check_output([python, "-c", READ, path], cwd=path.parent, text=True)
+    seconds, peak = map(float, printed.split())
+    return seconds, megabytes(peak)
+
+
+def reading(path: Path, pythons: list[str], repeats: int) -> list[str]:
+    """The best of several readings by each Python, taken in turn."""
+    runs = [[read(path, python) for python in pythons] for _ in range(repeats)]
+    best = [min(each) for each in zip(*runs, strict=True)]
+    return [text for seconds, peak in best for text in (f"{seconds:.2f}", f"{peak:.0f}")]
 
 
 def use(path: Path) -> list[str]:
@@ -110,11 +124,12 @@ def use(path: Path) -> list[str]:
             slot = turn.act.slot or "brand"
             text = goal[slot].split(";")[0] if turn.act.type in ("greet", "ask") else "yes"
             heard = [Hypothesis(text=text, confidence=rng.uniform(0.5, 1))]
-            began = time.perf_counter()
+            began = time.process_time()
             turn = agent.reply(turn.state, heard)
-            turns.append(1000 * (time.perf_counter() - began))
+            turns.append(1000 * (time.process_time() - began))
     median, worst = statistics.median(turns), statistics.quantiles(turns, n=100)[-1]
-    return [*(f"{x:.2f}" for x in (training, restocking, loading, median, worst)), peak()]
+    peak = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    return [*(f"{x:.2f}" for x in (training, restocking, loading, median, worst)), f"{peak:.0f}"]
 
 
 def apart(work: Callable[..., T], *arguments: object) -> T:
@@ -138,11 +153,17 @@ def main(folder: Path) -> None:
         (10**6, 40, "csv"),
         (1_100_000, 40, "csv"),
     ]
-    rows = [
-        [f"{size:,}", f"{brands:,}", kind, *apart(read, apart(make, folder, size, brands, kind))]
-        for size, brands, kind in files
-    ]
-    print_table(["Rows", "Brands", "Format", "Read, s", "Peak MB"], rows)
+    pythons = [sys.executable]
+    if "--beside" in sys.argv:
+        pythons.append(sys.argv[sys.argv.index("--beside") + 1])
+    rows = []
+    for size, brands, kind in files:
+        path = apart(make, folder, size, brands, kind)
+        rows.append(
+            [f"{size:,}", f"{brands:,}", kind, *reading(path, pythons, 3 if size < 10**6 else 1)]
+        )
+    measures = ["Read, s", "Peak MB", "Beside, s", "Peak MB"][: 2 * len(pythons)]
+    print_table(["Rows", "Brands", "Format", *measures], rows)
     if "--read-only" not in sys.argv:
         rows = [[f"{n:,}", f"{b:,}", *apart(use, make(folder, n, b))] for n, b in SIZES]
         header = ["Train, s", "Restock, s", "Load, s", "Turn, ms", "99th percentile", "Peak MB"]

@@ -58,7 +58,7 @@ def unsellable(table: Table) -> list[Exclusion]:
 def tells_availability(name: str, cells: Cells) -> bool:
     """Whether a column is about stock or status, which is no concern of a caller's."""
     meaning = meaning_of(name)
-    if meaning.is_only("ambiguous") and not any(map(_statuses().kinds, cells.texts[:100])):
+    if meaning.is_only("ambiguous") and not any(map(_status_of, cells.texts[:100])):
         return False
     if meaning.has("backorder", "gone", "exit", "unreleased") or _is_status(meaning, cells):
         return True
@@ -73,9 +73,8 @@ def is_unsellable_title(title: str) -> bool:
     """Whether a sheet's name says that its rows are not for sale: "Sold", "Archive 2026"."""
     words = re.sub(r"\d+|\b(items?|stock|products?)$", "", title.lower()).strip()
     phrases = vocabulary("cells")["status"]
-    vague = ("full", "out", "let", "private", "finished", "completed")
-    known = listed(phrases["gone"]) | listed(phrases["unreleased"])
-    return title.lower() not in vague and not known.isdisjoint({words, title.lower()})
+    known = listed(phrases["gone"]) | listed(phrases["unreleased"]) - {"private"}
+    return not known.isdisjoint({words, title.lower()})
 
 
 def without_mark(name: str) -> str:
@@ -123,13 +122,13 @@ def _is_status(meaning: Meaning, cells: Cells) -> bool:
         return False
     if not meaning.has("status") and meaning.has(*PUBLIC) and not meaning.is_only("landmark"):
         return False
-    kinds = [_statuses().kinds(text) for text in cells.texts]
+    kinds = [_status_of(text) for text in cells.texts]
     barred = any(kind & {"gone", "unreleased"} for kind in kinds)
-    if meaning.has("status"):
-        return barred
-    plainly = {"available", "active", "in stock", "for sale", "published"}
-    named = len(meaning.terms) == 1 and not plainly.isdisjoint(map(str.lower, cells.texts))
-    return barred and named and "not available" not in map(str.lower, cells.texts)
+    said = {text.lower() for text in cells.texts}
+    offered = not said.isdisjoint(listed(vocabulary("cells")["status"]["plainly_sellable"]))
+    if meaning.has("status"):  # but a "Vaccination status" may be pending too
+        return barred and (offered or not _unmistakable().isdisjoint(said))
+    return barred and offered and len(meaning.terms) == 1 and "not available" not in said
 
 
 def _is_schedule(meaning: Meaning, cells: Cells) -> bool:
@@ -137,14 +136,14 @@ def _is_schedule(meaning: Meaning, cells: Cells) -> bool:
     texts = cells.texts
     if contents.share(lambda t: contents.DATE.match(t) or contents.unit_of(t), texts) > 0.3:
         return True
-    vague = contents.share(lambda t: _statuses().kinds(t) or _COUNT.fullmatch(t), texts) == 0
+    vague = contents.share(lambda t: _status_of(t) or _COUNT.fullmatch(t), texts) == 0
     return vague and meaning.has("count") and not contents.are_flags(texts)
 
 
 def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
     """Beside "Available", a status that is not understood is not taken to mean the same."""
     meaning = meaning_of(name)
-    kinds = [_statuses().kinds(text) for text in cells.texts]
+    kinds = [_status_of(text) for text in cells.texts]
     understood = meaning.is_only("status") and any("sellable" in kind for kind in kinds)
     released = meaning.has("count") or not re.search("publish|visib|enabl|listed", name.lower())
     counts = _is_count(meaning, cells)
@@ -195,7 +194,7 @@ def _is_local_count(meaning: Meaning, cells: Cells) -> bool:
 
 
 def _is_backorder(text: str) -> bool:
-    return "backorder" in _statuses().kinds(text) and not re.match(r"(?i)no\b|not\b", text)
+    return "backorder" in _status_of(text) and not re.match(r"(?i)no\b|not\b", text)
 
 
 def _is_none(text: str) -> bool:
@@ -207,9 +206,17 @@ def _is_some(text: str) -> bool:
     return bool(_COUNT.fullmatch(text)) and not _is_none(text)
 
 
+def _status_of(text: str) -> frozenset[str]:
+    """Which of "sellable", "backorder", "gone" and "unreleased" a cell's words say."""
+    if text.lower() in listed(vocabulary("cells")["status"]["gone_alone"]):
+        return frozenset({"gone"})
+    return _statuses().kinds(text)
+
+
 @cache
 def _statuses() -> Phrases:
-    return Phrases(vocabulary("cells")["status"])
+    lists = vocabulary("cells")["status"]
+    return Phrases({kind: lists[kind] for kind in ("sellable", "backorder", "gone", "unreleased")})
 
 
 @cache

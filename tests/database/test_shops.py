@@ -51,7 +51,9 @@ def cells(catalogue, *names):
     return [tuple(catalogue.row(row)[name] for name in names) for row in range(len(catalogue))]
 
 
-@pytest.mark.parametrize("renamed", [{}, NEWER, {"Variant Price": "Variant Price ($)"}], ids=["older", "newer", "unit"])
+@pytest.mark.parametrize(
+    "renamed", [{}, NEWER, {"Variant Price": "Variant Price ($)"}], ids=["older", "newer", "unit"]
+)
 def test_shopify(read, renamed):
     header, rows = SHOPIFY.split("\n", 1)
     for old, new in renamed.items():
