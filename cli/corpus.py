@@ -1,3 +1,5 @@
+"""`askwise corpus`"""
+
 from pathlib import Path
 
 import click
@@ -60,9 +62,9 @@ def fit(
         print_json(counts | {"kinds": len(model.callers.shares), "shares": model.callers.shares})
         return
     print_table(
-        ["Kind", "Share", "Stands out by"],
+        ["Kind", "Share", "What sets them apart"],
         [
-            (kind + 1, f"{share:.0%}", "\n".join(traits(model.callers, kind)[:3]))
+            (kind + 1, f"{share:.0%}", "\n".join(map(str, traits(model.callers, kind)[:3])))
             for kind, share in enumerate(model.callers.shares)
         ],
         f"{len(dialogues):,} dialogues, {turns:,} turns, {states} system states",

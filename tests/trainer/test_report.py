@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from askwise.cli import main
 from askwise.runtime import Agent
 from askwise.runtime.settings import Recognizer
-from askwise.trainer.evaluation import compare, world_of
+from askwise.trainer.evaluation import Estimate, Score, compare, world_of
 from askwise.trainer.report import calls, study, write_report
-from askwise.trainer.report.charts import BOTTOM, LEFT, RIGHT, TOP, Axis, exact, plot
+from askwise.trainer.report.charts import Axis, Plot, exact
+from askwise.trainer.report.verdict import verdict
 
 MARKUP = "<script>alert(1)</script>"
 SHOP = "name,colour,size,fabric\n" + "".join(
@@ -44,8 +45,9 @@ def test_one_model_is_shown_beside_baselines(model_path, tmp_path, monkeypatch):
     page = read(path)
     rows = page.xpath("//section[h2='Results']//tbody/tr")
     assert [row[0].text for row in rows] == [model_path.name, study.RULE, study.GREEDY]
-    assert rows[0][2].text.startswith(f"{1 - json.loads(plain.stdout)['success']:.1%} ± ")
-    assert len(page.xpath("//svg")) == 6
+    assert rows[0][1].text.startswith(f"{json.loads(plain.stdout)['success']:.1%} ± ")
+    assert "first offer is right in" in page.xpath("//p[@class='conclusion']")[0].text
+    assert len(page.xpath("//figure")) == 5
     assert {h3.text.split(":")[0] for h3 in page.xpath("//h3")} == {"Success", "Failure"}
     assert not page.xpath("//*[@src or @href]")
     assert str(model_path.parent) not in page.text_content()
@@ -101,8 +103,25 @@ def test_confidences_are_those_of_the_recogniser(shop):
 
 def test_the_strategy_shows_that_the_rule_checks_whatever_is_in_doubt(shop):
     rehearsed = calls.rehearse(Agent(shop), world_of(shop, "paper"), 100, seed=0)
-    in_doubt = {act for when, act in calls.strategy(rehearsed) if when == calls.SITUATIONS[0]}
+    in_doubt = set(calls.strategy(rehearsed)[calls.SITUATIONS[0]])
     assert in_doubt == {calls.ACTIONS["confirm"], calls.ACTIONS["choose"]}
+
+
+def score(success, turns, margin):
+    def about(mean, scale=1):
+        return Estimate(mean, mean - margin * scale, mean + margin * scale)
+
+    cost = about(turns - 20 * success)
+    return Score(1000, about(success, 0.1), about(turns), about(1), cost, cost)
+
+
+def test_the_verdict_names_a_winner_only_beyond_the_noise():
+    scores = {"a": (0.9, 4.0), "b": (0.95, 4.5), "c": (0.5, 3.0)}
+    clear = verdict({name: score(*each, 0.01) for name, each in scores.items()})
+    assert clear.startswith("The best policy is b.")
+    assert "a, it makes 50 fewer wrong offers in 1,000 calls and takes 0.50 more turns" in clear
+    close = verdict({name: score(*each, 0.3) for name, each in scores.items()})
+    assert close.startswith("There is no clear winner: these calls cannot tell b from a.")
 
 
 numbers = st.floats(-1e7, 1e7).map(lambda number: round(number, 4))
@@ -111,7 +130,6 @@ numbers = st.floats(-1e7, 1e7).map(lambda number: round(number, 4))
 @given(st.lists(st.tuples(numbers, numbers), min_size=2, max_size=8), st.booleans())
 def test_a_line_stays_within_its_axes(points, from_zero):
     axis = Axis("x", from_zero=from_zero)
-    chart = lxml.html.fromstring(str(plot({"a": [exact(*point) for point in points]}, axis, axis)))
-    for point in chart.xpath("//polyline/@points")[0].split():
+    for point in Plot({"a": [exact(*point) for point in points]}, axis, axis).line("a").split():
         x, y = map(float, point.split(","))
-        assert LEFT <= x <= RIGHT and TOP <= y <= BOTTOM
+        assert 0 <= x <= 100 and 0 <= y <= 100

@@ -1,95 +1,95 @@
-"""The kinds of caller, their networks and the system's states, as one self-contained page."""
+"""The kinds of caller, their networks and the system's states, for `templates/corpus.html`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeAlias
 
-from markupsafe import Markup, escape
-
-from askwise.runtime import report
-from askwise.trainer.corpus.kinds import Callers
+from askwise.runtime.report import render
+from askwise.trainer.corpus import wording
 from askwise.trainer.corpus.model import CorpusModel
 from askwise.trainer.corpus.network import Node
-from askwise.trainer.corpus.traits import rules, traits
+from askwise.trainer.corpus.traits import Trait, traits, when
 from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 
-STYLE = Markup("""<style>
-svg { display: block; width: 46rem; font-size: 13px } path { fill: none }
-rect { fill: var(--page); stroke: var(--faint) } text { fill: var(--ink); text-anchor: middle }
-summary { cursor: pointer } td:first-child { overflow-wrap: normal }
-</style>""")
-NOTE = (
-    "In each network, an arrow runs from a variable to a choice that depends on it. The more turns"
-    " the dependence decides, the thicker it is."
-)
-VARIABLES = CONTEXT | CHOICES
-COLOURS = {name: f"hsl({215 + 137 * place} 65% 50%)" for place, name in enumerate(CHOICES)}
+MOST_TRAITS, MOST_RULES = 4, 10
+LEAST_SHARE = 0.03  # of a rule's replies, for one to be named
+
+Arcs: TypeAlias = dict[tuple[str, str], float]  # by parent and choice, the share of turns decided
+
+
+class Diagram(NamedTuple):
+    """Some arcs of a network, with their parents on the left and their choices on the right."""
+
+    parents: list[str]
+    choices: list[str]
+    arcs: Arcs
+
+    @classmethod
+    def of(cls, arcs: Arcs) -> "Diagram":
+        parents = [name for name in CONTEXT | CHOICES if any(name == arc[0] for arc in arcs)]
+        return cls(parents, [name for name in CHOICES if any(name == arc[1] for arc in arcs)], arcs)
+
+
+class KindOfCaller(NamedTuple):
+    share: float
+    traits: list[Trait]
+    diagram: Diagram  # of the arcs that not every kind has
+    rules: list[tuple[str, str]]
 
 
 def page(model: CorpusModel) -> str:
-    kinds = [kind_section(model.callers, kind) for kind in range(len(model.callers.shares))]
+    callers = model.callers
+    networks = [callers.network(kind) for kind in range(len(callers.shares))]
+    arcs = [_arcs(network) for network in networks]
+    shared = {arc: share for arc, share in arcs[0].items() if all(arc in own for own in arcs)}
+    kinds = [
+        KindOfCaller(
+            share,
+            traits(callers, kind)[:MOST_TRAITS],
+            Diagram.of({arc: arcs[kind][arc] for arc in arcs[kind] if arc not in shared}),
+            list(_rules(networks[kind]["acts"])),
+        )
+        for kind, share in enumerate(callers.shares)
+    ]
     states = [
-        (name, "; ".join(" ".join(label(intention)) for intention in state.intentions))
+        (name, "; ".join(dict.fromkeys(map(_intention, state.intentions))))
         for name, state in model.system.states.items()
     ]
-    tables = [
-        report.section("The system's states", "", report.table(["State", "Turns tied"], states)),
-        report.section("Variables", "", report.table(["Name", "Meaning"], [*VARIABLES.items()])),
-    ]
-    return report.page("Learned callers", NOTE, STYLE, *kinds, *tables)
-
-
-def kind_section(callers: Callers, kind: int) -> Markup:
-    network = callers.network(kind)
-    items = [Markup("<li>{}</li>").format(trait) for trait in traits(callers, kind)[:5]]
-    fold = Markup("<details><summary>What this kind does, and when</summary>{}</details>")
-    return report.section(
-        f"Kind {kind + 1}: {callers.shares[kind]:.0%} of dialogues",
-        "",
-        Markup("<ul>{}</ul>").format(Markup().join(items)),
-        diagram(network),
-        fold.format(report.table(["When", "Acts"], list(rules(network["acts"])))),
-        wide=True,
+    return render(
+        "askwise.trainer.corpus",
+        "corpus.html",
+        dialogues=sum(count for _, count in model.errands),
+        kinds=kinds,
+        shared=Diagram.of(shared),
+        topics=wording.TOPICS,
+        colours=list(CHOICES),
+        states=states,
     )
 
 
-def label(intention: dict[str, str]) -> Iterator[str]:
-    yield intention["system"]
-    if intention["topic"] != "none":
-        yield f"({intention['topic']} slot)"
-    if intention["misheard"] == "yes":
-        yield "(misheard)"
-
-
-def diagram(network: dict[str, Node]) -> Markup:
-    """The context on the left, the choices on the right, and the arcs that were learned."""
-    height = 30 * len(CONTEXT)
-    spots = {name: (70.0, 15.0 + 30 * row) for row, name in enumerate(CONTEXT)}
-    spots |= {name: (500, height * (row + 0.5) / len(CHOICES)) for row, name in enumerate(CHOICES)}
-    shapes = []
+def _arcs(network: Mapping[str, Node]) -> Arcs:
+    arcs: Arcs = {}
     for name, node in network.items():
-        (x, y), colour = spots[name], COLOURS[name]
         total = sum(leaf.turns for _, leaf in node.leaves()) or 1
-        for parent in sorted(node.parents):
-            decided = [leaf.turns for path, leaf in node.leaves() if parent in {t[0] for t in path}]
-            left, top = spots[parent]
-            bend = x + 90 + (y - top) / 4
-            curve = (
-                f"C{bend} {top} {bend} {y} {x + 70} {y}"
-                if parent in CHOICES
-                else f"C280 {top} 280 {y} {x - 70} {y}"
-            )
-            shapes.append(
-                f"<path d='M{left + 60} {top} {curve}' stroke='{colour}' opacity='.6' "
-                f"stroke-width='{0.6 + 2.4 * sum(decided) / total:.1f}'/>"
-            )
-        for side, group in (-1, CONTEXT), (1, CHOICES):
-            if node.parents & group.keys():
-                tip = f"{x + 60 * side},{y} {x + 72 * side},{y - 6} {x + 72 * side},{y + 6}"
-                shapes.append(f"<polygon points='{tip}' fill='{colour}'/>")
-    for name, (x, y) in spots.items():
-        shapes.append(
-            f"<g><title>{escape(VARIABLES[name])}</title>"
-            f"<rect x='{x - 60}' y='{y - 12}' width='120' height='24' rx='12'/>"
-            f"<text x='{x}' y='{y + 4}'>{name}</text></g>"
-        )
-    svg = Markup("<svg viewBox='0 0 700 {}' role=img aria-label=Network>{}</svg>")
-    return svg.format(height, Markup("".join(shapes)))
+        for path, leaf in node.leaves():
+            for parent in dict.fromkeys(variable for variable, _, _ in path):
+                arcs[parent, name] = arcs.get((parent, name), 0) + leaf.turns / total
+    return arcs
+
+
+def _rules(node: Node) -> Iterator[tuple[str, str]]:
+    """The commonest situations, each with the likeliest replies."""
+    for path, leaf in sorted(node.leaves(), key=lambda pair: -pair[1].turns)[:MOST_RULES]:
+        likeliest = sorted(zip(leaf.probabilities, node.outcomes, strict=True), reverse=True)[:3]
+        replies = [
+            f"{wording.choice('acts', acts)} ({share:.0%})"
+            for share, acts in likeliest
+            if share > LEAST_SHARE
+        ]
+        yield when(path, most=4) or "at other turns", ", ".join(replies)
+
+
+def _intention(intention: Mapping[str, str]) -> str:
+    words = wording.system_acts(intention["system"])
+    if intention["topic"] != "none":
+        words = f"{words} {wording.SUBJECTS[intention['topic']]}"
+    return f"{words}, having misheard" if intention["misheard"] == "yes" else words

@@ -1,55 +1,85 @@
-"""What a kind of caller does, and what sets it apart, in words."""
+"""What sets a kind of caller apart, in words."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from askwise.trainer.corpus import wording
 from askwise.trainer.corpus.kinds import Callers
 from askwise.trainer.corpus.network import Conditions, Leaf, Node, Test, Tree, prune
+from askwise.trainer.corpus.variables import CONTEXT
+
+LEAST_EXCESS = 0.03  # a smaller difference from callers at large is not worth telling
 
 
-def when(path: Conditions) -> str:
-    """The tests on the way to a leaf, without those that a later one implies."""
-    fixed = {variable for variable, _, passed in path if passed}
-    return ", ".join(
-        f"{variable} {'=' if passed else '≠'} {value}"
-        for variable, value, passed in path
-        if passed or variable not in fixed
-    )
+class Trait(NamedTuple):
+    """Something that one kind does more often than callers at large."""
+
+    weight: float  # how many turns of the corpus it would change
+    does: str
+    when: str
+    own: float
+    usual: float
+
+    def __str__(self) -> str:
+        habit = f"{self.when}, they {self.does}" if self.when else f"they {self.does}"
+        shares = f"{self.own:.0%} of the time, against {self.usual:.0%} for all callers"
+        return f"{habit[0].upper()}{habit[1:]} {shares}."
 
 
-def rules(node: Node) -> Iterator[tuple[str, str]]:
-    for path, leaf in sorted(node.leaves(), key=lambda pair: -pair[1].turns):
-        likeliest = sorted(zip(leaf.probabilities, node.outcomes, strict=True), reverse=True)[:3]
-        yield when(path), ", ".join(f"{name} {p:.0%}" for p, name in likeliest if p > 0.03)
+def traits(callers: Callers, kind: int) -> list[Trait]:
+    """Each thing that they do, once. What other kinds do just as much comes last."""
+    by_kind = [
+        [trait for name, node in callers.nodes.items() for trait in _traits(name, node, each)]
+        for each in range(len(callers.shares))
+    ]
+    holders = Counter(trait for found in by_kind for trait in found)
+    weightiest: dict[str, Trait] = {}
+    for trait in sorted(by_kind[kind], key=lambda trait: (holders[trait], -trait.weight)):
+        if trait.own - trait.usual >= LEAST_EXCESS:
+            weightiest.setdefault(trait.does, trait)
+    return list(weightiest.values())
 
 
-def flatten(tree: Tree) -> Leaf:
+def _traits(name: str, node: Node, kind: int) -> Iterator[Trait]:
+    """One for each place where the node's tree first tests the kind."""
+    stack: list[tuple[Conditions, Tree]] = [((), node.tree)]
+    while stack:
+        path, tree = stack.pop()
+        if isinstance(tree, Test) and tree.variable != "kind":
+            stack += tree.branches(path)
+        elif isinstance(tree, Test):
+            own, usual = _flatten(prune(tree, {"kind": str(kind + 1)})), _flatten(tree)
+            excess = np.subtract(own.probabilities, usual.probabilities)[:-1]  # less UNSEEN
+            top = int(excess.argmax())
+            yield Trait(
+                weight=float(excess[top] * usual.turns),
+                does=wording.choice(name, node.outcomes[top]),
+                when=when([test for test in path if _is_telling(test)], most=1),
+                own=own.probabilities[top],
+                usual=usual.probabilities[top],
+            )
+
+
+def when(path: Iterable[tuple[str, str, bool]], most: int) -> str:
+    """The last few tests that were passed on the way to a branch."""
+    passed = [wording.condition(variable, value) for variable, value, holds in path if holds]
+    return ", ".join(list(dict.fromkeys(passed))[-most:])
+
+
+def _is_telling(test: tuple[str, str, bool]) -> bool:
+    """Whether a test names a circumstance, and not the lack of one or the reply itself."""
+    variable, value, _ = test
+    return variable in CONTEXT and value != "no"
+
+
+def _flatten(tree: Tree) -> Leaf:
     """A tree's distribution with its tests left out."""
     if isinstance(tree, Leaf):
         return tree
-    yes, no = flatten(tree.yes), flatten(tree.no)
+    yes, no = _flatten(tree.yes), _flatten(tree.no)
     weights = [yes.turns + 1e-9, no.turns + 1e-9]
     chances = np.average([yes.probabilities, no.probabilities], 0, weights)
     return Leaf(chances.tolist(), [yes.turns + no.turns])
-
-
-def traits(callers: Callers, kind: int) -> list[str]:
-    """Where a kind departs from callers at large, the weightiest first."""
-    found = []
-    for name, node in callers.nodes.items():
-        stack: list[tuple[Conditions, Tree]] = [((), node.tree)]
-        while stack:
-            path, tree = stack.pop()
-            if isinstance(tree, Test) and tree.variable != "kind":
-                stack += tree.branches(path)
-            elif isinstance(tree, Test):
-                own = flatten(prune(tree, {"kind": str(kind + 1)}))
-                usual = flatten(tree)
-                excess = np.subtract(own.probabilities, usual.probabilities)
-                top = int(excess.argmax())
-                chances = f"{own.probabilities[top]:.0%} against {usual.probabilities[top]:.0%}"
-                context = when(tuple(test for test in path if test[2])[-2:]) or "other turns"
-                trait = f"{name} = {node.outcomes[top]}: {chances} ({context})"
-                found.append((excess[top] * usual.turns, trait))
-    return [trait for _, trait in sorted(found, reverse=True)] or ["nothing"]

@@ -13,10 +13,10 @@ from askwise.trainer.simulation.rehearsal import Rehearsal
 MANY = 20  # rows
 SITUATIONS = (
     "A value is in doubt",
-    "Nothing matches",
-    f"Over {MANY} match",
-    f"{OFFERED + 1} to {MANY} match",
-    f"1 to {OFFERED} match",
+    "No row matches",
+    f"Over {MANY} rows match",
+    f"{OFFERED + 1} to {MANY} rows match",
+    f"1 to {OFFERED} rows match",
 )
 ACTIONS = {
     "confirm": "Confirm a value",
@@ -63,10 +63,18 @@ def rehearse(agent: Agent, world: World, count: int, seed: int) -> list[Call]:
     return calls
 
 
-def strategy(calls: Sequence[Call]) -> dict[tuple[str, str], int]:
-    """How often each situation led to each action. Putting a prompt again is no decision."""
+def strategy(calls: Sequence[Call]) -> dict[str, dict[str, float]]:
+    """The share of each action in each situation. Putting a prompt again is no decision."""
     turns = (turn for call in calls for turn in call.turns[1:] if turn.heard)
-    return Counter((_situation(t), ACTIONS[t.act.type]) for t in turns if t.act.type in ACTIONS)
+    counts: dict[str, Counter[str]] = {situation: Counter() for situation in SITUATIONS}
+    for turn in turns:
+        if turn.act.type in ACTIONS:
+            counts[_situation(turn)][ACTIONS[turn.act.type]] += 1
+    return {
+        situation: {action: count / taken.total() for action, count in taken.most_common()}
+        for situation, taken in counts.items()
+        if taken
+    }
 
 
 def _situation(turn: Turn) -> str:

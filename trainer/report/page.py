@@ -1,32 +1,40 @@
-"""What a report says, and in what order."""
+"""What a report says. `templates/evaluate.html` lays it out."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
-from importlib.resources import files
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from markupsafe import Markup
 from msgspec.structs import replace
 
-from askwise.runtime import output, report
+from askwise.runtime import output
 from askwise.runtime.agent import Agent
 from askwise.runtime.model import Model
+from askwise.runtime.report import render
 from askwise.runtime.settings import Caller, Recognizer
 from askwise.trainer.evaluation import WRONG_OFFER, Estimate, Score, usual_dialogues
 from askwise.trainer.report import calls, study
-from askwise.trainer.report.charts import Axis, exact, flows, heat_map, plot
-from askwise.trainer.report.transcript import transcript
+from askwise.trainer.report.charts import Axis, Plot, exact
+from askwise.trainer.report.transcript import Transcript, transcript
+from askwise.trainer.report.verdict import verdict
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
 
-WRONG, TURNS = Axis("Wrong first offers", percent=True), Axis("Turns a call", from_zero=False)
-CURVES = {
-    "belief": "It starts from networks that already hold a good call, so a flat curve is usual. "
-    "Trying other actions adds to the cost.",
-    "table": "Each point is the table of that moment, on new callers.",
-    "rule": "A rule learns only its thresholds: each point is the best value of one of them.",
-}
+WRONG = Axis("Wrong first offers", percent=True)
+TURNS = Axis("Turns a call", from_zero=False)
+ERRORS = Axis("Values misheard or lost", percent=True)
+
+
+class Behaviour(NamedTuple):
+    """How one model goes about a call."""
+
+    learner: str
+    curve: Plot | None
+    rehearsed: int  # calls behind `strategy` and `transcripts`
+    strategy: dict[str, dict[str, float]]  # by situation, the share of each action
+    asked: int  # calls behind `questions`
+    questions: list[tuple[str, list[float]]]  # by slot, the share of calls at each turn
+    transcripts: list[Transcript]
 
 
 def write_report(
@@ -61,21 +69,30 @@ def write_report(
         fewer = entrants[lead]._replace(dialogues=dialogues or max(count // 4, study.FEWEST))
         entrants |= study.baselines(first, fewer, seed, **workers)
     standings = study.standings(entrants, seed, lambda done: progress(0.2 + 0.7 * done), **workers)
-    parts = [
-        Markup("<style>{}</style>").format(
-            Markup(files(__package__).joinpath("style.css").read_text("utf-8"))
-        ),
-        *_results({name: standing.score for name, standing in standings.items()}, models),
-        _confidences(entrants[lead].world),
-        *_rising_errors(standings, first, entrants[lead].world),
-    ]
-    for name, model in models.items():
-        parts += _behaviour(name, model, entrants[name], seed, len(models) == 1)
-    title = f"askwise: {lead if len(models) == 1 else f'{len(models)} models compared'}"
-    page = report.page(title, _setting(list(models.values()), count, seed), *parts)
+    scores = {name: standing.score for name, standing in standings.items()}
+    points = {name: [(score.turns, _wrong(score))] for name, score in scores.items()}
+    page = render(
+        "askwise.trainer.report",
+        "evaluate.html",
+        verdict=verdict(scores),
+        setting=_setting(list(models.values()), count, seed),
+        same_table=len({(len(m.catalogue), *m.catalogue.columns) for m in models.values()}) == 1,
+        scores=scores,
+        weights=task.cost,
+        wrong_offer=WRONG_OFFER,
+        trade_off=Plot(points, TURNS, WRONG),
+        confidences=_confidences(entrants[lead].world),
+        error_rate=study.error_rate(entrants[lead].world),
+        sweep_calls=standings[lead].sweep[0].dialogues,
+        sweep_rows=study.sample_rows(first),
+        wrong_by_errors=_by_error_rate(standings, WRONG, _wrong),
+        turns_by_errors=_by_error_rate(standings, TURNS, lambda score: score.turns),
+        actions=list(calls.ACTIONS.values()),
+        models={name: _behaviour(model, entrants[name], seed) for name, model in models.items()},
+    )
     output.write(path, output.HTML, page.encode(errors="replace"))
     progress(1.0)
-    return {name: standings[name].score for name in models}
+    return {name: scores[name] for name in models}
 
 
 def _setting(models: list[Model], dialogues: int, seed: int) -> str:
@@ -91,9 +108,7 @@ def _setting(models: list[Model], dialogues: int, seed: int) -> str:
     )
     return (
         f"{dialogues:,} simulated calls for each model (seed {seed}), on a catalogue of"
-        f" {' or '.join(sorted(sizes))}, with {recognizer} and {callers} callers. Models on one"
-        " catalogue meet the same callers, and none from training."
-        " Every ±, band and cross is a 95% interval."
+        f" {' or '.join(sorted(sizes))}, with {recognizer} and {callers} callers."
     )
 
 
@@ -101,111 +116,43 @@ def _wrong(score: Score) -> Estimate:
     return Estimate(1 - score.success.mean, 1 - score.success.high, 1 - score.success.low)
 
 
-def _results(scores: Mapping[str, Score], models: Mapping[str, Model]) -> Iterator[Markup]:
-    note = (
-        "A first offer is right if it holds a row that meets every wish the caller still has; a"
-        f" call with no offer counts as wrong. The penalty is turns plus {WRONG_OFFER} times the"
-        " share of wrong offers, and the cost is the task's own. Lower is better."
-    )
-    if len(models) == 1:
-        own, rule = next(iter(scores.values())), scores[study.RULE]
-        headline = {
-            "Right first offers": f"{own.success:.1%}",
-            "Turns a call": f"{own.turns:.2f}",
-            "Wrong offers: rule → model": f"{_wrong(rule).mean:.1%} → {_wrong(own).mean:.1%}",
-            "Turns: rule → model": f"{rule.turns.mean:.2f} → {own.turns.mean:.2f}",
-        }
-        yield report.figures(headline)
-        note += (
-            f" The baselines were tuned quickly for this page, and scored on {rule.dialogues:,}"
-            " calls. For a fully tuned one, train with --learner rule and evaluate both models."
-        )
-    header = ["Policy", "Learner", WRONG.title, "Turns", "Confirmations", "Penalty", "Cost"]
-    rows = [
-        [
-            name,
-            models[name].learner if name in models else "quickly tuned",
-            f"{_wrong(s):.1%}",
-            *(f"{estimate:.2f}" for estimate in (s.turns, s.checks, s.penalty, s.cost)),
-        ]
-        for name, s in scores.items()
-    ]
-    yield report.section("Results", note, report.table(header, rows), wide=True)
-    points = {name: [(s.turns, _wrong(s))] for name, s in scores.items()}
-    note = "Nearer the lower left is better. An interval may be smaller than its dot."
-    yield report.section("Wrong offers against turns", note, plot(points, TURNS, WRONG))
-
-
-def _confidences(world: World) -> Markup:
+def _confidences(world: World) -> Plot | None:
     series = {
         f"{name.capitalize()} values": [
             exact(edge / study.BINS, share) for i, share in enumerate(shares) for edge in (i, i + 1)
         ]
         for name, shares in study.confidences(world).items()
     }
-    note = "The more the two overlap, the less a confidence says about whether to confirm."
     axes = Axis("Confidence"), Axis("Share of values", percent=True)
-    chart = plot(series, *axes, fill=True) if series else Markup()
-    return report.section("The recogniser's confidence", note, chart)
+    return Plot(series, *axes, fill=True) if series else None
 
 
-def _rising_errors(
-    standings: Mapping[str, study.Standing], model: Model, world: World
-) -> Iterator[Markup]:
-    calls = next(iter(standings.values())).sweep[0].dialogues
-    rows = study.sample_rows(model)
-    sample = f", on {rows:,} of the rows" * (rows < len(model.catalogue))
-    charts: list[tuple[Axis, Callable[[Score], Estimate], str]] = [
-        (
-            WRONG,
-            _wrong,
-            f"The results above are at an error rate of {study.error_rate(world):.0%}.",
-        ),
-        (TURNS, lambda s: s.turns, f"No policy is retuned. {calls:,} calls a point{sample}."),
-    ]
-    for axis, measure, note in charts:
-        series = {
-            name: [
-                (Estimate(rate, rate, rate), measure(score))
-                for rate, score in zip(study.ERROR_RATES, standing.sweep, strict=True)
-            ]
-            for name, standing in standings.items()
-        }
-        chart = plot(series, Axis("Values misheard or lost", percent=True), axis)
-        yield report.section(f"{axis.title} as recognition worsens", note, chart)
+def _by_error_rate(
+    standings: Mapping[str, study.Standing], axis: Axis, measure: Callable[[Score], Estimate]
+) -> Plot:
+    series = {
+        name: [
+            (Estimate(rate, rate, rate), measure(score))
+            for rate, score in zip(study.ERROR_RATES, standing.sweep, strict=True)
+        ]
+        for name, standing in standings.items()
+    }
+    return Plot(series, ERRORS, axis)
 
 
-def _behaviour(
-    name: str, model: Model, entrant: study.Entrant, seed: int, alone: bool
-) -> Iterator[Markup]:
-    yield Markup('<h2 class="wide">How {} behaves</h2>').format(name)
+def _behaviour(model: Model, entrant: study.Entrant, seed: int) -> Behaviour:
     curve = [exact(*point) for point in model.training.curve]
     axes = Axis("Dialogues simulated"), Axis("Cost of a call", from_zero=False)
-    note = f"The mean cost during training. {CURVES.get(model.learner, '')}"
-    chart = plot({name: curve}, *axes) if curve else Markup('<p class="none">None was kept.</p>')
-    yield report.section("Learning curve", note, chart)
-
     agent, count = Agent(model), min(max(entrant.dialogues // 20, 200), entrant.dialogues)
     rehearsed = calls.rehearse(agent, entrant.world, min(count, 500), seed)
-    note = f"What it did after the greeting, in each situation, over {len(rehearsed):,} calls."
-    diagram = flows(calls.strategy(rehearsed), calls.SITUATIONS, list(calls.ACTIONS.values()))
-    yield report.section("Strategy", note, diagram)
-
-    shares = study.questions(entrant, count, seed)
-    earliest = sorted(
-        zip(model.catalogue.slots, shares.tolist(), strict=True), key=lambda pair: -sum(pair[1][:3])
+    labels = [column.label for column in model.catalogue.slots]
+    questions = zip(labels, study.questions(entrant, count, seed).tolist(), strict=True)
+    return Behaviour(
+        learner=model.learner,
+        curve=Plot({"Cost": curve}, *axes) if curve else None,
+        rehearsed=len(rehearsed),
+        strategy=calls.strategy(rehearsed),
+        asked=count,
+        questions=sorted(questions, key=lambda question: -sum(question[1][:3])),
+        transcripts=[transcript(agent, call) for call in calls.samples(rehearsed)],
     )
-    header = ["Turn after the greeting", *map(str, range(1, study.TURNS)), f"{study.TURNS}+"]
-    note = f"The share of {count:,} calls in which each slot was asked for at each turn."
-    chart = heat_map(header, [(column.label, row) for column, row in earliest])
-    yield report.section("Which question is asked when", note, chart, wide=True)
-
-    note = (
-        f"Of {len(rehearsed):,} further calls, {sum(call.success for call in rehearsed):,}"
-        " succeeded. Here is the one of median length of each kind. The callers are simulated,"
-        " and their words are generated from what they meant."
-    )
-    transcripts = (transcript(agent, call) for call in calls.samples(rehearsed))
-    fold = Markup('<details {}><summary>Transcripts</summary><div class="calls">{}</div></details>')
-    columns = fold.format("open" * alone, Markup().join(transcripts))
-    yield report.section("Sample calls", note, columns, wide=True)

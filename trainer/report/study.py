@@ -17,12 +17,12 @@ from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.runner import EVALUATION, play, running
 from askwise.trainer.simulation.world import build_world
 
-RULE, GREEDY = "Baseline: hand-written rule", "Baseline: the rule on the model's belief"
+RULE, GREEDY = "the hand-written rule", "the rule with the model's belief"
 RULE_TUNING, GREEDY_TUNING = 175_000, 80_000  # dialogues
 FEWEST = 2_000  # dialogues behind a point, unless fewer are asked for
 SAMPLE_CELLS = 8_192  # of a larger catalogue, for tuning and for the rising error rates
 ERROR_RATES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
-TURNS = 10  # whose questions are counted; the last stands for all later ones too
+TURNS = 6  # whose questions are counted; the last stands for all later ones too
 BINS = 20  # of confidence
 
 

@@ -1,3 +1,6 @@
+import re
+
+import lxml.html
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from askwise.trainer import corpus
-from askwise.trainer.corpus import network
+from askwise.trainer.corpus import network, picture
 from askwise.trainer.corpus.dialogues import CallerLabel, Dialogue, Goal, SystemLabel, TurnPair
 from askwise.trainer.corpus.kinds import Callers
 from askwise.trainer.corpus.network import UNSEEN, Leaf, Node
@@ -63,6 +66,7 @@ def test_distance_is_symmetric_and_zero_for_the_same_data(first, second):
 def test_any_corpus_gives_a_usable_model(calls):
     model = corpus.fit(calls)
     assert 1 <= model.score(list(corpus.simulate(model, 3))).perplexity < np.inf
+    assert picture.page(model)
     np.testing.assert_allclose(model.habits()[1].sum(-1), 1)
 
 
@@ -95,6 +99,14 @@ def test_the_habits_of_real_callers(fitted, tmp_path):
     assert usual[1, 0, 1, 4] @ (move % 2) == pytest.approx(0.85, abs=0.1)  # questions answered
     assert usual[4, 0, 0, 1] @ (move % 2) > 0.6  # `relax` is never seen, and is like `confirm`
     assert not usual[:, 0, ..., move & 2 > 0].any()  # nothing misheard, nothing corrected
+
+
+def test_the_page_tells_the_kinds_apart_in_plain_words(fitted):
+    page = lxml.html.fromstring(picture.page(fitted))
+    assert "2 kinds of caller" in page.xpath("//p[@class='conclusion']")[0].text
+    first, second = (set(each.xpath("li/text()")) for each in page.xpath("//ul[@class='traits']"))
+    assert first and second and first.isdisjoint(second)
+    assert not re.search("[=_≠]", page.body.text_content())
 
 
 def test_calibration(dstc2, tmp_path):
