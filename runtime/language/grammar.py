@@ -148,8 +148,9 @@ class Grammars:
         labels = [way for column in columns for way in vocabulary.label(column)]
         nouns = vocabulary.kinds.get("noun", [])
         named = vocabulary.kinds.get("column", [])
+        carriers = _carriers("wishes", "around").mix(0.3, _carriers("openings")).share(0.05, nouns)
         return {
-            "carriers": _carriers("wishes", "around").share(0.05, nouns),
+            "carriers": carriers,
             "commands": self._acts(commands),
             "yes_no": self._acts(["yes", "no"]),
             "dontcare": self._acts(["dontcare"]),
@@ -196,7 +197,8 @@ class Grammars:
         if column.polar:
             weights.mix(2, self._sorts["yes_no"])
         if column.kind == "number":
-            weights.mix(0.2, self._numbers([column]))
+            weights.share(0.7, self._vocabulary.bare_numbers(column))
+            weights.mix(0.3, self._numbers([column]))
             weights.mix(0.1, self._sorts["bounds"])
         return weights
 

@@ -57,9 +57,11 @@ class Vocabulary:
             parts = (aloud(way) for word in words if not word.isdigit() for way in readings(word))
             return [[word] for word in speakable(" ".join(parts).split())]
         found = [speakable(self.ways(column, value)) for value in column.values]
-        if column.kind == "number":  # "sixteen" will do for "sixteen gigabytes"
-            found = [speakable([*ways, *map(_number_alone, ways)]) for ways in found]
         return [ways for ways in found if ways]
+
+    def bare_numbers(self, column: Column) -> list[str]:
+        """Once a column is asked about, "sixteen" will do for "sixteen gigabytes"."""
+        return speakable(_number_alone(ways[0]) for ways in self.values.get(column.name, ()))
 
     @cached_property
     def variants(self) -> list[str]:

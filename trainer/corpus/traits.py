@@ -30,14 +30,14 @@ class Trait(NamedTuple):
 
 
 def traits(callers: Callers, kind: int) -> list[Trait]:
-    """Each thing that they do, once. What other kinds do just as much comes last."""
+    """Each thing that they do, once. What other kinds do just as much counts for less."""
     by_kind = [
         [trait for name, node in callers.nodes.items() for trait in _traits(name, node, each)]
         for each in range(len(callers.shares))
     ]
     holders = Counter(trait for found in by_kind for trait in found)
     weightiest: dict[str, Trait] = {}
-    for trait in sorted(by_kind[kind], key=lambda trait: (holders[trait], -trait.weight)):
+    for trait in sorted(by_kind[kind], key=lambda trait: -trait.weight / holders[trait] ** 2):
         if trait.own - trait.usual >= LEAST_EXCESS:
             weightiest.setdefault(trait.does, trait)
     return list(weightiest.values())

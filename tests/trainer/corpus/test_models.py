@@ -106,6 +106,7 @@ def test_the_page_tells_the_kinds_apart_in_plain_words(fitted):
     assert "2 kinds of caller" in page.xpath("//p[@class='conclusion']")[0].text
     first, second = (set(each.xpath("li/text()")) for each in page.xpath("//ul[@class='traits']"))
     assert first and second and first.isdisjoint(second)
+    assert page.xpath("//svg/path")
     assert not re.search("[=_≠]", page.body.text_content())
 
 

@@ -84,7 +84,7 @@ def test_the_commands_work_on_one_dialogue_saved_by_windows(tmp_path):
     calls, model, out = tmp_path / "calls.jsonl", tmp_path / "model.json", tmp_path / "out.jsonl"
     calls.write_text(f"{LINE}\r\n\r\n", encoding="utf-8-sig")
     assert run("corpus", "fit", calls, "-o", model, "--report", tmp_path / "a.html").exit_code == 0
-    assert "<svg" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert "one kind of caller" in (tmp_path / "a.html").read_text(encoding="utf-8")
     assert run("corpus", "simulate", model, "-n", 5, "-o", out).exit_code == 0
     assert json.loads(run("corpus", "score", model, out, "--json").stdout)["dialogues"] == 5
     distance = json.loads(run("corpus", "compare", calls, out, "--json").stdout)
