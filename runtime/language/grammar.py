@@ -7,7 +7,7 @@ from functools import cached_property
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import CALLER, INTENT, SystemAct
 from askwise.runtime.language.english import expand
-from askwise.runtime.language.homophones import Homophones
+from askwise.runtime.language.homophones import DIGITS, Homophones
 from askwise.runtime.language.usual import usual
 from askwise.runtime.language.vocabulary import Vocabulary, speakable
 from askwise.runtime.language.words import CARDINALS
@@ -53,7 +53,6 @@ _KINDS = {  # the lexicon's kinds of phrase that make each act, where it is not 
     "dontcare": ("any", "indifferent", "unsure"),
 }
 _COUNTED = ("people", "adults", "children", "kids", "nights", "days", "weeks", "years", "o'clock")
-_DIGITS = (*list(CARDINALS)[:10], "oh", "double")
 
 
 class Weights(defaultdict[str, float]):
@@ -128,14 +127,13 @@ class Grammars:
     @cached_property
     def _homophones(self) -> Homophones:
         vocabulary = self._vocabulary
-        worded = [name for name in vocabulary.values if self._kind(name) != "number"]
-        values = [way for name in worded for ways in vocabulary.values[name] for way in ways]
+        worded = [column.name for column in self._columns if column.kind != "number"]
+        values = [
+            way for name in worded for ways in vocabulary.values.get(name, ()) for way in ways
+        ]
         labels = [way for column in self._columns for way in vocabulary.label(column)]
         units = [unit.split()[0] for unit in vocabulary.units(self._columns)]
         return Homophones([*values, *labels, *vocabulary.questions], [*units, *_COUNTED])
-
-    def _kind(self, name: str) -> str:
-        return self._vocabulary.catalogue.columns[name].kind
 
     @cached_property
     def _sorts(self) -> dict[str, Weights]:
@@ -157,7 +155,7 @@ class Grammars:
             "values": values,
             "variants": _by_word(vocabulary.variants),
             "numbers": self._numbers(columns),
-            "digits": Weights().share(1, _DIGITS),
+            "digits": Weights().share(1, DIGITS),
             "bounds": _carriers("bounds"),
             "columns": Weights().share(1, labels).mix(UNUSUAL, _by_word(named)),
             "picks": _carriers("picks"),

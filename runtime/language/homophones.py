@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from askwise.runtime.language.english import expand
 from askwise.runtime.language.usual import usual
 from askwise.runtime.language.words import CARDINALS
+
+DIGITS = (*list(CARDINALS)[:10], "oh", "double")
+SHORTEST_CODE = 4  # so many digits running are a phone number or a code, and hold no "to" or "for"
 
 
 class Context(NamedTuple):
@@ -38,19 +41,33 @@ class Homophones:
                 context = Context(spelling, self._sounds(before), self._sounds(after))
                 self._contexts[self._sound(spelling)].append(context)
 
+        self._digits = {self._sound(word): word for word in DIGITS}
         self._values: dict[str, str] = {}  # the spelling of each sound that is a whole value
         self._pairs: dict[tuple[str, str], tuple[str, str]] = {}  # two words running in a value
-        for words in map(str.split, values):
-            if self._sound_of.keys().isdisjoint(words):
-                continue
-            if len(words) == 1:
-                self._values.setdefault(self._sound(words[0]), words[0])
-            for first, second in pairwise(words):
-                self._pairs.setdefault((self._sound(first), self._sound(second)), (first, second))
+        for value in values:
+            self._learn(value.split())
+
+    def _learn(self, words: list[str]) -> None:
+        start = self._sound(words[0])
+        self._classes.setdefault(start, "VALUE")
+        if self._sound_of.keys().isdisjoint(words):
+            return
+        if len(words) == 1 and start not in self._digits:  # a column "to" must not hide "two"
+            self._values.setdefault(start, words[0])
+        for first, second in pairwise(words):
+            self._pairs.setdefault((self._sound(first), self._sound(second)), (first, second))
 
     def respell(self, text: str) -> str:
         sounds = ["^", *self._sounds(text.lower()), "$"]
-        return " ".join(self._spelling(sounds, at) for at in range(1, len(sounds) - 1))
+        words = []
+        inside = range(1, len(sounds) - 1)
+        for are_digits, run in groupby(inside, lambda at: sounds[at] in self._digits):
+            places = list(run)
+            if are_digits and len(places) >= SHORTEST_CODE:
+                words += [self._digits[sounds[at]] for at in places]
+            else:
+                words += [self._spelling(sounds, at) for at in places]
+        return " ".join(words)
 
     def _sound(self, word: str) -> str:
         return self._sound_of.get(word, word)

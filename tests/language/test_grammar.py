@@ -126,6 +126,7 @@ def test_what_was_asked_for_is_likeliest_and_small_talk_least(tables):
         "a core i five for four hundred dollars",
         "i'm looking for a dell",
         "number two",
+        "it's five five two one four nine",
         "that's too much",
         "i don't know",
         "no thank you bye",
@@ -148,6 +149,12 @@ def test_a_tables_own_spelling_of_a_sound_holds(tables):
     assert transcript("see plus plus") == "c plus plus"
     assert transcript("eye") == "i"
     assert transcript("let me c the read one") == "let me see the red one"
+
+
+def test_a_place_after_to_is_no_count(tables):
+    transcript = tables["trips"][2].grammars.transcript
+    assert transcript("two paris with to stops") == "to paris with two stops"
+    assert transcript("to") == "two"
 
 
 def test_the_shops_own_questions_and_requests_for_time_can_be_said(tables):

@@ -78,6 +78,12 @@ def test_each_question_has_its_own_grammar_and_pace(shirts, dial, validate):
     assert [int(pause.removesuffix("ms")) for pause in pauses] == [500, 800, 1200]
 
 
+def test_a_caller_who_asks_for_time_is_given_it(shirts, dial, validate):
+    site = Recorder(serve(shirts, properties={"timeout": "3s"}), validate)
+    dial(site, "hold on")
+    assert [properties(each)["timeout"] for each in site.documents[:2]] == ["3s", "30s"]
+
+
 def test_open_transcription_takes_words_that_no_grammar_has(shirts, dial, validate):
     site = Recorder(serve(shirts, transcription="builtin:speech/transcribe"), validate)
     call = dial(site, "a large red one for my xylophonist")
