@@ -42,7 +42,7 @@ def select_rows(source: Source, row_filter: RowFilter) -> Selection:
     if source.asides:
         examples = ", ".join(repr(aside[:30]) for aside in source.asides[:3])
         left_out[f"headings, totals or notes, such as {examples}"] = len(source.asides)
-    for reason, rows, is_public in exclusions:
+    for reason, rows, is_public, _ in exclusions:
         left_out[reason] += int((rows & kept).sum())
         kept &= ~rows
         public &= ~rows | is_public

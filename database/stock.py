@@ -68,18 +68,18 @@ def build_catalogue(source: Source, choices: Choices) -> Catalogue:
         listed = ", ".join(f"{name} ({reason})" for name, reason in withheld.items())
         hint = f". Withheld, unless a task file has them under `shown`: {listed}"
         raise ValueError(f"{error}{hint if withheld and not choices.slots else ''}") from error
+    naming = next((column.name for column in assigned if column.role == "name"), None)
+    reasons = {name: withheld[name] for name in table if name in withheld}
     return Catalogue(
         {column.name: column for column in assigned},
         noun,
-        price if price and columns[price].kind == "number" else None,
-        {name: table[name] for name in identifiers},
-        unavailable_names(
-            source, selection, next((c.name for c in assigned if c.role == "name"), None)
-        ),
-        tuple(options),
-        selection.products if options else None,
+        price=price if price and columns[price].kind == "number" else None,
+        unspoken={name: table[name] for name in identifiers},
+        unavailable=unavailable_names(source, selection, naming),
+        options=tuple(options),
+        products=selection.products if options else None,
         origin=origin_of(source, map(digest, choices.hidden)),
-        omissions=Omissions({n: withheld[n] for n in table if n in withheld}, selection.left_out),
+        omissions=Omissions(reasons, selection.left_out),
     )
 
 
@@ -115,24 +115,35 @@ def price_column(
     regular: Column, sale: str | None, table: Table, decimal: str | None, unit: str
 ) -> Column:
     """The price with any sale prices in place, in the currency that another column may give."""
-    for name, cells in table.items():
-        if meaning_of(name).is_only("currency", "price") and meaning_of(name).ends_in("currency"):
-            currencies = sorted({symbol(text) or text for text in cells.texts})
-            if len(currencies) > 1:
-                raise ValueError(
-                    f"column {name!r} mixes currencies ({' and '.join(currencies[:3])}); keep to "
-                    "one, in the table or under [rows] in a task file"
-                )
-            if currencies and currencies[0] in CURRENCIES and regular.kind == "number":
-                regular = replace(regular, unit=currencies[0])
+    if regular.kind == "number":
+        regular = replace(regular, unit=_currency(table, regular.unit))
     if sale and regular.kind == "number":
         reduced = understand(sale, table[sale], decimal)
-        texts, codes = reduced.written
-        cells = Cells(list(texts), codes).only(discounted(regular, reduced))
-        texts, codes = regular.written
-        cells = cells.over(Cells(list(texts), codes))
+        cells = _cells(reduced).only(discounted(regular, reduced)).over(_cells(regular))
         regular = understand(regular.name, cells, ".", unit, like=regular)
     return replace(regular, label=price_label(regular))
+
+
+def _currency(table: Table, own: str) -> str:
+    """The price's `own` unit, or else the one that a column of currencies names."""
+    for name, cells in table.items():
+        meaning = meaning_of(name)
+        if meaning.ends_in("currency") and meaning.is_only("currency", "price"):
+            named = {symbol(text) or text for text in cells.texts}
+            if own in CURRENCIES and not named.isdisjoint(CURRENCIES):
+                named.add(own)
+            if len(named) > 1:
+                raise ValueError(
+                    f"column {name!r} mixes currencies ({' and '.join(sorted(named)[:3])}); keep "
+                    "to one, in the table or under [rows] in a task file"
+                )
+            own = own or next(iter(named & set(CURRENCIES)), "")
+    return own
+
+
+def _cells(column: Column) -> Cells:
+    texts, codes = column.written
+    return Cells(list(texts), codes)
 
 
 def origin_of(source: Source, hidden: Iterable[str]) -> Origin:

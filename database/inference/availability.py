@@ -21,6 +21,7 @@ _MARK = re.compile(
     rf"|(?: - | ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
     rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
 )
+_SHORTAGE = re.compile(r"stock|sold ?out|^oos$", re.IGNORECASE)
 
 
 class Exclusion(NamedTuple):
@@ -29,29 +30,28 @@ class Exclusion(NamedTuple):
     reason: str
     rows: Mask
     public: bool = True  # whether callers may learn that the rows exist; a draft's name is private
+    shortage: bool = False  # whether they only lack stock, which a back order makes up for
 
 
 def unsellable(table: Table) -> list[Exclusion]:
     """The rows that are sold, withdrawn, unreleased, or out of stock and not to be ordered."""
     if not table:
         return []
-    orderable = np.zeros(height(table), np.bool_)
-    for name, cells in table.items():
-        if meaning_of(name).has("backorder"):
-            orderable |= cells.test(lambda text: text.lower() in YES or _is_backorder(text))
-        elif meaning_of(name).has("status", "count") and len(cells.texts) < 1000:
-            orderable |= cells.test(_is_backorder)
     counts = _count_columns(table)
-    exclusions = []
-    for name, cells in table.items():
-        for exclusion in _exclusions(name, cells, counted=bool(counts)):
-            if re.search("stock|sold out", exclusion.reason, re.IGNORECASE):
-                exclusion = exclusion._replace(rows=exclusion.rows & ~orderable)
-            exclusions.append(exclusion)
+    exclusions = [
+        exclusion
+        for name, cells in table.items()
+        for exclusion in _exclusions(name, cells, counted=bool(counts))
+    ]
     if counts:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
         some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
-        exclusions.append(Exclusion(f"no stock in {', '.join(counts)}", none & ~some & ~orderable))
+        reason = f"no stock in {', '.join(counts)}"
+        exclusions.append(Exclusion(reason, none & ~some, shortage=True))
+    orderable = _orderable(table)
+    for place, exclusion in enumerate(exclusions):
+        if exclusion.shortage:
+            exclusions[place] = exclusion._replace(rows=exclusion.rows & ~orderable)
     return [*exclusions, *_fragments(table)]
 
 
@@ -82,6 +82,17 @@ def without_mark(name: str) -> str:
     return _MARK.sub("", name)
 
 
+def _orderable(table: Table) -> Mask:
+    """The rows that can be sold with no stock."""
+    orderable = np.zeros(height(table), np.bool_)
+    for name, cells in table.items():
+        if meaning_of(name).has("backorder"):
+            orderable |= cells.test(lambda text: text.lower() in YES or _is_backorder(text))
+        elif meaning_of(name).has("status", "count") and len(cells.texts) < 1000:
+            orderable |= cells.test(_is_backorder)
+    return orderable
+
+
 def _fragments(table: Table) -> Iterator[Exclusion]:
     """Rows that only add to another, as a web shop's further images and choices do."""
     names = [cells for name, cells in table.items() if meaning_of(name).is_only("name")]
@@ -98,7 +109,7 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
         return
     if meaning.is_only("gone", "unreleased") and flags:
         marked = cells.test(lambda text: text.lower() in YES)
-        yield Exclusion(f"{name} is yes", marked, public=meaning.has("gone"))
+        yield Exclusion(f"{name} is yes", marked, meaning.has("gone"), bool(_SHORTAGE.search(name)))
     elif _is_status(meaning, cells):
         yield from _by_status(name, cells)
     elif _records_a_sale(meaning, cells) and not counted:
@@ -148,15 +159,17 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
     released = meaning.has("count") or not re.search("publish|visib|enabl|listed", name.lower())
     counts = _is_count(meaning, cells)
     for code, (text, kind) in enumerate(zip(cells.texts, kinds, strict=True)):
-        refused = text.lower() in NO or text in ("-1", "'-1")
         if counts and _COUNT.fullmatch(text):
             continue
+        exclusion = Exclusion(f"{name} is {text}", cells.codes == code)
+        refused = text.lower() in NO or text in ("-1", "'-1")
         if kind & {"gone", "unreleased"} and "backorder" not in kind:
-            yield Exclusion(f"{name} is {text}", cells.codes == code, "unreleased" not in kind)
+            shortage = bool(_SHORTAGE.search(text))
+            yield exclusion._replace(public="unreleased" not in kind, shortage=shortage)
         elif refused and (meaning.has("sellable", "count") or contents.are_flags(cells.texts)):
-            yield Exclusion(f"{name} is {text}", cells.codes == code, released)
+            yield exclusion._replace(public=released, shortage=bool(_SHORTAGE.search(name)))
         elif understood and not kind and text.lower() not in YES and not re.search(r"\d", text):
-            yield Exclusion(f"{name} is {text}", cells.codes == code, public=False)
+            yield exclusion._replace(public=False)
     if meaning.has("sellable") and all(text.lower() in ("x", "✓", "✔") for text in cells.texts):
         yield Exclusion(f"{name} is not ticked", ~cells.filled, released)
 

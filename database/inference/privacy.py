@@ -79,9 +79,9 @@ def _declared_private(name: str, cells: Cells) -> str | None:
 
 
 def _has_everyday_sense(meaning: Meaning, cells: Cells) -> bool:
-    """Whether a doubtful word qualifies another, as in "Driver airbag" but not "Driver name"."""
+    """Whether a doubtful word qualifies another, as in "Lead actor" but not "Lead name"."""
     telling = ("ambiguous", "name", "location", "code", "identifier", "when", "rating", *_CONTACTS)
-    qualifies = not meaning.ends_in(*telling) and not is_sum(meaning, cells)
+    qualifies = not meaning.ends_in(*telling, "fee") and not is_sum(meaning, cells)
     return qualifies or contents.are_flags(cells.texts)
 
 
@@ -129,18 +129,16 @@ def _is_venues_own(name: str, table: Table, title: str) -> bool:
     others = [meaning_of(other) for other in table if other != name]
     venues = any(other.has("venue") and not other.has("record") for other in others)
     homes = any(other.has("home") for other in others)
-    goods = any(other.has("goods") for other in others) and not homes
+    goods = any(other.is_only("goods", "name", "thing") and other.has("goods") for other in others)
+    goods = goods and not homes
     if meaning.has("address"):
         return homes or not (_follows_a_person(name, table) or (goods and not venues))
-    if _follows_a_person(name, table) or not meaning.is_only(
-        *_CONTACTS, "place", "location", "thing"
-    ):
+    plain = meaning.is_only(*_CONTACTS, "place", "location", "thing")
+    if goods or not plain or _follows_a_person(name, table):
         return False
     people = [other for other in others if other.has("person", "supplier")]
     reached_otherwise = any(person.has("phone", "personal_contact") for person in people)
-    return not goods and (
-        venues or meaning_of(title).has("venue") or reached_otherwise or not people
-    )
+    return venues or meaning_of(title).has("venue") or reached_otherwise or not people
 
 
 def _follows_a_person(name: str, table: Table) -> bool:
@@ -179,7 +177,8 @@ def _looks_private(name: str, cells: Cells, naming: bool) -> str | None:
     limit = 0.3 if known or naming else 0.0
     if contents.share(contents.LINK.search, texts) > 0.5:
         return "links and files"
-    if contents.share(contents.EMAIL.search, texts) > limit:
+    emails = [text for text in texts if "@" in text and contents.EMAIL.search(text)]
+    if len(emails) > limit * len(texts):
         return "its cells hold email addresses"
     if contents.share(contents.COORDINATES.search, texts) > 0.5:
         return _RECORD

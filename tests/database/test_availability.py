@@ -32,6 +32,7 @@ def names(catalogue):
         {"Stock Leeds": [0, 0, 1, 2], "Stock York": [3, 0, 0, 2]},
         {"Stock": [0, 0, 4, 0], "Backorders allowed": ["yes", "no", "no", "yes"]},
         {"Stock": [0, 0, 4, 2], "Status": ["On backorder", "Active", "Active", "Active"]},
+        {"Stock status": ["In stock", "Discontinued", "Out of stock", ""], "Backorder": ["y"] * 4},
         {"Price": ["$400", "SOLD", "$900", "$700"]},
         {"Name": ["Gull", "SOLD - Tern", "Puffin", "Skua"]},
         {"Name": ["Gull", "Tern (sold)", "Puffin", "Skua"]},

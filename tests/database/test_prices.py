@@ -72,5 +72,7 @@ def test_of_prices_by_period_the_shortest_is_the_price_and_all_are_spoken(kayaks
 
 def test_a_column_may_give_the_currency(kayaks):
     assert kayaks({"Price": LOW, "Currency": ["GBP"] * 4}).columns["Price"].unit == "£"
+    cents = kayaks({"price_cents": LOW, "currency": ["USD"] * 4}).columns["price_cents"]
+    assert cents.number("$3") == 300
     with pytest.raises(ValueError, match="mixes currencies"):
         kayaks({"Price": LOW, "Currency": ["GBP", "EUR"] * 2})

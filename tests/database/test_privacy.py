@@ -15,7 +15,7 @@ PRICES = ["$400", "$650", "$900", "$1,200"]
      "Staff comments", "internal_grade", "Lockbox", "wifiPassword", "Alarm code", "Landlord",
      "tenant_name", "ownerphone", "Checked by", "Sales rep", "Bin", "Reorder level", "Gate code",
      "Customer", "updated_at", "Supplier category", "Mgr", "sales_volume",
-     "Image"],
+     "Image", "host_about", "Pay rate"],
 )  # fmt: skip
 @pytest.mark.parametrize("cells", [WORDS, NUMBERS], ids=["words", "numbers"])
 def test_a_header_that_names_the_businesss_own_is_withheld(kayaks, header, cells):
