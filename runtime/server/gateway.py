@@ -15,13 +15,13 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple, NoReturn
 from wsgiref.types import WSGIEnvironment
 
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, RequestTimeout
+from werkzeug.exceptions import HTTPException, RequestTimeout
 from werkzeug.wsgi import get_content_length
 
 from askwise.runtime.server.app import App
 from askwise.runtime.server.exchange import MAX_RECORDINGS
 from askwise.runtime.server.sockets import Message, Receive, Send, WebSocket
-from askwise.runtime.server.web import body_limit, is_audio
+from askwise.runtime.server.web import body_limit, is_audio, too_large
 
 BODY_SECONDS = 10  # to send a body
 SLOWEST_UPLOAD = 16_000  # bytes a second: each such amount received earns a further second
@@ -163,7 +163,7 @@ async def _read_body(environ: WSGIEnvironment, receive: Receive) -> bytes:
         if not message.get("more_body"):
             break
     if max(size, declared) > limit:
-        raise RequestEntityTooLarge
+        raise too_large(limit)
     return b"".join(chunks)
 
 

@@ -5,6 +5,7 @@ from wsgiref.types import WSGIEnvironment
 from flask import Response, request
 from msgspec import json
 from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.wsgi import get_content_length, get_input_stream
 
 MAX_BODY = 256 * 1024  # bytes
 MAX_AUDIO = 12 * 1024 * 1024  # bytes
@@ -27,16 +28,18 @@ def body_limit(environ: WSGIEnvironment) -> int:
 
 
 def read_body() -> bytes:
-    """The request's body, whatever its Content-Type."""
-    limit = body_limit(request.environ)
-    request.max_content_length = limit + 1  # Flask cuts a body of no stated length here
-    try:
-        body = request.get_data()
-        if len(body) > limit:
-            raise RequestEntityTooLarge
-    except RequestEntityTooLarge:
-        raise RequestEntityTooLarge(f"the body is over the limit of {limit:,} bytes") from None
-    return body
+    """The request's body, whatever its Content-Type, and sooner than `request.get_data` gives it."""
+    environ = request.environ
+    limit = body_limit(environ)
+    if (get_content_length(environ) or 0) <= limit:
+        body = get_input_stream(environ).read(limit + 1)
+        if len(body) <= limit:
+            return body
+    raise too_large(limit)
+
+
+def too_large(limit: int) -> RequestEntityTooLarge:
+    return RequestEntityTooLarge(f"the body is over the limit of {limit:,} bytes")
 
 
 def uncached(body: bytes | str, content_type: str, status: int = 200) -> Response:
