@@ -32,6 +32,7 @@ Service: TypeAlias = Callable[[App], AbstractContextManager[object]]
 POSIX = os.name == "posix"
 CONNECTIONS = 4096
 GRACE = 10  # seconds for turns in progress, once told to stop
+SWITCH_SECONDS = 0.0005  # the most that a turn waits, each time, for a thread that loads a model
 TO_STDERR = {"class": "logging.StreamHandler", "formatter": "generic"}
 
 
@@ -147,6 +148,7 @@ def _start_worker(
         name = getattr(error, "filename", None)
         report.send(f"{name}: {error.args[1]}" if name else str(error))
         threading.Event().wait()  # to be stopped: granian would start a failed worker again
+    sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # a full collection over the model would stall every call
     report.send(None)
     return Gateway(app)

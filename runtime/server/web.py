@@ -28,7 +28,7 @@ def body_limit(environ: WSGIEnvironment) -> int:
 
 
 def read_body() -> bytes:
-    """The request's body, whatever its Content-Type, and sooner than `request.get_data` gives it."""
+    """The request's body, whatever its Content-Type. This is faster than `request.get_data`."""
     environ = request.environ
     limit = body_limit(environ)
     if (get_content_length(environ) or 0) <= limit:

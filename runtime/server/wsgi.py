@@ -6,6 +6,7 @@ from click import BOOL, IntRange
 
 from askwise.runtime.server.app import LOG, create_app
 from askwise.runtime.server.exchange import EXPIRY
+from askwise.runtime.task import read_task
 
 
 def _setting(name: str) -> str:
@@ -20,5 +21,6 @@ app = create_app(
     log=None if BOOL(_setting("NO_LOG")) else _setting("LOG") or LOG,
     speech=_setting("SPEECH_MODEL") or BOOL(_setting("SPEECH")),
     webhook=_setting("WEBHOOK") or None,
+    platform=read_task(_setting("PLATFORM")).voicexml if _setting("PLATFORM") else None,
     expiry=IntRange(1)(_setting("EXPIRY") or EXPIRY),
 )
