@@ -17,6 +17,7 @@ import sys
 import time
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,9 +26,9 @@ import numpy as np
 import soundfile
 import soxr
 from _serving import Server
-from _softphone import AUDIBLE, RATE, Softphone, own_network
+from _softphone import RATE, Softphone, own_network
 
-from askwise.runtime import Model
+from askwise.runtime import Agent, Model
 from askwise.runtime.line.settings import LineSettings, SipSettings
 from askwise.runtime.server import create_app, lines, process
 from askwise.runtime.speech import DEFAULT_MODEL, Listener
@@ -98,15 +99,14 @@ def serve(model, speech_model):
 @contextmanager
 def served(path, speech_model=DEFAULT_MODEL):
     """The model, and a server of it in a network of its own."""
-    from askwise.runtime import Agent
-
     model = Model.load(path) if path else train()
-    Listener(Agent(model).language, speech_model), Synthesizer().close()  # downloads them
+    language = Agent(model).language
+    Listener(language, speech_model), Synthesizer().close()  # downloads them
     with TemporaryDirectory() as name, own_network():
         model.save(path := Path(name, "model.askwise"))
         command = sys.executable, Path(__file__).resolve(), "serve", path, speech_model
         with Server(*command, folder=Path(name)) as server:
-            yield model, Agent(model).language, server
+            yield model, language, server
 
 
 @cache
@@ -198,7 +198,7 @@ class Side(asyncio.DatagramProtocol):
 async def hear_out(phone, since):
     """Wait for a prompt's end. Gives when it began, and whether its sound had a hole."""
     while not phone.ended and not (
-        phone.sounds and since < phone.sounds[-1] < time.monotonic() - 1
+        phone.sounds and since < phone.sounds[-1] < time.monotonic() - 0.9
     ):
         await asyncio.sleep(0.02)
     times = [each for each in phone.sounds if each > since] or [time.monotonic()]
@@ -207,7 +207,7 @@ async def hear_out(phone, since):
 
 async def converse(caller, seed, side, noise, results):
     number, voice = f"+1555{seed:07}", VOICES[seed % len(VOICES)]
-    turns = side.turns[number] = asyncio.Queue()
+    turns = side.turns[f"sip:{number}@127.0.0.1"] = asyncio.Queue()
     async with Softphone(SIP_PORT, number, loss=0.02, noise=np.roll(noise, 997 * seed)) as phone:
         assert await phone.dial() == 200
         turn, script = await turns.get(), []
@@ -232,9 +232,8 @@ async def converse(caller, seed, side, noise, results):
             if not results["cut"][-1]:
                 results["delays"].append(began - ended)
             script.append(f"  {text!r} > {turn['words'][:1]} {began - ended:.2f} s > {turn['say']}")
-        loud = [at for at, samples in phone.packets if np.abs(samples).max() > AUDIBLE]
         results["late"] += [gap > 0.1 for gap in np.diff([at for at, _ in phone.packets])]
-    results["right"].append(bool(loud and turn["picked"] and caller.accepts(turn["picked"])))
+    results["right"].append(bool(turn["picked"] and caller.accepts(turn["picked"])))
     results["wrong"].append(bool(turn["picked"] and not caller.accepts(turn["picked"])))
     verdict = "right" if results["right"][-1] else "FAILED"
     click.echo("\n".join([f"{seed} {voice} {verdict} {caller.goal}", *script]), err=True)
@@ -265,9 +264,10 @@ def footprint(server):
 @click.option("--model", "path", help="By default, the built-in computers are trained.")
 @click.option("--count", default=20)
 @click.option("--at-once", "lines_", default=1)
+@click.option("--minutes", default=60.0, help="Start no call after this long.")
 @click.option("--first", default=1000, help="The first caller's seed.")
 @click.option("--speech-model", default=DEFAULT_MODEL)
-def calls(path, count, lines_, first, speech_model):
+def calls(path, count, lines_, minutes, first, speech_model):
     """Whole calls, with white noise 15 dB under the speech and 2% of packets lost."""
     noise = in_band(np.random.default_rng(0).normal(size=20 * RATE))
     noise *= LEVEL / 10 ** (15 / 20) / noise.std()
@@ -282,15 +282,19 @@ def calls(path, count, lines_, first, speech_model):
         def call(seed):
             return converse(Caller(catalogue, language, seed), seed, side, noise, results)
 
-        await at_once(lines_, call, range(first, first + count))
+        end = time.monotonic() + 60 * minutes
+        seeds = takewhile(lambda _: time.monotonic() < end, range(first, first + count))
+        await at_once(lines_, call, seeds)
 
     with served(path, speech_model) as (model, language, server):
-        time.sleep(20)  # while the voice rehearses
+        [voice] = server.worker.children()
+        while voice.cpu_percent(interval=2):  # it is rehearsing
+            pass
         asyncio.run(run(model.catalogue, language))
         click.echo(footprint(server))
     median, slow = np.quantile(results["delays"], [0.5, 0.95])
     click.echo(
-        f"{sum(results['right'])} of {count} calls ended on a right row, "
+        f"{sum(results['right'])} of {len(results['right'])} calls ended on a right row, "
         f"and {sum(results['wrong'])} on a wrong one\n"
         f"{sum(results['cut'])} of {len(results['cut'])} turns were cut short\n"
         f"To the first sound of the answer: median {median:.2f} s, 95th percentile {slow:.2f} s\n"

@@ -1,46 +1,35 @@
-"""The real recogniser: its speed, its accuracy, and whole calls through it.
+"""The real recogniser: its accuracy, and the CPU time that a reply takes.
 
-    python benchmarks/speech.py latency
     python benchmarks/speech.py answers
     python benchmarks/speech.py digits free-spoken-digit-dataset/recordings
-    python benchmarks/speech.py calls
 
-All but `digits` speak with flite. The recogniser was tuned on the voices slt and kal16, and on the
-speakers george and jackson.
+`answers` speaks with flite. The recogniser was tuned on flite's voices slt and kal16, on Piper's
+john and kristin, and on the speakers george and jackson.
 """
 
-import json
 import random
 import time
 import zlib
-from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.request import Request, urlopen
 
 import click
 import numpy as np
-from _serving import ASKWISE, Server
 
 from askwise.cli._shared import print_table
 from askwise.database.catalogue import Constraint
-from askwise.runtime import Agent
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.speech import Listener
+from askwise.runtime.speech import DEFAULT_MODEL, Listener
 from askwise.runtime.task import load
-from askwise.trainer import corpus, evaluate, train
-from askwise.trainer.evaluation import world_of
-from askwise.trainer.simulation.rehearsal import Rehearsal
-from askwise.trainer.speech import VOICES, drill, synthesize, telephone
+from askwise.trainer.speech import synthesize, telephone
 
-SNR = 10
+SNR = 15
 NEW_VOICES = ("awb", "rms")
 TUNING_SPEAKERS = ("george", "jackson")
 
-# Model-written, and not used in tuning.
+# Model-written. They were used in tuning too, in the other voices.
 OWN_WORDS = """something from samsung would be nice; have you got any apple laptops
 thirty two gigs please; I was thinking of a desktop; anything but lenovo; a terabyte or more
 no more than two thousand dollars; an H P with a core i five; sixty four gigs of ram
@@ -53,6 +42,10 @@ it rained all through the night; my keys are under the mat; London; who left the
 chicken soup; the meeting was moved to Friday; giraffe; bring a warm coat; table tennis
 she plays the violin; orange juice; wash your hands; the sky is grey; carpet; mind the step
 we saw a film about whales"""
+
+
+SECONDS = []  # of CPU time, for each recording
+model_option = click.option("--speech-model", default=DEFAULT_MODEL)
 
 
 @click.group(help=__doc__)
@@ -70,7 +63,10 @@ def record(text, voice, take=0):
 
 def top(listener, wav, prompt):
     """The best hypothesis's acts and confidence."""
-    for best in listener.hear(wav, prompt):
+    began = time.thread_time()
+    hypotheses = listener.hear(wav, prompt)
+    SECONDS.append(time.thread_time() - began)
+    for best in hypotheses:
         return set(listener.language.parse(best.text, prompt)), best.confidence
     return set(), 0.0
 
@@ -83,7 +79,9 @@ def quality(results):
     error = np.abs(np.bincount(bins, scores - right)).sum() / len(scores)
     return (
         f"Confidence AUC {np.mean(np.sign(above) + 1) / 2:.3f} ({int((1 - right).sum())} wrong in "
-        f"{len(right)} results), expected calibration error {error:.3f}"
+        f"{len(right)} results), expected calibration error {error:.3f}\n"
+        f"CPU time: median {np.median(SECONDS):.2f} s, "
+        f"95th percentile {np.quantile(SECONDS, 0.95):.2f} s"
     )
 
 
@@ -110,10 +108,11 @@ def exercises(language, rng):
 @main.command()
 @click.option("--each", default=25, help="Replies of each kind, for each voice.")
 @click.option("--voice", "voices", multiple=True, default=NEW_VOICES)
-def answers(each, voices):
-    """Synthesised replies through a telephone line at 10 dB."""
+@model_option
+def answers(each, voices, speech_model):
+    """Synthesised replies through a telephone line at 15 dB."""
     language = Language(*load())
-    listener, scored, false = Listener(language), defaultdict(list), []
+    listener, scored, false = Listener(language, speech_model), defaultdict(list), []
     for voice in voices:
         script = exercises(language, random.Random(f"{voice} replies"))
         trials = [next(script) for _ in range(5 * each)]
@@ -144,12 +143,13 @@ def answers(each, voices):
 @main.command()
 @click.argument("recordings", type=click.Path(exists=True, path_type=Path))
 @click.option("--takes", default=10, help="Of each digit, for each speaker; there are 50.")
-def digits(recordings, takes):
+@model_option
+def digits(recordings, takes, speech_model):
     """Real recordings of spoken digits, in reply to a question about a column of 0 to 9."""
     with TemporaryDirectory() as folder:
         table = Path(folder, "lockers.csv")
         table.write_text("floor,size\n" + "".join(f"{n},small\n{n},large\n" for n in range(10)))
-        listener = Listener(Language(*load(table, ["floor"])))
+        listener = Listener(Language(*load(table, ["floor"])), speech_model)
     scored = defaultdict(list)
     for path in sorted(recordings.glob("*.wav")):
         digit, speaker, take = path.stem.split("_")
@@ -162,87 +162,6 @@ def digits(recordings, takes):
         [(name, len(rows), f"{np.mean(rows, 0)[0]:.1%}") for name, rows in scored.items()],
     )
     click.echo(quality(scored["all"]))
-
-
-@main.command()
-@click.option("--count", default=25, help="Recordings to send.")
-def latency(count):
-    """From sending a recording to reading the reply, through the real server."""
-    model = train(learner="rule", dialogues=200)
-    script = exercises(Language(model.catalogue, model.task), random.Random(0))
-    with TemporaryDirectory() as name:
-        model.save(path := Path(name, "model.askwise"))
-        command = *ASKWISE, "serve", path, "--speech", "--port", 0
-        with Server(*command, folder=Path(name)) as server:
-
-            def post(route, body=b""):
-                kind = {"Content-Type": "audio/wav"} if body else {}
-                with urlopen(Request(f"http://127.0.0.1:{server.port}{route}", body, kind)) as got:
-                    return json.load(got)
-
-            seconds = []
-            for take in range(count):
-                wav = record(next(script)[2], NEW_VOICES[take % 2], take)
-                route, began = post("/api/calls")["next"], time.perf_counter()
-                post(route, wav)
-                seconds.append(time.perf_counter() - began)
-            with ThreadPoolExecutor(4) as pool:
-                busy = [pool.submit(post, post("/api/calls")["next"], wav) for _ in range(4)]
-                others = []
-                while not all(each.done() for each in busy):
-                    began = time.perf_counter()
-                    post("/api/calls")
-                    others.append(time.perf_counter() - began)
-                    time.sleep(0.01)
-            status = Path(f"/proc/{server.worker.pid}/status").read_text()
-            peak = int(status.partition("VmHWM:")[2].split()[0]) * 1024
-            memory = peak + server.process.memory_info().rss
-    median, slow = np.quantile(seconds, [0.5, 0.95])
-    click.echo(
-        f"Median {median:.2f} s, 95th percentile {slow:.2f} s, {memory / 1e6:.0f} MB at most"
-    )
-    click.echo(f"Other calls, during four recordings: median {np.median(others) * 1000:.1f} ms")
-
-
-@main.command()
-@click.option("--count", default=200, help="Calls for each policy.")
-@click.option("--recognizer", help="From `calibrate --speech --snr 10`, to save making it again.")
-def calls(count, recognizer):
-    """The simulator's callers, speaking through the real recogniser, up to the first offer."""
-    language = Language(*load())
-    listener, heard, rows = Listener(language), {}, []
-    recognizer = recognizer or corpus.calibrate(drill(listener, utterances=250, snr=SNR)).recognizer
-
-    def hear(acts, prompt, voice, take):
-        """The same reply to the same question is recognised once, whatever the policy."""
-        if (key := (acts, prompt.type, prompt.slot, voice, take)) not in heard:
-            text = language.phrase(acts, random.Random(repr((acts, voice, take))))
-            heard[key] = listener.hear(record(text, voice, take), prompt) if acts else []
-        return heard[key]
-
-    def talk(agent, world, call):
-        caller, turn, said = Rehearsal(language.catalogue, world, call), agent.start(), Counter()
-        while (acts := caller.reply(agent.describe(turn.act))) is not None:
-            said[acts] += 1  # a reply that is said again has new words and new noise
-            voice, take = VOICES[call % 4], (said[acts], call // 4 % 2)
-            turn = agent.reply(turn.state, hear(acts, agent.prompt(turn.state), voice, take))
-        return any(map(caller.accepts, turn.act.rows)), turn.number
-
-    models = [train(learner=name, recognizer=recognizer) for name in ("rule", "table", "belief")]
-    stages, results = [(Agent(model), world_of(model)) for model in models], []
-    with suppress(KeyboardInterrupt):  # Ctrl-C reports the calls so far
-        for call in range(count):
-            results.append([talk(*stage, call) for stage in stages])
-            click.echo(f"{call + 1}: {results[-1]}", err=True)
-    means, margins = np.mean(results, 0), 1.96 * np.std(results, 0) / len(results) ** 0.5
-    for model, mean, margin in zip(models, means, margins, strict=True):
-        real, score = (
-            (f"{mean[0]:.1%} ± {margin[0]:.1%}", f"{mean[1]:.2f} ± {margin[1]:.2f}"),
-            evaluate(model),
-        )
-        rows.append((model.learner, *real, f"{score.success.mean:.1%}", f"{score.turns.mean:.2f}"))
-    print_table(["Policy", "Success", "Turns", "Predicted success", "Predicted turns"], rows)
-    click.echo(f"{len(results)} calls each; {len(heard):,} distinct replies")
 
 
 if __name__ == "__main__":

@@ -78,6 +78,7 @@ class LiveCall:
 
         self._detector = VoiceDetector()
         self._played_until = self._heard_until = self._active_at = self._now = now
+        self._has_heard = False  # since the last tick
         self._remainder: Samples = np.zeros(0, np.int16)
         self._recent: deque[Frame] = deque(maxlen=round(LEAD_IN / FRAME_SECONDS))
         self._utterance: Utterance | None = None
@@ -93,7 +94,7 @@ class LiveCall:
         """Take any amount of the caller's sound, at 8 kHz."""
         sound = np.concatenate([self._remainder, samples])
         whole = len(sound) - len(sound) % FRAME
-        self._remainder, self._heard_until = sound[whole:], self._now
+        self._remainder, self._has_heard = sound[whole:], True
         for frame in sound[:whole].reshape(-1, FRAME):
             self._add(self._detector.judge(frame))
 
@@ -112,6 +113,8 @@ class LiveCall:
     def tick(self, now: float) -> list[Event]:
         """Move on to this time. Raises what the dialogue's turns or the voice raised."""
         self._now = now
+        if self._has_heard:
+            self._heard_until, self._has_heard = now, False
         while self._heard_until + NO_PACKETS < now:  # some phones send nothing in a pause
             self._heard_until += FRAME_SECONDS
             self._add(_QUIET)
@@ -130,8 +133,7 @@ class LiveCall:
     def _add(self, frame: Frame) -> None:
         starts = frame.voiced and bool(self._recent) and self._recent[-1].voiced
         if starts and not self._utterance:
-            said = 0 if self._next else None if self._playback.finished else self._playback.said
-            self._utterance = Utterance(self._recent, said)
+            self._utterance = Utterance(self._recent, 0 if self._next else self._position())
         if self._utterance:
             self._utterance.add(frame)
         self._recent.append(frame)
@@ -222,6 +224,8 @@ class LiveCall:
             return True
         if utterance.played is None:
             return False
+        if is_yes(heard) and not utterance.played:  # it was meant for the question before
+            return True
         before_question = any(utterance.played < clause.start for clause in clauses(turn.say))
         if before_question and is_yes(heard):
             return turn.act.type not in ("confirm", "relax")

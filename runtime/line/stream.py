@@ -5,6 +5,7 @@ Sound is base64 µ-law at 8 kHz. A message that makes no sense is passed over.
 
 import asyncio
 import io
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Annotated, Any, Protocol
@@ -21,6 +22,7 @@ MAX_MESSAGE = 256 * 1024  # characters
 BACKLOG = 50  # messages; beyond it the sender has to wait
 # In seconds:
 START_TIMEOUT = 10
+BURST = 20  # how far sound may run ahead of twice real time: a flood must not hold up other calls
 SEND_TIMEOUT = 10  # after which a peer that reads nothing has vanished
 LAST_WORD = 2  # the longest wait for the peer to report that it has played everything
 
@@ -69,6 +71,7 @@ class Stream:
         self.is_open = True
         self._socket, self._describe = socket, describe
         self._id = ""
+        self._heard_until = 0.0
         self._arrived: asyncio.Queue[_Message] = asyncio.Queue(BACKLOG)
 
     @asynccontextmanager
@@ -85,14 +88,15 @@ class Stream:
             reader.cancel()
 
     def deliver(self, call: LiveCall) -> bool:
-        seconds = 0.0
-        while not self._arrived.empty() and seconds < 1:  # a flood must not hold up other calls
+        now = time.monotonic()
+        self._heard_until = max(self._heard_until, now)
+        while not self._arrived.empty() and self._heard_until < now + BURST:
             message = self._arrived.get_nowait()
             if message.event == "stop":
                 self.is_open = False
             elif message.media and message.media.track == "inbound":
                 call.hear(from_ulaw(message.media.payload))
-                seconds += len(message.media.payload) / RATE
+                self._heard_until += len(message.media.payload) / RATE / 2
             elif message.dtmf:
                 call.press(message.dtmf.digit)
             elif message.hypotheses is not None:

@@ -5,6 +5,7 @@ Each step waits for the call log, so a slow machine makes these slow and not wro
 
 import asyncio
 import base64
+import hashlib
 import io
 import json
 import os
@@ -12,8 +13,10 @@ import re
 import runpy
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
 import urllib.parse
 import urllib.request
@@ -31,7 +34,10 @@ from twilio.request_validator import RequestValidator
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from askwise.runtime.line.settings import SipSettings
+from askwise.runtime.line.sip import SipService
 from askwise.runtime.line.stream import from_ulaw, to_ulaw
+from askwise.runtime.line.switchboard import Switchboard
 from askwise.runtime.server import read_calls
 from askwise.runtime.speech import Listener
 from askwise.runtime.speech.synthesis import Synthesizer
@@ -195,6 +201,48 @@ def test_a_sip_call_outlives_bad_packets_and_is_transferred_to_the_operator(serv
             return header(refer, "Refer-To")
 
     assert "sip:+15550199@127.0.0.1" in asyncio.run(call())
+
+
+@contextmanager
+def registrar(password):
+    """Challenges each REGISTER that does not prove this password."""
+
+    def md5(*parts):
+        return hashlib.md5(":".join(parts).encode()).hexdigest()
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            request = self.request[0].decode()
+            proof = md5(md5("600", "pbx", password), "once", md5("REGISTER", request.split()[1]))
+            names = "Via", "From", "To", "Call-ID", "CSeq", "Contact"
+            lines = [
+                "SIP/2.0 200 OK" if proof in request else "SIP/2.0 401 Unauthorized",
+                *(f"{name}: {header(request, name)}" for name in names),
+                'WWW-Authenticate: Digest realm="pbx", nonce="once"',
+                "Content-Length: 0\r\n\r\n",
+            ]
+            self.request[1].sendto("\r\n".join(lines).encode(), self.client_address)
+
+    with socketserver.UDPServer(("127.0.0.1", 0), Handler) as pbx:
+        threading.Thread(target=pbx.serve_forever, args=[0.01], daemon=True).start()
+        yield f"600@127.0.0.1:{pbx.server_address[1]}"
+        pbx.shutdown()
+
+
+def test_sip_starts_only_once_it_has_its_port_and_its_registration(running, monkeypatch):
+    def start(port, account=None):
+        settings = SipSettings(f"127.0.0.1:{port}", account)
+        service = SipService(settings, Switchboard(None, None))
+        with service.running():
+            return service.trouble
+
+    with pytest.raises(OSError, match=f"cannot listen for SIP on 127.0.0.1 port {SIP_PORT}"):
+        start(SIP_PORT)
+    monkeypatch.setenv("ASKWISE_SIP_PASSWORD", "sesame")
+    with registrar("sesame") as account:
+        assert start(5080, account) is None
+    with registrar("another") as account, pytest.raises(ValueError, match="registration failed"):
+        start(5080, account)
 
 
 def twilio_page(url):

@@ -150,6 +150,29 @@ def test_a_caller_who_goes_on_as_the_reply_begins_is_given_way_to(scene):
     assert call.heard() == [["red"], ["and silk"]]
 
 
+def test_a_stall_of_the_server_is_not_taken_for_a_pause(scene):
+    call = scene()
+    call.wait(2.5)
+    first, second = np.split(spoken("I would like a red one"), [4800])
+    call.say("I would", RED, sound=first)
+    call.now += 1
+    call.say("I would like a red one", RED, sound=second[:160])
+    assert call.replies == []
+
+
+def test_a_yes_that_is_said_again_while_waiting_does_not_answer_the_next_question(scene):
+    call = scene(SystemAct("confirm", "colour"))
+    slow = Future()
+    call.reply = lambda *heard: call.replies.append(heard) or slow
+    for _ in range(2):
+        call.wait(2.5)
+        call.say("yes", CallerAct("yes"))
+    slow.set_result(replace(call.turn, say="Did you say silk?", number=1))
+    call.wait(3)
+    assert len(call.replies) == 1
+    assert call.texts[-1] == "Did you say silk?"
+
+
 @pytest.mark.parametrize("echo", [None, (0.2, 0.25)])
 @pytest.mark.parametrize("text", ["that one", "I will take that one please"])
 def test_barge_in_stops_the_prompt_and_tells_how_much_was_heard(scene, text, echo):

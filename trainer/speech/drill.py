@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -11,8 +12,8 @@ from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.speech.listener import CORES, Listener
 from askwise.trainer.corpus.calibration import align
-from askwise.trainer.corpus.dialogues import Dialogue, Heard, Prompt, Turn
-from askwise.trainer.corpus.sources import replies
+from askwise.trainer.corpus.dialogues import Dialogue
+from askwise.trainer.corpus.views import labelled_turn
 from askwise.trainer.speech.channel import VOICES, synthesize, telephone
 
 UTTERANCES = 400
@@ -48,11 +49,7 @@ def drill(
     def perform(line: int) -> Dialogue:
         prompt, acts, text, voice, noise = script[line]
         hypotheses = listener.hear(telephone(synthesize(text, voice), snr, noise), prompt)
-        heard = tuple(
-            Heard(replies(language.parse(each.text or "", prompt), prompt.slot), each.confidence)
-            for each in hypotheses
-        )
-        turn = Turn((Prompt(prompt.type, prompt.slot),), replies(acts, prompt.slot), heard)
+        turn = labelled_turn(prompt, acts, language.read(hypotheses, prompt, datetime.now(UTC)))
         return Dialogue(id=text, corpus="synthesised", caller=voice, turns=(turn,))
 
     dialogues = []
