@@ -67,7 +67,7 @@ def builtin_model() -> Path:
     if folder is None:
         raise ValueError("no folder can be written for the built-in model; set XDG_CACHE_HOME")
     database, learners = files("askwise.database"), files("askwise.trainer.learners")
-    sources = database / "computers.py", database / "computers.toml", learners / "primer.npy"
+    sources = database / "computers.py", database / "computers.toml", learners / "primer.npz"
     edition = crc32(b"".join(source.read_bytes() for source in sources))
     path = folder / f"computers-{edition:08x}.askwise"
     if not _is_intact(path):

@@ -39,6 +39,7 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
     """Learn a policy for TABLE, or for the built-in computers, and write one model file."""
     started = time.perf_counter()
     from askwise import trainer
+    from askwise.runtime.inspection import disclosure
     from askwise.runtime.model import check_target
 
     check_target(output)
@@ -47,11 +48,12 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
         model = trainer.train(table, progress=progress, tell=learned.append, **options)
     model.save(output)
     dialogues, seconds = model.training.dialogues, time.perf_counter() - started
+    withheld = list(disclosure(model.catalogue))
     if as_json:
         facts = {"learner": model.learner, "dialogues": dialogues, "seconds": round(seconds, 2)}
-        print_json(facts | ({"learned": learned} if learned else {}))
+        print_json(facts | {"learned": learned, "disclosure": withheld})
     else:
-        for line in learned:
+        for line in *withheld, *learned:
             click.echo(line)
         click.echo(
             f"Wrote {output}: a {model.learner} policy for {len(model.catalogue):,} rows,"

@@ -16,7 +16,7 @@ from sqlite_utils import Database
 
 from askwise.database.catalogue import Catalogue
 from askwise.database.storage import load_catalogue, pack_facts, save_catalogue
-from askwise.runtime.dialogue.policy import KINDS, Policy, Thresholds
+from askwise.runtime.dialogue.policy import KINDS, Policy
 from askwise.runtime.output import replace_file
 from askwise.runtime.sqlite_files import uri
 from askwise.runtime.task import Task
@@ -111,24 +111,24 @@ class Model:
             for name, npy in db.execute("select name, npy from policy")
         }
         thresholds = msgspec.json.decode(about["thresholds"], type=dict[str, float])
-        kind = KINDS.index(msgspec.json.decode(about["learner"]))
-        policy, catalogue = Policy(kind, Thresholds(**thresholds), **arrays), load_catalogue(db)
+        policy = Policy.restore(msgspec.json.decode(about["learner"]), thresholds, arrays)
+        catalogue = load_catalogue(db)
         policy.check(len(catalogue.slots))
         task = msgspec.json.decode(about["task"], type=Task)
         return cls(catalogue, task, policy, msgspec.json.decode(about["training"], type=Training))
 
     def _parts(self) -> tuple[dict[str, str], dict[str, bytes]]:
+        learner, thresholds, parts = self.policy.stored()
         about: dict[str, Any] = {
-            "learner": self.learner,
+            "learner": learner,
             "task": self.task,
             "training": self.training,
-            "thresholds": self.policy.thresholds._asdict(),
+            "thresholds": thresholds,
         }
         arrays = {}
-        for name, value in self.policy._asdict().items():
-            if isinstance(value, np.ndarray):
-                np.save(npy := io.BytesIO(), value)
-                arrays[name] = npy.getvalue()
+        for name, value in parts.items():
+            np.save(npy := io.BytesIO(), value)
+            arrays[name] = npy.getvalue()
         return {key: msgspec.json.encode(value).decode() for key, value in about.items()}, arrays
 
 

@@ -16,13 +16,14 @@ class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
 
 
 class Cost(Settings, frozen=True):
-    """The weights of the five terms of a call's cost."""
+    """The weights of the terms of a call's cost."""
 
     turn: Weight = 1.0  # for each turn that the caller has to take
     access: Weight = 0.05  # for each look at the catalogue
     row: Weight = 0.02  # for each row presented
     confidence: Weight = 0.05  # earned for each turn, times the recogniser's confidence
     satisfaction: Weight = 20.0  # earned if the first offer meets the caller's goal
+    pick: Weight = 10.0  # for a call with no right pick; at 0 a call ends at its first offer
 
     def __post_init__(self) -> None:
         if self.confidence >= self.turn:
@@ -34,13 +35,25 @@ class Caller(Settings, frozen=True):
 
     dont_care: Share | None = None  # of slots, on which the caller has no wish
     slots: dict[str, Share] = {}  # the same for particular slots
+    focus: Weight | None = None  # how much more the interesting columns are cared about
+    unasked: Share | None = None  # chance of a wish for a column that is never asked about
+    bounds: Share | None = None  # of wishes for a number: "at least" or "at most"
+    preferences: Share | None = None  # of the same: "the cheapest"
+    alternatives: Share | None = None  # of wishes: "Dell or HP"
+    exclusions: Share | None = None  # of wishes: "not Apple"
     altered: Share | None = None  # of goals: one value is changed, so many are out of stock
     opening: Share | None = None  # chance of each of up to three values in reply to the greeting
     volunteer: Share | None = None  # the same, at any other turn
     answer: Share | None = None  # chance of answering the question that was asked
+    silent: Share | None = None  # chance, at each turn, of saying nothing
+    stumped: Share | None = None  # the same, at a question about what they have no wish for
+    notice: Share | None = None  # chance of noticing a wrong value that is repeated in passing
+    tolerant: Share | None = None  # chance of letting a value pass where they have no wish
     correct: Share | None = None  # chance of giving the right value on hearing a wrong one
     relax: Share | None = None  # chance of being willing to drop a constraint
     change: Share | None = None  # chance, at each turn, of a change of mind
+    persist: Share | None = None  # chance of staying on after an offer that does not suit
+    explain: Share | None = None  # chance of then saying what is wrong with it
     patience: Annotated[int, Meta(ge=1, le=60)] | None = None  # turns before hanging up
     trust: Share = 1.0  # the share of calls to which these settings apply, under `wide`
     # Learned callers, which take the place of `opening`, `volunteer`, `answer` and `correct`.
@@ -67,8 +80,12 @@ class Recognizer(Errors, frozen=True):
     preset: Preset = "wide"
     kinds: dict[TaskKind, Errors] = {}
     slots: dict[str, Errors] = {}
-    nbest: Annotated[int, Meta(ge=1, le=5)] | None = None  # the most hypotheses in a list
+    nbest: Annotated[int, Meta(ge=1, le=10)] | None = None  # the most hypotheses in a list
     recovery: Share | None = None  # chance that a missed concept is lower in the list
     confusion: Share | None = None  # chance that a substitution is the value's one usual mistake
+    agreement: Share | None = None  # chance that a lower hypothesis repeats a right concept
+    persistence: Share | None = None  # the same for a wrong one
+    clutter: Share | None = None  # chance that a lower hypothesis has one more concept, made up
+    normalized: bool | None = None  # whether a list's scores sum to 1
     product: bool | None = None  # is an utterance's confidence its concepts' product, or their mean
     trust: Share = 1.0  # the share of calls to which these settings apply, under `wide`

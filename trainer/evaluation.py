@@ -30,14 +30,16 @@ class Estimate(NamedTuple):
 
 
 class Score(NamedTuple):
-    """How a policy did, up to the first offer of each call."""
+    """How a policy did up to the first offer of each call, and then up to the pick."""
 
     dialogues: int
     success: Estimate  # the first offer held a row that met every wish the caller still had
     turns: Estimate  # of the caller
     checks: Estimate  # confirmations and choices
-    cost: Estimate  # the task's five terms
+    cost: Estimate  # the task's terms, over the whole call
     penalty: Estimate  # 20 times the share of wrong first offers, plus turns
+    picked: Estimate  # the caller came to pick a row that met those wishes
+    length: Estimate  # the caller's turns in all, with the pick
 
     def as_json(self) -> dict[str, Any]:
         estimates = {k: v for k, v in self._asdict().items() if isinstance(v, Estimate)}
@@ -101,10 +103,9 @@ def world_of(
     model: Model, recognizer: RecognizerSource = None, callers: CallerSource = None
 ) -> World:
     """A world in which the policy still goes by the rates that it was trained with."""
-    world = build_world(model.catalogue, with_world(model.task, recognizer, callers))
-    for field, rates in (("error", model.training.errors), ("dont_care", model.training.dont_care)):
-        np.asarray(world.slots)[field] = [rates[column.name] for column in model.catalogue.slots]
-    return world
+    task = with_world(model.task, recognizer, callers)
+    rates = model.training.errors, model.training.dont_care
+    return build_world(model.catalogue, task, rates=rates)
 
 
 def score(
@@ -118,14 +119,16 @@ def score(
     chunk = min(max(150_000 // words, 50), 20_000, -(-dialogues // 16))
     starts = range(0, dialogues, chunk)
     jobs = [(policy, (EVALUATION, seed, at), min(chunk, dialogues - at)) for at in starts]
-    sums = np.zeros((2, 5))
+    sums = np.zeros((2, 7))
     for done, moments in enumerate(runner.map(_moments, jobs), 1):
         sums += moments
         progress(done / len(jobs))
     means, squares = sums / dialogues
     margins = Z * np.sqrt(np.maximum(squares - means**2, 0) / max(dialogues - 1, 1))
     estimates = [Estimate(m, m - d, m + d) for m, d in np.stack([means, margins], 1).tolist()]
-    return Score(dialogues, _wilson(estimates[0].mean, dialogues), *estimates[1:])
+    result = Score(dialogues, *estimates)
+    success, picked = (_wilson(share.mean, dialogues) for share in (result.success, result.picked))
+    return result._replace(success=success, picked=picked)
 
 
 def _moments(world: World, *arguments: Any) -> Array:
@@ -133,7 +136,7 @@ def _moments(world: World, *arguments: Any) -> Array:
     results = outcomes(world, *arguments)
     success, turns = results["success"], results["turns"].astype(float)
     values = [success, turns, results["checks"], results["cost"], WRONG_OFFER * ~success + turns]
-    table = np.array(values, float)
+    table = np.array([*values, results["picked"], results["length"]], float)
     return np.stack([table.sum(axis=1), np.einsum("ij,ij->i", table, table)])
 
 

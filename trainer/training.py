@@ -15,7 +15,7 @@ from askwise.runtime.task import Task, load
 from askwise.trainer import corpus
 from askwise.trainer.evaluation import Score, compare, usual_dialogues
 from askwise.trainer.learners.belief import learn_belief
-from askwise.trainer.learners.lesson import Learner, Lesson
+from askwise.trainer.learners.lesson import Gain, Learner, Lesson
 from askwise.trainer.learners.rule import learn_rule
 from askwise.trainer.learners.table import learn_table
 from askwise.trainer.simulation.dialogues import World
@@ -30,6 +30,7 @@ class Course(NamedTuple):
     learn: Learner
     dialogues: int
     rows: int  # it trains on a sample of a larger catalogue: no policy depends on particular rows
+    whole_calls: bool = True  # if not, a call ends at its first offer
 
     def budget(self, world: World) -> int:
         """Fewer dialogues where each has more slots and rows to weigh, so the wait is the same."""
@@ -39,7 +40,7 @@ class Course(NamedTuple):
 
 COURSES = {
     "belief": Course(learn_belief, 250_000, 1_024),
-    "table": Course(learn_table, 4_000_000, 8_192),
+    "table": Course(learn_table, 4_000_000, 8_192, whole_calls=False),
     "rule": Course(learn_rule, 2_000_000, 2_048),
 }
 
@@ -77,13 +78,19 @@ def train(
 
     def fit(task: Task, progress: Callable[[float], None]) -> Model:
         world = build_world(catalogue, task, course.rows)
+        if not course.whole_calls:
+            world = world._replace(weights=world.weights._replace(pick=0.0))
         with running(world, jobs, cluster) as runner:
             lesson = Lesson(runner, seed, dialogues or course.budget(world), progress)
             policy = course.learn(lesson)
         if not isinstance(policy, Policy):
             raise ValueError(f"a learner returns a Policy, not {policy!r}")
-        names, met = [column.name for column in catalogue.slots], np.asarray(world.slots)
+        names = [column.name for column in catalogue.slots]
+        met = np.asarray(world.slots)[: len(names)]
         rates = [dict(zip(names, met[key].tolist(), strict=True)) for key in ("error", "dont_care")]
+        if lesson.gain and not from_calls:
+            tell(_gained(lesson.gain))
+        progress(1.0)
         return Model(catalogue, task, policy, Training(seed, lesson.spent, lesson.curve, *rates))
 
     if not from_calls:
@@ -99,6 +106,16 @@ def train(
     new = fit(learned, lambda share: progress(share / 2))
     old = fit(task, lambda share: progress((1 + share) / 2))
     return _better(new, old, lessons, tell, jobs=jobs, cluster=cluster)
+
+
+def _gained(gain: Gain) -> str:
+    callers = f"On {gain.dialogues:,} fresh callers"
+    if gain.mean <= gain.margin:
+        return f"{callers}, training gained nothing sure over the policy that askwise comes with."
+    return (
+        f"{callers}, a call costs {gain.mean:.2f} ± {gain.margin:.2f} turns less than with the"
+        " policy that askwise comes with."
+    )
 
 
 def _better(

@@ -60,12 +60,32 @@ def records(fields: type, shape: int | tuple[int, ...]) -> Any:
 def compiled(function: F) -> F:
     """Compile a function that only other compiled functions call."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(F, numba.njit(**_OPTIONS, **options)(function))
+    return cast(F, _once(numba.njit(**_OPTIONS, **options)(function)))
 
 
 def entry(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL and is cached on disk."""
-    return cast(F, cached_jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS))
+    return cast(F, _once(cached_jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)))
+
+
+def _once(function: Any) -> Any:
+    """Have compiled callers pass a function 64-bit numbers.
+
+    Numba would otherwise compile it again for each constant and each width that it is called with,
+    which doubles the wait on a first run.
+    """
+    if numba.config.DISABLE_JIT:
+        return function
+    template = function.get_call_template
+
+    def widened(kind: Any) -> Any:
+        kind = numba.types.unliteral(kind)
+        if isinstance(kind, numba.types.Integer) and kind.signed:
+            return numba.int64
+        return numba.float64 if isinstance(kind, numba.types.Float) else kind
+
+    function.get_call_template = lambda args, kws: template(tuple(map(widened, args)), kws)
+    return function
 
 
 def count_bits(word: np.uint64) -> int:
@@ -83,9 +103,14 @@ def _count_bits(_: Any, word: Any) -> Any:
 
 def _as_floats(_: Any, values: Any) -> Any:
     floats = numba.types.UniTuple(numba.float32, len(values))
-    return floats(values), lambda context, builder, _, args: context.cast(
-        builder, args[0], values, floats
-    )
+
+    def convert(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        parts = [builder.extract_value(arguments[0], i) for i in range(len(values))]
+        typed = zip(parts, values, strict=True)
+        cast_parts = [context.cast(builder, part, kind, numba.float32) for part, kind in typed]
+        return context.make_tuple(builder, floats, cast_parts)
+
+    return floats(values), convert
 
 
 if not numba.config.DISABLE_JIT:

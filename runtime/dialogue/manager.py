@@ -1,39 +1,39 @@
 """One step of a dialogue. The simulator and the server both call this, and nothing else decides."""
 
-from askwise.runtime.dialogue.bitsets import add_where
 from askwise.runtime.dialogue.compiled import Records, compiled, entry
-from askwise.runtime.dialogue.network import Note
+from askwise.runtime.dialogue.network import Pass
+from askwise.runtime.dialogue.offers import fill_offer, survey
 from askwise.runtime.dialogue.policies.actor import follow_actor
 from askwise.runtime.dialogue.policies.rule import follow_rule
 from askwise.runtime.dialogue.policies.tabular import follow_table, table_state
-from askwise.runtime.dialogue.policy import BELIEF, GREEDY, TABLE, Policy
-from askwise.runtime.dialogue.query import query, survey, take_first
+from askwise.runtime.dialogue.policy import BELIEF, TABLE, Policy, allows, checking, closing
+from askwise.runtime.dialogue.query import query
 from askwise.runtime.dialogue.state import (
-    ANY,
     ASK,
     CANDIDATES,
     GIVE_UP,
     GREET,
     HIGH,
+    LOW,
     NO_MATCH,
     NONE,
     OFFER,
     QUERY,
     RELAX,
+    STALE,
     START,
-    Call,
     Concept,
     Dialogue,
     Domain,
-    Slot,
+    constrains,
 )
-from askwise.runtime.dialogue.thresholds import STALLS as STALLS
-from askwise.runtime.dialogue.tracking.belief import believe
-from askwise.runtime.dialogue.tracking.levels import track_levels
-from askwise.runtime.dialogue.tracking.observation import listen
+from askwise.runtime.dialogue.thresholds import STALLS
+from askwise.runtime.dialogue.tracking.tracker import track
 
-NOTES_PER_SLOT = CANDIDATES + 2  # the room that `advance` needs in `notes`
+PASSES_PER_SLOT = CANDIDATES + 2  # the room that `advance` needs in `passes`
 GREEDILY = -1.0  # the `luck` that explores nothing
+# The parts of a step, which add up.
+LISTEN, ACT = 1, 2
 
 
 @entry
@@ -42,84 +42,114 @@ def advance(
     domain: Domain,
     dialogue: Dialogue,
     heard: Records[Concept],
-    notes: Records[Note],
+    passes: Records[Pass],
     luck: float,
+    parts: int,
 ) -> None:
-    """Take in what was heard, best hypothesis first, and put the next action in `dialogue.call`.
+    """LISTEN to what was heard, best hypothesis first, and ACT: put an action in `dialogue.call`.
 
-    After QUERY, which only the table takes as a step of its own, call again with nothing heard.
+    After QUERY, which only the table takes as a step of its own, call again to ACT.
     `luck` is GREEDILY, or for training a random number from 0 to 1 that picks the action.
     """
-    call, slots, outlook = dialogue.call, dialogue.slots, dialogue.outlook
-    outlook.notes, outlook.state, outlook.repeated = 0, NONE, False
-    if call.action == START and policy.thresholds.greets:
-        _take(call, slots, GREET, NONE, False)
+    call, outlook = dialogue.call, dialogue.outlook
+    outlook.weighed, outlook.scored, outlook.state, outlook.repeated = 0, 0, NONE, False
+    if parts & ACT and call.action == START and policy.thresholds.greets:
+        _take(policy, dialogue, GREET, NONE, False)
         return
-    if call.action < QUERY:
+    if parts & LISTEN:
         call.turns += 1
         call.stalls = 0 if len(heard) else call.stalls + 1
-        if call.stalls and call.action != GREET and call.action != OFFER:
+        if call.stalls and call.action != GREET:  # the same prompt is put again
             outlook.repeated = True
             call.action = GIVE_UP if call.stalls >= STALLS else call.action
             return
-        if policy.kind >= GREEDY:
-            outlook.notes = listen(policy, domain, call, slots, heard, notes)
-        else:
-            track_levels(policy.thresholds, call, slots, heard)
 
-    echo_low = False
-    if policy.kind == TABLE:
-        outlook.state = table_state(call, slots)
-        action, s = follow_table(policy, call, slots, outlook.state, luck)
-        if action in (QUERY, OFFER):
-            query(domain.sets, call, slots, dialogue.matching)
-            take_first(dialogue.matching, outlook)
-    else:
-        action, s, echo_low = _consult(policy, domain, dialogue, notes[outlook.notes :], luck)
-    _take(call, slots, action, s, echo_low)
+    track(policy, domain, dialogue, heard, passes)
+    if parts & ACT:
+        action, s, echo_low = _choose(policy, domain, dialogue, passes[outlook.weighed :], luck)
+        _take(policy, dialogue, action, s, echo_low)
 
 
 @compiled
-def _consult(
-    policy: Policy, domain: Domain, dialogue: Dialogue, notes: Records[Note], luck: float
+def _choose(
+    policy: Policy, domain: Domain, dialogue: Dialogue, passes: Records[Pass], luck: float
 ) -> tuple[int, int, bool]:
-    """Look at the catalogue, then choose."""
-    weights = dialogue.weights
-    for row in range(len(weights)):
-        weights[row] = 0.0
-    add_where(domain.sets[ANY], weights, 1.0)
-    if policy.kind >= GREEDY:
-        believe(policy.thresholds, domain, dialogue)
-    else:
-        for slot in dialogue.slots:
-            slot.any_chance = 1.0 if slot.level == HIGH else slot.dont_care
-    survey(domain, dialogue)
-    if policy.kind == BELIEF:
-        dialogue.outlook.notes += len(dialogue.slots) + 1
-        return follow_actor(policy, dialogue, notes, luck)
-    action, s = follow_rule(policy.thresholds, dialogue)
+    """The action, its slot, and whether its prompt echoes LOW values as well as HIGH ones."""
+    call, slots, outlook = dialogue.call, dialogue.slots, dialogue.outlook
+    if policy.kind != TABLE:
+        survey(domain, dialogue)
+    action, s = _obligation(policy, domain, dialogue)
+    if action == NONE and policy.kind == BELIEF:
+        outlook.scored = len(slots) + 1
+        return follow_actor(policy, domain, dialogue, passes, luck)
+    if action == NONE and policy.kind == TABLE:
+        outlook.state = table_state(policy, call, slots)
+        action, s = follow_table(policy, call, slots, outlook.state, luck)
+    elif action == NONE:
+        action, s = follow_rule(policy.thresholds, dialogue)
+
+    if policy.kind == TABLE and action in (QUERY, OFFER):  # it offers the first rows that match
+        query(domain, dialogue)
+        outlook.offer[:] = NONE
+        fill_offer(domain, dialogue)
     return action, s, False
 
 
 @compiled
-def _take(call: Call, slots: Records[Slot], action: int, s: int, echo_low: bool) -> None:
-    """Record an action, with the new values that its prompt repeats in passing."""
-    call.action, call.slot = action, s
+def _obligation(policy: Policy, domain: Domain, dialogue: Dialogue) -> tuple[int, int]:
+    """What the system owes the caller whatever its policy, or NONE."""
+    call, slots = dialogue.call, dialogue.slots
+    if policy.thresholds.published:
+        return NONE, NONE
+
+    # A change that is in doubt is put to the caller at once, the least likely first.
+    doubt = NONE
+    for s in range(len(slots)):
+        if slots[s].urgent and (doubt == NONE or slots[s].chance < slots[doubt].chance):
+            doubt = s
+    if doubt != NONE:
+        return checking(policy.thresholds, call, slots[doubt]), doubt
+
+    # So is the news that no row at all has what they asked for.
+    for s in range(len(slots)):
+        slot = slots[s]
+        if constrains(slot) and domain.options[slot.held].stock == 0 and slot.relaxes == 0:
+            return RELAX if allows(call, slot, RELAX) else QUERY, s
+
+    # An offer that they have asked for, or have not turned down, is made with no more questions.
+    if call.hurried or call.standing:
+        last = closing(call, slots)
+        if last == OFFER or (policy.kind == TABLE and call.result == STALE):
+            return last, NONE
+    return NONE, NONE
+
+
+@compiled
+def _take(policy: Policy, dialogue: Dialogue, action: int, s: int, echo_low: bool) -> None:
+    """Record an action, with the values that its prompt names."""
+    call, slots = dialogue.call, dialogue.slots
+    call.action, call.slot = action, NONE if action == QUERY else s
     call.greeted |= action == GREET
     if action == QUERY:
         return
+    if action == OFFER:
+        call.offers += not call.standing
+        call.standing = True
+
     for slot in slots:
-        slot.echoed = slot.fresh and (slot.level == HIGH or (echo_low and slot.owed))
-        slot.fresh &= not slot.echoed
-        slot.promised |= slot.level == HIGH
-        if action == OFFER and slot.level == HIGH:  # the caller hears what it gives, and may object
-            slot.checks = 1
+        echoes = slot.level == HIGH or (echo_low and slot.owed)
+        slot.echoed = slot.fresh and echoes and not policy.thresholds.published
+        slot.stated = slot.value if slot.echoed else NONE
+        if slot.echoed:
+            slot.fresh, slot.level = False, max(slot.level, LOW)
+        if action >= NO_MATCH and constrains(slot):  # the caller hears the whole query
+            slot.stated = slot.held
     if ASK <= action < NO_MATCH:
         slot = slots[s]
-        slot.echoed = False
         if action == ASK:
             slot.asks += 1
-        else:
-            slot.fresh = False
-            slot.relaxes += action == RELAX
-            slot.checks += action != RELAX
+            return
+        slot.stated = slot.held if action == RELAX else slot.value
+        slot.echoed, slot.fresh, slot.level = False, False, max(slot.level, LOW)
+        slot.relaxes += action == RELAX
+        slot.checks += action != RELAX

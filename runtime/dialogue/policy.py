@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.runtime.dialogue.compiled import Floats, Ints, Records, compiled
-from askwise.runtime.dialogue.network import LAYERS, WIDTH
+from askwise.runtime.dialogue.network import SHAPE, widened
 from askwise.runtime.dialogue.state import (
     ANY,
     ASK,
@@ -22,19 +22,18 @@ from askwise.runtime.dialogue.state import (
     STALE,
     Call,
     Slot,
-    constrains,
+    is_open,
 )
+from askwise.runtime.dialogue.thresholds import HIGH_FROM, TRIES
 
 # TABLE and RULE see HIGH and LOW by confidence. GREEDY is the rule on the belief, and BELIEF the
 # learned policy on it.
 TABLE, RULE, GREEDY, BELIEF = range(4)
 KINDS = ("table", "rule", "greedy", "belief")
 
-TRIES = 3  # no question is put more often: callers hang up at the fourth
-
 
 class Thresholds(NamedTuple):
-    """The numbers that trackers and hand-written policies go by."""
+    """The numbers that training tunes for a model. The fixed ones are in `thresholds.py`."""
 
     # From confidences to levels.
     high: float = 0.7  # an answer to the question is HIGH from this confidence up
@@ -54,6 +53,8 @@ class Thresholds(NamedTuple):
     # The paper's Figure 4.
     enough: float = 4.0  # it queries once so many slots are HIGH
     greets: float = 1.0  # 0 leaves it to the table whether to open with the greeting
+    # 1 is the paper as published: no echoes, a table that sees the levels alone, and no Figure 4.
+    published: float = 0.0
 
 
 class Policy(NamedTuple):
@@ -63,8 +64,8 @@ class Policy(NamedTuple):
     thresholds: Thresholds = Thresholds()
     order: Ints = np.zeros(0, np.int32)  # the slots in the order that Figure 4 asks for them
     table: NDArray[np.int8] = np.zeros((0, 0), np.int8)  # [state, rank]: the best actions, or NONE
-    ear: Floats = np.zeros((LAYERS, WIDTH, WIDTH), np.float32)  # weighs what was heard
-    actor: Floats = np.zeros((LAYERS, WIDTH, WIDTH), np.float32)  # chooses the action
+    observer: Floats = np.zeros(SHAPE, np.float32)  # the network that weighs what was heard
+    actor: Floats = np.zeros(SHAPE, np.float32)  # the one that chooses the action
 
     def stored(self) -> tuple[str, dict[str, float], dict[str, NDArray[Any]]]:
         """What a model file keeps: the learner's name, the thresholds and the arrays."""
@@ -76,11 +77,17 @@ class Policy(NamedTuple):
         cls, learner: str, thresholds: Mapping[str, float], arrays: Mapping[str, NDArray[Any]]
     ) -> "Policy":
         """The policy that `stored` gave, in this release or an earlier one."""
-        return cls(KINDS.index(learner), Thresholds(**thresholds), **arrays)
+        parts = dict(arrays)
+        if "ear" in parts:  # format 1, whose networks had only the first of today's inputs
+            if not parts["ear"].ndim == parts["actor"].ndim == len(SHAPE):
+                raise ValueError("the policy's networks have no layers")
+            parts["observer"] = widened(parts.pop("ear"))
+            parts["actor"] = widened(parts["actor"])
+        return cls(KINDS.index(learner), Thresholds(**thresholds), **parts)
 
     def check(self, slots: int) -> None:
         """Refuse arrays that compiled code, which checks no index, would read beyond."""
-        sound = self.ear.shape == self.actor.shape == (LAYERS, WIDTH, WIDTH)
+        sound = self.observer.shape == self.actor.shape == SHAPE
         if self.kind == TABLE:
             states, actions = table_shape(slots)
             sound &= sorted(self.order) == list(range(slots)) and len(self.table) in (0, states)
@@ -95,27 +102,34 @@ def table_shape(slots: int) -> tuple[int, int]:
 
 
 @compiled
-def doubtful(slot: Slot) -> bool:
-    """Whether the slot's value is still to be put to the caller."""
-    return slot.owed and slot.checks < TRIES - 1
-
-
-@compiled
 def allows(call: Call, slot: Slot, action: int) -> bool:
     """Whether an action on a slot makes sense now. These limits bring every call to an end."""
     if action == ASK:
-        return slot.askable and slot.level != HIGH and slot.asks < TRIES and not call.pinned
+        untold = is_open(slot) or (slot.held == ANY and slot.any_chance < HIGH_FROM)
+        welcome = not (call.pinned or call.hurried or call.standing)
+        return slot.askable and untold and welcome and not slot.owed and slot.asks < TRIES
+    if action == CONFIRM and slot.level == HIGH:
+        return slot.value > ANY and slot.checks == 0 and not (slot.agreed or is_open(slot))
     if action == CONFIRM:
-        return slot.value > ANY and slot.checks < (1 if slot.level == HIGH else TRIES)
+        return slot.owed or (slot.value > ANY and slot.checks < TRIES - 1)
     if action == CHOOSE:
         return slot.level != HIGH and slot.rival > ANY and slot.value > ANY and slot.checks == 0
-    return call.result == EMPTY and constrains(slot) and slot.relaxes < TRIES - 1
+    return call.result == EMPTY and slot.narrows and slot.relaxes < TRIES - 1
 
 
 @compiled
 def closing(call: Call, slots: Records[Slot]) -> int:
     """OFFER or NO_MATCH, if the search may end now; otherwise QUERY."""
     for slot in slots:
-        if doubtful(slot) or allows(call, slot, RELAX):
+        if slot.owed or allows(call, slot, RELAX):
             return QUERY
-    return QUERY if call.result == STALE else NO_MATCH if call.result == EMPTY else OFFER
+    if call.result == STALE:
+        return QUERY
+    return NO_MATCH if call.result == EMPTY else OFFER
+
+
+@compiled
+def checking(limits: Thresholds, call: Call, slot: Slot) -> int:
+    """How a rule puts a LOW value to the caller: with its rival if that is close, or else alone."""
+    close = slot.tied or slot.rival_chance >= limits.close * slot.chance
+    return CHOOSE if close and allows(call, slot, CHOOSE) else CONFIRM

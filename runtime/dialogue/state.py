@@ -1,7 +1,7 @@
 """The state of a dialogue, and what it is about.
 
-The core knows a constraint only as an *option*: an index into `Domain.sets`, whose entry is the
-bitset of the rows that meet it. "Dell", "not Apple" and "at least 16 GB" all look alike here.
+The core knows a wish only as an *option*: an index into `Domain.sets`, whose entry is the bitset of
+the rows that meet it. "Dell", "not Apple", "at least 16 GB" and "the cheapest" all look alike here.
 """
 
 from typing import Annotated, NamedTuple
@@ -21,12 +21,15 @@ from askwise.runtime.dialogue.compiled import (
     records,
 )
 
-# What the system does. Up to NO_MATCH these are prompts that a caller answers before any offer.
+# What the system does. Up to OFFER these are prompts that a caller answers.
 GREET, ASK, CONFIRM, CHOOSE, RELAX, NO_MATCH, OFFER, QUERY, GIVE_UP, START = range(10)
-# What a caller's concept does. "Don't care" is INFORM with the option ANY.
-INFORM, DENY, YES, NO = range(4)
+# What a caller's concept does. "Don't care" is INFORM with the option ANY. NOTHING stands for a
+# hypothesis that holds nothing for the search, since its score still says something of the others.
+INFORM, DENY, YES, NO, NOTHING = range(5)
+# How well a concept was heard. TYPED is a confidence of exactly 1, as text and keys have.
+NOISE, FAINT, FIRM, CLEAR, TYPED = range(5)
 UNKNOWN, LOW, HIGH = range(3)
-# What the last query found. It goes STALE when a HIGH value changes.
+# What the last query found. It goes STALE when the wishes in the query change.
 STALE, EMPTY, FEW, MANY = range(4)
 
 NONE = -1  # no option, slot or row
@@ -36,42 +39,88 @@ OFFERED = 3  # the most rows in one offer
 SHORTLIST = 32  # the most rows that are weighed against each other for an offer
 
 
+class Option:
+    """What the core knows of a wish besides its rows."""
+
+    stock: Float  # the share of the rows that meet it
+    order: Int  # if it prefers some rows to others, its entry in `Domain.orders`; else NONE
+    names: Flag  # it asks for one product by name
+
+
 class Concept:
     """One act of one hypothesis."""
 
     act: Byte
-    rank: Byte  # of its hypothesis in the N-best list, from 0
+    rank: Byte  # of its transcript in the N-best list, from 0
+    top: Flag  # it is from the first hypothesis, and not from a rival reading of the same words
+    builds: Flag  # the option is what the slot held, with something added
+    partial: Flag  # the option only rules out a value that was misheard, so the slot stays open
     slot: Int
     option: Int
-    confidence: Float  # of its hypothesis
+    confidence: Float  # the recogniser's, in the transcript
+    certainty: Float  # the reader's, in this act
+
+
+class Mention:
+    """One concept, merged over all the hypotheses that hold it."""
+
+    act: Byte
+    said: Flag  # the top hypothesis holds it, or most of the list does
+    builds: Flag
+    partial: Flag
+    doubtful: Flag  # the reader is not sure of it
+    strength: Byte
+    repeats: Byte  # how many lower hypotheses hold it
+    slot: Int
+    option: Int
+    support: Float  # the sum of its scores if they are chances, and else the best of them
+    lower: Float  # the sum of its scores below the top
+    confidence: Float  # its support, as it would have been had it been said alone
 
 
 class Slot:
     """What is known about one thing that the caller may want."""
 
+    # What training found. These never change during a call.
     vocabulary: Int  # how many values it has
-    error: Float  # how often they were misheard or lost in training
-    dont_care: Float  # how often callers had no wish for it in training
-    askable: Flag  # if not, the slot exists because the caller brought it up
+    error: Float  # how often they were misheard or lost
+    dont_care: Float  # how often callers had no wish for it
+    askable: Flag  # if not, it counts only when the caller brings it up
+
+    # The wish that the search goes by.
+    held: Int  # the option last accepted
+    suspended: Flag  # it is in doubt, and stays out of the query until that is settled
+    narrows: Flag  # it is in the query, and some row fails it
+    agreed: Flag  # the caller has said "yes" to it
+    relaxes: Byte  # requests to drop it; a refusal uses them all up
+    since: Byte  # the turn at which it was last accepted
+
+    # The value under discussion: the held one if HIGH, and else one that may take its place.
+    value: Int
     level: Byte
-    owed: Flag  # the value is LOW, and has to be put to the caller before any offer
-    tied: Flag  # the last turn left its value in contention, with another or with the catalogue
-    fresh: Flag  # the caller has not heard the value back yet
-    echoed: Flag  # the last prompt repeated the value in passing
-    promised: Flag  # the caller has heard the value back as taken, so it is never dropped unsaid
-    mentioned: Flag  # the caller has been heard to speak of it
-    asks: Byte
-    checks: Byte  # confirmations and choices put for this value
-    relaxes: Byte  # requests to drop this value; a refusal uses them all up
-    value: Int  # the likeliest option
-    rival: Int  # the next likeliest
-    refused: Int  # the last option that the caller rejected
-    said: Int  # the last option that a top hypothesis gave or agreed to
-    confidence: Float  # of that hypothesis
-    agreed: Flag  # it was a firm "yes" to that option, or a clear change after an offer
-    chance: Float  # of the value: its confidence, or its posterior
+    chance: Float  # its confidence, or its posterior
+    owed: Flag  # it has to be put to the caller before any offer
+    urgent: Flag  # it has to be put to them before anything else
+    fresh: Flag  # the caller has not heard it back yet
+    checks: Byte  # confirmations and choices put for it
+    rival: Int  # the next likeliest option
     rival_chance: Float
     any_chance: Float  # that the caller does not care
+
+    # What the caller last said of the slot, and what the system did.
+    said: Int  # the option
+    strength: Byte  # how well that was heard
+    unsure: Flag  # it counts only once the caller has confirmed or repeated it
+    binding: Flag  # it is put to the caller however unlikely it is
+    tied: Flag  # another value scored nearly as well
+    partial: Flag  # as in `Concept`
+    refused: Int  # the last option that the caller rejected
+    mentioned: Flag  # some hypothesis has spoken of the slot
+    stated: Int  # the option that the last prompt named
+    echoed: Flag  # it did so in passing
+    asks: Byte
+
+    # The belief's evidence. Unused places are at the end, and hold NONE.
     candidates: Annotated[Ints, f"{CANDIDATES}i4"]
     evidence: Annotated[Floats, f"{CANDIDATES}f4"]  # each candidate's log likelihood ratio
 
@@ -80,13 +129,21 @@ class Call:
     """What is known about the dialogue as a whole."""
 
     action: Byte
-    result: Byte
-    greeted: Flag
-    pinned: Flag  # no more questions: one row is left, or a few after a name or the like
-    stalls: Byte  # turns running at which nothing was heard
     slot: Int  # the one that the action is about
-    turns: Int
+    result: Byte
     matches: Int
+    pinned: Flag  # no more questions: one row is left, or a few after a name or the like
+    greeted: Flag
+    hurried: Flag  # the caller wants to hear what there is, with no more questions
+    standing: Flag  # an offer was made, and neither a change nor a refusal has followed it
+    offers: Byte
+    refusals: Byte  # offers turned down since the query last changed
+    stalls: Byte  # turns running at which nothing was heard
+
+    # What the call has shown of the caller and of the line.
+    turns: Int
+    misses: Byte  # questions that no answer was heard to
+    corrections: Byte  # turns at which the caller contradicted a prompt
     scored: Int  # turns that had a confidence; the next three describe those confidences
     total_confidence: Float
     least_confidence: Float
@@ -100,18 +157,22 @@ class Outlook:
     miss: Float  # the chance that it misses a wish that the caller has not told yet
     repeated: Flag  # nothing was heard, so the last question is put again
     state: Int  # the row of the table that was followed
-    notes: Int  # how many runs of a network this turn has noted
+    weighed: Int  # how many passes of the observation network this turn has left
+    scored: Int  # how many passes of the actor follow them
+
+    # The shortlist that the offer is chosen from.
     rows: Annotated[Ints, f"{SHORTLIST}i4"]
-    weights: Annotated[Floats, f"{SHORTLIST}f4"]
-    codes: Annotated[Ints, f"{SHORTLIST}i4"]
-    nearest: Annotated[Ints, f"{SHORTLIST}i4"]
-    served: Annotated[Floats, f"{SHORTLIST}f4"]
+    weights: Annotated[Floats, f"{SHORTLIST}f4"]  # the chance that the caller has each in mind
+    codes: Annotated[Ints, f"{SHORTLIST}i4"]  # each one's answer for the slot at hand
+    nearest: Annotated[Ints, f"{SHORTLIST}i4"]  # the offered row that is likeliest to do instead
+    served: Annotated[Floats, f"{SHORTLIST}f4"]  # the chance that it does
     suits: Annotated[Floats, f"({SHORTLIST},{SHORTLIST})f4"]
 
 
 class Prospect:
     """What the catalogue says about one slot at this turn."""
 
+    chances: Annotated[Floats, f"{CANDIDATES}f4"]  # each candidate's posterior
     miss: Float  # its share of `Outlook.miss`
     spread: Float  # the chance that two matching rows differ in it
     freed: Int  # when nothing matches: how many rows would, without it
@@ -121,7 +182,10 @@ class Domain(NamedTuple):
     """The catalogue in numbers."""
 
     sets: Bits  # [option, word]: the rows that meet each option
-    codes: Ints  # [askable slot, row]: equal where two rows give the same answer; NONE if empty
+    options: Records[Option]
+    orders: Ints  # [order, place]: the rows, as each preference sorts them
+    codes: Ints  # [slot, row]: equal where two rows give the same answer; NONE if empty
+    products: Ints  # [row]: equal for the variants of one product
 
 
 class Dialogue(NamedTuple):
@@ -129,9 +193,11 @@ class Dialogue(NamedTuple):
 
     call: Call
     slots: Records[Slot]
+    refused: Ints  # the rows that the caller has turned down, oldest first, and then NONE
+    mentions: Records[Mention]
     outlook: Outlook
     prospects: Records[Prospect]
-    matching: Bits  # the rows that meet every HIGH value
+    matching: Bits  # the rows that meet the query
     weights: Floats  # [row]: how likely each row is to be the one that the caller has in mind
     fits: Floats  # [slot, row]: how well each row explains what was heard about each slot
 
@@ -145,17 +211,22 @@ def new_call() -> Records[Call]:
 def new_slot(vocabulary: int, error: float, dont_care: float, askable: bool) -> Records[Slot]:
     slots: Records[Slot] = records(Slot, 1)
     slot = slots[0]
-    slot.vocabulary, slot.askable = vocabulary, askable
+    slot.vocabulary, slot.askable = max(vocabulary, 2), askable
     slot.error, slot.dont_care = error, dont_care
-    slot.value = slot.rival = slot.refused = slot.said = slot.candidates[1:] = NONE
+    slot.held = slot.value = slot.rival = slot.said = slot.refused = slot.stated = NONE
+    slot.candidates[1:] = NONE
     return slots
 
 
-def new_dialogue(call: Call, slots: Records[Slot], words: int) -> Dialogue:
-    """Room to work on a state, for a catalogue whose bitsets have so many words."""
+def new_dialogue(
+    call: Call, slots: Records[Slot], refused: Ints, words: int, concepts: int
+) -> Dialogue:
+    """Room to work on a state, for bitsets of so many words and lists of so many concepts."""
     return Dialogue(
         call,
         slots,
+        refused,
+        records(Mention, concepts),
         records(Outlook, 1)[0],
         records(Prospect, len(slots)),
         np.empty(words, np.uint64),
@@ -166,16 +237,11 @@ def new_dialogue(call: Call, slots: Records[Slot], words: int) -> Dialogue:
 
 @compiled
 def constrains(slot: Slot) -> bool:
-    """Whether queries use the slot's value."""
-    return slot.level == HIGH and slot.value != ANY
+    """Whether the query uses the wish that the slot holds."""
+    return slot.held > ANY and not slot.suspended
 
 
 @compiled
-def settle(call: Call, slot: Slot, value: int, level: int, chance: float) -> None:
-    """Give a slot its value and level."""
-    before = slot.value if constrains(slot) else ANY
-    if value != slot.value:
-        slot.fresh, slot.promised, slot.checks, slot.relaxes = value > ANY, False, 0, 0
-    slot.value, slot.level, slot.chance, slot.owed = value, level, chance, level == LOW
-    if before != (value if constrains(slot) else ANY):
-        call.result, call.pinned = STALE, False
+def is_open(slot: Slot) -> bool:
+    """Whether the caller may have a wish for the slot that they have not told."""
+    return slot.held == NONE or slot.suspended or (slot.partial and slot.said == slot.held)

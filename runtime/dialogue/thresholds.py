@@ -7,11 +7,25 @@ ASSENT_FROM = 0.45  # a fainter "yes" confirms nothing
 NOISE_SHARE = 0.3  # under this share of the call's best confidence, a turn is taken for noise
 RIVAL_SHARE = 0.8  # another meaning with this share of the best one's weight puts it in doubt
 LEAST_SCALE = 0.5  # a call's best confidence is taken to be at least this
+FAINT_SHARE = 0.45  # under this share of the call's best confidence, a value is faint
+CLEAR_FROM = 0.9  # a value is clearly heard, and is never passed over
+SUMS_TO_ONE = 1.02  # a list whose scores add up to no more holds chances, which may be added
+LONG_LIST = 5  # transcripts, from which their agreement counts for more than their scores
+
+# The belief's chance that the caller wants a value.
+HIGH_FROM = 0.8  # what the caller said is accepted, and the search uses it
+HIGH_IF_CLEAR = 0.5  # the same for a clear value, and for "don't care" where nothing is lost
+HIGH_IF_FAINT = 0.9  # the same for a faint one
+LOW_FROM = 0.2  # what the caller said is shown as LOW
+GUESS_FROM = 0.5  # the same for a value from lower in the list
+WORTH_ASKING = 0.05  # a value is worth putting to the caller
+FORGET_UNDER = 0.002  # a value is no longer kept as a candidate
 
 # The reader's certainty.
 CERTAIN_FROM = 0.85  # an act under this is doubtful, and is put to the caller before it counts
 
 # How long a call may go on.
+TRIES = 3  # no question is put more often: callers hang up at the fourth
 MOST_TURNS = 60  # in one call
 MOST_IDLE = 8  # turns running that lead back to the same question
 HELP_AT = 2  # failures running, after which the system explains itself

@@ -19,7 +19,8 @@ class Call:
 
     def show(self):
         """Ask for an offer at once, and stand by what has been said."""
-        self.do(CallerAct("show"))
+        if self.act["type"] != "present":
+            self.do(CallerAct("show"))
         while self.act["type"] == "confirm":
             self.do(CallerAct("yes"))
         return self.act

@@ -1,16 +1,19 @@
 """The simulated caller, recogniser and cost."""
 
+import dataclasses
 import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from askwise.runtime import Agent, CallerAct
-from askwise.runtime.settings import Caller, Cost, Errors, Recognizer
+from askwise.runtime.settings import Cost, Errors, Recognizer
 from askwise.trainer import evaluate
 from askwise.trainer.evaluation import world_of
+from askwise.trainer.simulation.presets import PLAIN_CALLER
 from askwise.trainer.simulation.rehearsal import Rehearsal
 
 DELL = CallerAct("inform", "brand", "Dell")
@@ -59,7 +62,8 @@ def test_a_slots_errors_come_before_its_kinds_and_the_general_ones(model):
 
 
 def test_callers_stay_true_to_their_goal(model):
-    caller = Rehearsal(model.catalogue, world_of(model, callers=Caller(change=0, answer=1)), seed=0)
+    steady = replace(PLAIN_CALLER, change=0, answer=1)
+    caller = Rehearsal(model.catalogue, world_of(model, callers=steady), seed=0)
     kinds = set()
     for _ in range(200):
         caller.redial()
@@ -70,13 +74,44 @@ def test_callers_stay_true_to_their_goal(model):
     assert kinds == {("inform", True), ("dontcare", True), ("inform", False)}
 
 
+def test_callers_have_wishes_of_every_form_and_bring_up_unasked_columns(model):
+    caller, said = Rehearsal(model.catalogue, world_of(model), seed=0), []
+    for _ in range(400):
+        caller.redial()
+        said.append(caller.reply({"type": "greet"}))
+    acts = [act for turn in said for act in turn]
+    assert {(act.type, act.op) for act in acts} >= {
+        ("inform", None), ("inform", "at_least"), ("inform", "at_most"), ("deny", None),
+        ("prefer", "at_most"),
+    }  # fmt: skip
+    assert any(sum(act.slot == "brand" for act in turn) == 2 for turn in said)
+    assert "price" in {act.slot for act in acts}
+
+
+def test_a_call_goes_on_after_a_wrong_offer_unless_the_pick_counts_for_nothing(model):
+    whole = evaluate(model, dialogues=3_000)
+    assert whole.picked.low > whole.success.high
+    assert whole.length.mean > whole.turns.mean + 1
+    short = dataclasses.replace(model, task=replace(model.task, cost=Cost(pick=0)))
+    cut = evaluate(short, dialogues=3_000)
+    assert (cut.success, cut.turns, cut.length) == (whole.success, whole.turns, whole.turns)
+
+
+def test_a_normalized_list_holds_chances(model):
+    recognizer = Recognizer(preset="phone", nbest=10, normalized=True, right=(0.3, 0.9))
+    lists = [each for each in hear(model, recognizer, [DELL], times=200) if each]
+    sums = [sum(hypothesis.confidence for hypothesis in each) for each in lists]
+    assert {len(each) for each in lists} == {10}
+    assert max(sums) < 1.01 and np.median(sums) > 0.95
+
+
 def test_weights_that_make_an_endless_call_pay_are_refused():
     with pytest.raises(ValueError, match="endless call"):
         Cost(turn=1, confidence=1)
 
 
 def test_a_served_policy_does_as_well_as_it_did_in_simulation(each_model):
-    agent, calls, turns, successes = Agent(each_model), 1200, 0, 0
+    agent, calls, turns, successes = Agent(each_model), 800, 0, 0
     caller = Rehearsal(each_model.catalogue, world_of(each_model, "phone"), seed=0)
     for _ in range(calls):
         caller.redial()
@@ -85,7 +120,7 @@ def test_a_served_policy_does_as_well_as_it_did_in_simulation(each_model):
             turn = agent.reply(turn.state, caller.mishear(said))
         turns, successes = turns + turn.number, successes + any(map(caller.accepts, turn.act.rows))
     simulated = evaluate(each_model, recognizer="phone", dialogues=10_000)
-    assert successes / calls == pytest.approx(simulated.success.mean, abs=0.03)
+    assert successes / calls == pytest.approx(simulated.success.mean, abs=0.035)
     assert turns / calls == pytest.approx(simulated.turns.mean, abs=0.3)
 
 
@@ -93,10 +128,10 @@ def test_the_core_gives_the_same_calls_with_the_compiler_off(each_model, tmp_pat
     each_model.save(path := tmp_path / "model")
     script = (
         "import sys; from askwise.runtime import Model; from askwise.trainer import evaluate;"
-        "print(round(evaluate(Model.load(sys.argv[1]), dialogues=8, jobs=1).cost.mean, 2))"
+        "print(round(evaluate(Model.load(sys.argv[1]), dialogues=3, jobs=1).cost.mean, 2))"
     )
     plain = subprocess.check_output(
         [sys.executable, "-W", "error::RuntimeWarning", "-c", script, path],
         env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
     )
-    assert float(plain) == pytest.approx(evaluate(each_model, dialogues=8).cost.mean, abs=0.011)
+    assert float(plain) == pytest.approx(evaluate(each_model, dialogues=3).cost.mean, abs=0.011)

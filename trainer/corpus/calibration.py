@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from askwise.runtime.settings import Errors, Recognizer
 from askwise.trainer.corpus import files
 from askwise.trainer.corpus.confidence import concepts, learn_weights, recognized_turns
-from askwise.trainer.corpus.dialogues import Dialogue, Turn
+from askwise.trainer.corpus.dialogues import Dialogue, TurnPair
 
 FORMAT = "askwise recognizer"
 QUANTILES = np.linspace(0, 1, 33)
@@ -80,7 +80,7 @@ def calibrate(dialogues: Sequence[Dialogue]) -> Calibration:
     return Calibration(recognizer, learn_weights(dialogues), len(said), len(turns))
 
 
-def align(turn: Turn) -> Iterable[Outcome]:
+def align(turn: TurnPair) -> Iterable[Outcome]:
     said, listed = concepts(turn.caller), [concepts(entry.acts) for entry in turn.heard or ()]
     top, confidence = (listed[0], turn.heard[0].confidence) if turn.heard else ({}, 0.0)
     for slot in said | top:

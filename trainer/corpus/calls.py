@@ -14,6 +14,7 @@ from askwise.runtime.settings import Caller, Recognizer
 from askwise.trainer.corpus.estimates import Estimates, fit_caller, fit_recognizer
 from askwise.trainer.corpus.evidence import Options, evidence, searching
 from askwise.trainer.corpus.inference import infer
+from askwise.trainer.corpus.tallies import with_lists, with_wishes
 
 MOST_CALLS = 10_000  # the latest are used: more would add little, and older ones may be stale
 FEWEST_CALLS = 50  # so few say less than the default's wide family of recognisers and callers
@@ -60,10 +61,11 @@ def learn_from_calls(paths: Sequence[str | Path], catalogue: Catalogue) -> Lesso
     slots = [Options(column) for column in catalogue.slots]
     calls = [[list(evidence(turns, slot)) for slot in slots] for turns in searches]
     found = Estimates(infer(calls, slots))
-    recognizer = fit_recognizer(found, slots, replies)
+    recognizer = with_lists(fit_recognizer(found, slots, replies), kept)
     asked = Counter(act.slot for act, _ in replies if act.type == "ask")
     asks = {column.name: asked[column.name] for column in catalogue.slots}
     caller = fit_caller(found, asks, len(replies) - len(kept), patience(kept))
+    caller = with_wishes(caller, kept, catalogue)
     trust = 1 - FEWEST_CALLS / len(kept)
     return Lessons(recognizer, caller, trust, len(kept), [heading, *describe(recognizer, caller)])
 
@@ -104,7 +106,8 @@ def describe(recognizer: Recognizer, caller: Caller) -> Iterator[str]:
         yield f"{recognizer.recovery:.0%} of what it misses is lower in the N-best list."
     yield f"Callers have no wish for {caller.dont_care:.0%} of slots."
     if swaps[worst] > 0.02:
-        yield f"They correct {caller.correct:.0%} of the wrong values that they hear."
+        corrected = (caller.correct or 0) * (caller.notice or 0)
+        yield f"They correct {corrected:.0%} of the wrong values that they hear in passing."
     most, *_, least = sorted([*caller.slots] * 2, key=caller.slots.__getitem__)
     if caller.slots[least] - caller.slots[most] > 0.2:
         yield f"They care most about {most} and least about {least}."

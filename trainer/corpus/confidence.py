@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from askwise.trainer.corpus.dialogues import Dialogue, Reply, Turn, symbol
+from askwise.trainer.corpus.dialogues import CallerLabel, Dialogue, TurnPair, symbol
 from askwise.trainer.corpus.dirichlet import Floats
 from askwise.trainer.corpus.variables import QUESTIONS, leading
 
@@ -32,7 +32,7 @@ class Brier(Struct):
     raw_brier: float
 
 
-def concepts(acts: Iterable[Reply]) -> dict[str, str]:
+def concepts(acts: Iterable[CallerLabel]) -> dict[str, str]:
     """The slot values among some acts, with a "yes" or "no" under the empty slot."""
     found: dict[str, str] = {}
     for act in acts:
@@ -43,7 +43,7 @@ def concepts(acts: Iterable[Reply]) -> dict[str, str]:
     return found
 
 
-def recognized_turns(dialogues: Sequence[Dialogue]) -> list[list[Turn]]:
+def recognized_turns(dialogues: Sequence[Dialogue]) -> list[list[TurnPair]]:
     """For each labelled dialogue, the turns that have a recognition result."""
     calls = [[t for t in d.turns if t.heard is not None] for d in dialogues if d.labelled]
     if not calls:

@@ -113,6 +113,9 @@ def fit_caller(
     grid = np.linspace(0, 1, 21)
     said = [np.minimum((luck < chance).sum(0), held).mean() for chance in grid]
     untold = max(found.trials("volunteer") / max(later, 1), 1e-3)  # wishes, at a turn
+    echoes, questions = found.chance("correct echo"), found.counts["correct"]
+    correct = (questions[True] + STRENGTH * echoes) / (found.trials("correct") + STRENGTH)
+    correct = max(correct, echoes)
     return Caller(
         dont_care=round(dont_care, 4),
         slots=dict(zip(asks, each.round(4).tolist(), strict=True)),
@@ -122,7 +125,11 @@ def fit_caller(
         opening=round(float(np.interp(found.chance("opening") * wishes, said, grid)), 4),
         volunteer=round(min(found.chance("volunteer") * untold / -math.expm1(-untold), 1), 4),
         answer=found.chance("answer"),
-        correct=found.chance("correct"),
+        silent=0.0,  # a log cannot tell silence from a lost answer, so both are counted there
+        stumped=0.0,
+        notice=round(echoes / correct, 4),
+        tolerant=round(max(1 - found.chance("correct needless") / echoes, 0), 4),
+        correct=round(correct, 4),
         relax=found.chance("relax"),
         patience=patience,
     )

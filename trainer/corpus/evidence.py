@@ -7,14 +7,15 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from askwise.database.catalogue import Column
-from askwise.runtime.calllog.records import Act, LoggedCall, LoggedTurn
+from askwise.runtime.calllog.records import LoggedCall, LoggedTurn
 from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.dialogue.views import ActView
 
-Replies: TypeAlias = Sequence[tuple[Act, LoggedTurn]]  # prompts, each with its reply
+Replies: TypeAlias = Sequence[tuple[ActView, LoggedTurn]]  # prompts, each with its reply
 
 ANY = -1  # "don't care". Other values are indices among a column's options.
 SEARCHING = ("greet", "ask", "confirm", "choose", "relax", "no_match")
-NBEST = 5
+NBEST = 10
 BOUND = re.compile(r"(at least |more than )|(at most |under )")
 
 
@@ -60,7 +61,7 @@ class Options:
         return None
 
 
-def searching(call: LoggedCall) -> Iterator[tuple[Act, LoggedTurn]]:
+def searching(call: LoggedCall) -> Iterator[tuple[ActView, LoggedTurn]]:
     """Each prompt with its spoken reply, up to the first offer or the first wish given up."""
     for before, turn in pairwise(call.turns if call.whole else ()):
         act = before.act.question or before.act

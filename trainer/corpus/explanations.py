@@ -19,7 +19,9 @@ RATES = {
     "relax": 0.8,  # ... and agrees to drop a wish
     "relax unwanted": 0.95,  # ... or a value for a slot that they do not care about
     "relax wrong": 0.3,  # ... or a value other than the one that they want
-    "correct": 0.7,  # says the right value on hearing a wrong one
+    "correct": 0.7,  # says the right value on hearing a wrong one in a question
+    "correct echo": 0.55,  # ... or in passing
+    "correct needless": 0.4,  # says "don't care" on hearing a value that they have no wish for
     "protest": 0.3,  # is heard to deny a wrong value
     "false protest": 0.02,  # ... or a right one
     "opening": 0.3,  # says a wish in reply to the greeting
@@ -93,7 +95,11 @@ def caller(pattern: Pattern) -> Iterator[tuple[list[Event], bool, str | None]]:
     wish, seen = pattern.wish, pattern.evidence
     misheard = bool(seen.stated) and wish not in seen.stated
     unasked = "opening" if seen.prompt == "greet" else "repeat" if seen.known else "volunteer"
-    telling = "correct" if misheard else "indifferent" if wish == ANY else unasked
+    correction = "correct echo" if seen.prompt == "other" else "correct"
+    if misheard:
+        telling = "correct needless" if wish == ANY else correction
+    else:
+        telling = "indifferent" if wish == ANY else unasked
     answers, evades = event("answer", True), event("answer", False)
 
     before: list[tuple[list[Event], str | None]] = [([], None)]

@@ -12,18 +12,21 @@ REFRESH = 10  # steps between changes of basis
 
 
 class Descent:
-    """Turns the gradients of a stack of square matrices into steps of about unit size."""
+    """Turns the gradients of a stack of matrices into steps of about unit size."""
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._mean, self._square = np.zeros(shape), np.zeros(shape)
-        self._spreads = np.zeros((2, *shape))  # of the rows, and of the columns
+        *stack, rows, columns = shape
+        self._row_spread = np.zeros((*stack, rows, rows))
+        self._column_spread = np.zeros((*stack, columns, columns))
         self._steps = 0
 
     def step(self, gradient: NDArray[np.float64]) -> NDArray[np.float64]:
-        spreads = np.stack([gradient @ gradient.mT, gradient.mT @ gradient])
-        self._spreads += (1 - MEMORY) * (spreads - self._spreads)
+        self._row_spread += (1 - MEMORY) * (gradient @ gradient.mT - self._row_spread)
+        self._column_spread += (1 - MEMORY) * (gradient.mT @ gradient - self._column_spread)
         if self._steps % REFRESH == 0:
-            self._bases = np.linalg.eigh(self._spreads).eigenvectors
+            spreads = self._row_spread, self._column_spread
+            self._bases = [np.linalg.eigh(spread).eigenvectors for spread in spreads]
         self._steps += 1
         left, right = self._bases
         self._mean += (1 - MOMENTUM) * (gradient - self._mean)

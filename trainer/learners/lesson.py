@@ -2,12 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from askwise.runtime.dialogue.policy import Policy, Thresholds
 from askwise.trainer.simulation.runner import TRAINING, Runner, Seed
+
+
+class Gain(NamedTuple):
+    """How much less a call costs than with the policy that training started from."""
+
+    mean: float
+    margin: float  # half of its 95% interval
+    dialogues: int  # with fresh callers, that it was measured on
 
 
 @dataclass
@@ -20,6 +28,7 @@ class Lesson:
     progress: Callable[[float], None] = lambda share: None
     spent: int = 0
     curve: list[tuple[int, float]] = field(default_factory=list)
+    gain: Gain | None = None  # if the learner has measured it
     _draws: int = 0
 
     def next_seed(self) -> Seed:

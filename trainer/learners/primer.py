@@ -2,11 +2,14 @@
 
 They see no slot names and no values, so what they learn on one catalogue holds for the next. A
 long run over many made-up catalogues therefore gives every user a better policy than half a minute
-from scratch could. After a change to the networks' inputs or to the simulator, run this again:
+from scratch could. After a change to the tracker or the simulator a test fails until this has been
+run again, from random weights or, after a small change, from the present ones:
 
-    python -m askwise.trainer.learners.primer
+    python -m askwise.trainer.learners.primer [--resume] [--dialogues N]
 """
 
+import argparse
+import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,18 +17,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from askwise.database.catalogue import Catalogue, Column, Kind
-from askwise.runtime.task import Task, load
-from askwise.trainer.learners.belief import FROM_SCRATCH, PRIMER, learn_belief
+from askwise.database.catalogue import Catalogue, Column, Kind, Role
+from askwise.runtime.dialogue.compiled import Floats
+from askwise.runtime.dialogue.policy import BELIEF, Policy
+from askwise.runtime.task import Task
+from askwise.trainer.learners.belief import FROM_SCRATCH, PRIMER, descend, first_policy
 from askwise.trainer.learners.lesson import Lesson
 from askwise.trainer.simulation.dialogues import World
-from askwise.trainer.simulation.runner import Runner
+from askwise.trainer.simulation.runner import EVALUATION, Runner, outcomes
 from askwise.trainer.simulation.world import build_world
 
 T = TypeVar("T")
 
 DIALOGUES = 10_000_000
-CATALOGUES = 40
+CATALOGUES = 61
+PROBES = 1_000  # calls
 
 
 class Rotation(Runner):
@@ -45,27 +51,46 @@ def made_up(rng: np.random.Generator) -> Catalogue:
     """A catalogue of any shape, whose columns follow two hidden traits more or less closely."""
     rows, columns = int(np.exp(rng.uniform(np.log(25), np.log(1000)))), {}
     traits, noise = rng.normal(size=(rows, 2)), rng.uniform(0.3, 2.5)
-    for name in map(str, range(rng.integers(2, 12))):
+    asked = rng.choice([2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 7, 8, 10])
+    for place in range(asked + rng.integers(3)):
         scores = traits @ rng.normal(size=2) + noise * rng.normal(size=rows)
-        shares = rng.dirichlet(np.full(int(np.exp(rng.uniform(np.log(2), np.log(30)))), 2.0))
+        most = 90 if rng.random() < 0.15 else 14
+        shares = rng.dirichlet(np.full(int(np.exp(rng.uniform(np.log(2), np.log(most)))), 2.0))
         bands = np.searchsorted(np.quantile(scores, shares.cumsum()[:-1]), scores)
         values, codes = np.unique(bands, return_inverse=True)
         kind: Kind = "number" if rng.random() < 0.4 else "category"
-        texts, numbers = tuple(map(str, values)), values.astype(float)
-        columns[name] = Column(name, name, kind, "ask", texts, codes.astype(np.int32), numbers)
+        role: Role = "ask" if place < asked else "filter"
+        name, texts, numbers = str(place), tuple(map(str, values)), values.astype(float)
+        interest = rng.uniform(0.35, 0.9)
+        column = Column(name, name, kind, role, texts, codes.astype(np.int32), numbers)
+        columns[name] = dataclasses.replace(column, interest=interest)
     return Catalogue(columns, "item")
 
 
-def main() -> None:
-    rng, computers = np.random.default_rng(0), build_world(*load())
-    worlds = [computers] * 7 + [build_world(made_up(rng), Task()) for _ in range(CATALOGUES)]
-    with ThreadPoolExecutor(2) as threads:
-        rotation = Rotation(
-            [worlds[0], *(worlds[i] for i in rng.permutation(len(worlds)))], threads
-        )
-        policy = learn_belief(Lesson(rotation, 0, DIALOGUES), FROM_SCRATCH._replace(chunks=8))
-    np.save(PRIMER, np.stack([policy.ear, policy.actor]))
+def probe(observer: Floats, actor: Floats) -> Floats:
+    """The cost of each of some fixed calls. It changes if the tracker or the simulator does."""
+    world = build_world(made_up(np.random.default_rng(2)), Task())
+    policy = Policy(BELIEF, observer=observer, actor=actor)
+    costs: Floats = outcomes(world, policy, (EVALUATION, 0), PROBES)["cost"]
+    return costs
+
+
+def main(dialogues: int, resume: bool, jobs: int) -> None:
+    rng = np.random.default_rng(0)
+    worlds = [build_world(made_up(rng), Task()) for _ in range(CATALOGUES)]
+    settings = FROM_SCRATCH._replace(chunks=8)
+    if resume:
+        settings = settings._replace(warm_up=0.0, rate=0.01, entropy=0.03)
+    with ThreadPoolExecutor(jobs) as threads:
+        lesson = Lesson(Rotation(worlds, threads), int(resume), dialogues)
+        policy = descend(lesson, first_policy(lesson, resume), dialogues, settings)
+    costs = probe(policy.observer, policy.actor)
+    np.savez_compressed(PRIMER, observer=policy.observer, actor=policy.actor, probe=costs)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description="Train the primer.")
+    parser.add_argument("--dialogues", type=int, default=DIALOGUES)
+    parser.add_argument("--resume", action="store_true", help="start from the present primer")
+    parser.add_argument("--jobs", type=int, default=2)
+    main(**vars(parser.parse_args()))

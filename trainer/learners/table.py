@@ -34,13 +34,14 @@ class MonteCarlo:
 
 
 def learn_table(lesson: Lesson, settings: MonteCarlo = MonteCarlo()) -> Policy:
-    world = lesson.runner.world
-    if len(world.slots) > MOST_SLOTS:
+    slots = int(np.asarray(lesson.runner.world.slots)["askable"].sum())
+    if slots > MOST_SLOTS:
         raise ValueError(
-            f"the table learner's state holds {MOST_SLOTS} slots, not {len(world.slots)}:"
+            f"the table learner's state holds {MOST_SLOTS} slots, not {slots}:"
             " choose fewer with --slots, or use --learner belief"
         )
-    figure_4 = Policy(TABLE, lesson.priors(), np.arange(len(world.slots), dtype=np.int32))
+    dont_care = np.asarray(lesson.runner.world.slots)["dont_care"][:slots]
+    figure_4 = Policy(TABLE, lesson.priors(), dont_care.argsort(kind="stable").astype(np.int32))
     grid = levels(lesson) | {"enough": (1.0, 4.0)}
     policy = tune(lesson, figure_4, grid, int(lesson.budget * settings.tuning))
     lesson.curve.clear()
@@ -80,7 +81,7 @@ def _credit(steps: Records[Step], totals: Floats, visits: Floats) -> None:
         if step.last:
             to_go, fair = 0.0, True
         to_go += step.cost
-        if fair and step.state != NONE:
+        if fair and step.state != NONE and table_column(step.action, step.slot) < totals.shape[1]:
             column = table_column(step.action, step.slot)
             totals[step.state, column] += to_go
             visits[step.state, column] += 1

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.call.evidence import checked
 from askwise.runtime.call.search import Index, Search, SlotView
+from askwise.runtime.call.validation import checked
 from askwise.runtime.calllog.records import Act
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language import Language
@@ -28,6 +28,7 @@ class Player:
     def __init__(self, model: Model) -> None:
         self._language, self._index = Language(model.catalogue, model.task), Index(model)
         self._columns = model.catalogue.columns
+        self._faqs = len(model.task.faq)
         self._zone = ZoneInfo(model.task.timezone or "UTC")
 
     def play(self, call: RecordedCall) -> list[ReplayedTurn]:
@@ -35,7 +36,7 @@ class Player:
         with blame("now"):
             now = datetime.fromisoformat(call.now) if call.now else datetime.now(self._zone)
         now = now.astimezone(self._zone) if now.tzinfo else now.replace(tzinfo=self._zone)
-        search, replayed = self._new_search(), []
+        search, replayed = Search(self._index), []
         for number, turn in enumerate(call.turns, 1):
             with blame(f"turn {number}"):
                 prompt = self._prompt(turn.prompt.question or turn.prompt)
@@ -43,20 +44,15 @@ class Player:
             heard = self._language.read(given, prompt, now)
             top = heard[0] if heard else Hypothesis()
             if CallerAct("restart") in (top.acts or ()):
-                search = self._new_search()
-            search.hear(heard, prompt)
+                search = Search(self._index)
+            search.track(heard, prompt)
             replayed.append(ReplayedTurn(top.acts or (), search.view(), top.certainty))
         return replayed
-
-    def _new_search(self) -> Search:
-        search = Search(self._index)
-        search.proceed()  # past the greeting
-        return search
 
     def _checked(self, hypothesis: Hypothesis) -> Hypothesis:
         if hypothesis.acts is None:
             return hypothesis
-        return replace(hypothesis, acts=checked(hypothesis.acts, self._columns))
+        return replace(hypothesis, acts=checked(hypothesis.acts, self._columns, self._faqs))
 
     def _prompt(self, act: Act) -> SystemAct:
         """A system act from its JSON form."""

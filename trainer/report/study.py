@@ -128,7 +128,7 @@ def confidences(world: World) -> dict[str, NDArray[np.float64]]:
 
 def questions(entrant: Entrant, dialogues: int, seed: int) -> NDArray[np.float64]:
     """For each slot and each turn after the greeting, the questions put in an average call."""
-    counts = np.zeros((len(entrant.world.slots), TURNS))
+    counts = np.zeros((np.asarray(entrant.world.slots)["askable"].sum(), TURNS))
     calls = play(entrant.world, entrant.policy, (EVALUATION, seed), dialogues, keep_steps=True)
     for _, steps, _ in calls:
         asks = steps[(steps["action"] == ASK) & ~steps["repeated"]]

@@ -1,4 +1,4 @@
-"""The simulated caller: a goal, and habits of speech.
+"""The simulated caller: habits of speech, in the service of a goal.
 
 At each turn the habits give a *move*, `answer + 2 * correct + 4 * extra`: whether to answer the
 question, whether to put right what was misheard, and how many more wishes to volunteer. The goal
@@ -11,18 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.runtime.dialogue.bitsets import holds
-from askwise.runtime.dialogue.compiled import (
-    Bits,
-    Flag,
-    Float,
-    Floats,
-    Int,
-    Ints,
-    Records,
-    compiled,
-    entry,
-)
+from askwise.runtime.dialogue.compiled import Int, Ints, Records, compiled, entry
 from askwise.runtime.dialogue.state import (
     ANY,
     ASK,
@@ -34,38 +23,33 @@ from askwise.runtime.dialogue.state import (
     NO,
     NO_MATCH,
     NONE,
+    OFFER,
     RELAX,
     YES,
+    Call,
     Concept,
     Domain,
     Slot,
-    constrains,
 )
 from askwise.runtime.settings import Caller
 from askwise.trainer.simulation.chance import Dice, below, draw, uniform
+from askwise.trainer.simulation.goals import (
+    Callers,
+    SlotGoal,
+    imagine,
+    objection,
+    rethink,
+    satisfies,
+    some_wish,
+)
 
 ANSWER, CORRECT, EXTRA = 1, 2, 4
 MOVES = 16
-MOST_SAID = 10  # concepts in one utterance
-HANGS_UP = -1
-
-
-class Temper:
-    """One kind of caller. The fields are those of `settings.Caller`."""
-
-    altered: Float
-    relax: Float
-    change: Float
-    patience: Int
-    habits: Int  # which table of habits
-
-
-class Wish:
-    """What the caller wants of one slot."""
-
-    option: Int
-    told: Flag
-    flexible: Flag  # would drop it if asked
+MOST_SAID = 12  # concepts in one utterance
+HANGS_UP, PICKS = -1, -2
+CURIOUS = 0.2  # the chance of a question about the rows on offer, which is nothing to the search
+SWAPS = 0.4  # of callers who stay on when nothing matches, those who ask for something else
+SECOND_THOUGHTS = 5  # how much likelier a change of mind is on hearing what there is
 
 
 class Mind:
@@ -73,17 +57,16 @@ class Mind:
 
     temper: Int
     last_move: Int
-    said: Int  # concepts in the utterance so far
+    spoken: Int  # concepts in the utterance so far
 
 
-class Callers(NamedTuple):
-    """All the callers of a world."""
+class Speaker(NamedTuple):
+    """One caller during a call."""
 
-    tempers: Records[Temper]
-    dont_care: Floats  # [temper, slot]
-    keenest: Floats  # [temper, slot]: the chance of being the one sure wish, cumulative
-    habits: Floats  # [table, prompt, misheard, left, last move or 0, move], cumulative
-    first: Ints  # the option of each slot's first value, then one past the last option
+    dice: Dice
+    mind: Mind
+    goal: Records[SlotGoal]
+    said: Records[Concept]
 
 
 def hand_set_habits(caller: Caller) -> NDArray[np.float64]:
@@ -101,186 +84,187 @@ def hand_set_habits(caller: Caller) -> NDArray[np.float64]:
 
 
 @entry
-def imagine(dice: Dice, callers: Callers, mind: Mind, codes: Ints, wishes: Records[Wish]) -> None:
-    """Draw a goal: some of a row's values, one of which may then be altered."""
-    row = below(dice, codes.shape[1])
-    temper, first = callers.tempers[mind.temper], callers.first
-    keen = draw(dice, callers.keenest[mind.temper])  # a caller with no wish at all would not call
-    for s in range(len(wishes)):
-        cares = (uniform(dice) >= callers.dont_care[mind.temper, s]) | (s == keen)
-        wishes[s].option = _option(first, codes, s, row) if cares else ANY
-        wishes[s].told, wishes[s].flexible = False, uniform(dice) < temper.relax
-    if uniform(dice) < temper.altered:
-        s = _some_wish(dice, wishes, False)
-        if s != NONE:
-            wishes[s].option = first[s] + below(dice, first[s + 1] - first[s])
-
-
-@compiled
-def suits(sets: Bits, wishes: Records[Wish], row: int) -> bool:
-    """Whether a row meets every wish that the caller still has."""
-    met = True
-    for wish in wishes:
-        met &= holds(sets[wish.option], row)
-    return met
+def dial(callers: Callers, domain: Domain, speaker: Speaker) -> None:
+    """Become a new caller, with a new goal."""
+    speaker.mind.temper, speaker.mind.last_move = below(speaker.dice, len(callers.tempers)), 0
+    imagine(speaker.dice, callers, speaker.mind.temper, domain, speaker.goal)
 
 
 @entry
 def reply(
-    dice: Dice,
     callers: Callers,
     domain: Domain,
-    mind: Mind,
-    wishes: Records[Wish],
-    action: int,
-    asked: int,
+    speaker: Speaker,
+    call: Call,
     slots: Records[Slot],
-    said: Records[Concept],
+    offer: Ints,
 ) -> int:
-    """Answer a prompt into `said`. Returns how many concepts that is, or HANGS_UP."""
-    temper = callers.tempers[mind.temper]
-    wrong, echoed, left = NONE, NONE, 0
-    for s in range(len(wishes)):
-        slot, wish = slots[s], wishes[s]
-        stated = slot.echoed | ((s == asked) & (action > ASK))
-        stated |= (action == NO_MATCH) & constrains(slot)
-        offered = (action == CHOOSE) & (s == asked) & (slot.rival == wish.option)
-        if stated and slot.value != wish.option and not offered and (wrong == NONE or s == asked):
-            wrong = s
-        echoed = s if slot.echoed else echoed
-        left += (wish.option != ANY) & (not wish.told)
+    """Answer the call's prompt into `said`. Returns how many concepts, or HANGS_UP or PICKS."""
+    dice, mind, goal, _ = speaker
+    temper, action, asked = callers.tempers[mind.temper], call.action, call.slot
+    mind.spoken = 0
+    if action == OFFER:
+        return _react(callers, domain, speaker, slots, offer)
+    stumped = action == ASK and goal[asked].option == ANY and call.stalls == 0
+    if uniform(dice) < temper.silent + stumped * temper.stumped:
+        return 0
+
+    wrong = _misheard(callers, speaker, call, slots)
+    if action == NO_MATCH and wrong == NONE:
+        return _concede(callers, domain, speaker, slots)
+    left, echoed = 0, NONE
+    for s in range(len(goal)):
+        left += (goal[s].option != ANY) & (not goal[s].told)
+        echoed = s if slots[s].echoed and slots[s].stated == goal[s].option else echoed
     habits = callers.habits[temper.habits, action, int(wrong != NONE), min(left, 2)]
     move = mind.last_move = draw(dice, habits[mind.last_move if len(habits) > 1 else 0])
 
-    mind.said = 0
-    if action == NO_MATCH and wrong == NONE:
-        return _concede(mind, wishes, slots, said)
-    if move & ANSWER and asked != NONE:
-        _answer(dice, mind, wishes[asked], action, asked, wrong == asked, said)
+    swaps = action == RELAX and wrong == NONE and goal[asked].flexible and goal[asked].told
+    if move & ANSWER and swaps and uniform(dice) < SWAPS * temper.persist:
+        _change_mind(callers, domain, speaker, asked)
+    elif move & ANSWER and asked != NONE:
+        _answer(speaker, action, asked, slots[asked].stated, wrong == asked)
     if move & CORRECT and wrong != NONE:
-        _correct(dice, mind, wishes[wrong], action, wrong, slots[wrong].value, said)
+        _correct(speaker, action, wrong, slots[wrong].stated)
     elif action == ASK and wrong == NONE and echoed != NONE and uniform(dice) < 0.06:
-        _agree(dice, mind, wishes[echoed], echoed, said)
+        _agree(speaker, echoed)
     if uniform(dice) < temper.change:
-        _change_mind(dice, callers.first, domain, mind, wishes, said)
+        _change_mind(callers, domain, speaker, below(dice, len(goal)))
     for _ in range(move // EXTRA):
-        s = _some_wish(dice, wishes, left == 0)
+        s = some_wish(dice, goal, left == 0)
         if s != NONE:
-            _tell(mind, wishes[s], s, said)
-    return mind.said
+            _tell(speaker, s)
+    for s in range(len(goal)):  # what nobody will ask about is what they called to say
+        if not slots[s].askable and goal[s].option != ANY and not goal[s].told:
+            _tell(speaker, s)
+    return mind.spoken
 
 
 @compiled
-def _answer(
-    dice: Dice, mind: Mind, wish: Wish, action: int, s: int, wrong: bool, said: Records[Concept]
-) -> None:
+def _misheard(callers: Callers, speaker: Speaker, call: Call, slots: Records[Slot]) -> int:
+    """The slot whose value the caller hears to be wrong, that of the question first; or NONE."""
+    temper, wrong = callers.tempers[speaker.mind.temper], NONE
+    for s in range(len(slots)):
+        slot, wish = slots[s], speaker.goal[s].option
+        offered = call.action == CHOOSE and s == call.slot and slot.rival == wish
+        if slot.stated == NONE or slot.stated == wish or offered:
+            continue
+        missed = slot.echoed and uniform(speaker.dice) >= temper.notice
+        tolerated = wish == ANY and call.action < RELAX and uniform(speaker.dice) < temper.tolerant
+        if not (missed or tolerated) and (wrong == NONE or s == call.slot):
+            wrong = s
+    return wrong
+
+
+@compiled
+def _answer(speaker: Speaker, action: int, s: int, stated: int, wrong: bool) -> None:
+    wish = speaker.goal[s]
     if action == RELAX:
         agrees = wish.option == ANY or (wish.flexible and not wrong)
         wish.option = ANY if agrees else wish.option
-        _say(mind, said, YES if agrees else NO, NONE, NONE)
+        _say(speaker, YES if agrees else NO, NONE, NONE)
     elif action != CONFIRM:
-        _tell(mind, wish, s, said)
+        _tell(speaker, s)
     elif wrong:
-        _say(mind, said, NO, NONE, NONE)
+        _say(speaker, NO, NONE, NONE)
+    elif stated == wish.option:
+        _agree(speaker, s)
+    elif uniform(speaker.dice) < 0.5:  # they have no wish: "that will do", or "I don't mind"
+        _say(speaker, YES, NONE, NONE)
     else:
-        _agree(dice, mind, wish, s, said)
+        _tell(speaker, s)
 
 
 @compiled
-def _agree(dice: Dice, mind: Mind, wish: Wish, s: int, said: Records[Concept]) -> None:
+def _agree(speaker: Speaker, s: int) -> None:
     """Say "yes", or "yes, a Dell", or just "a Dell"."""
-    wish.told, manner = True, uniform(dice)
+    speaker.goal[s].told, manner = True, uniform(speaker.dice)
     if manner < 0.85:
-        _say(mind, said, YES, NONE, NONE)
+        _say(speaker, YES, NONE, NONE)
     if manner > 0.7:
-        _tell(mind, wish, s, said)
+        _tell(speaker, s)
 
 
 @compiled
-def _correct(
-    dice: Dice, mind: Mind, wish: Wish, action: int, s: int, misheard: int, said: Records[Concept]
-) -> None:
+def _correct(speaker: Speaker, action: int, s: int, misheard: int) -> None:
     """Say "not Dell, HP", or "no, HP", or "HP"; and to an echo now and then just "no"."""
-    manner = uniform(dice)
-    if manner < 0.2:
-        _say(mind, said, DENY, s, misheard)
+    manner = uniform(speaker.dice)
+    if manner < 0.2 and misheard != ANY:
+        _say(speaker, DENY, s, misheard)
     elif manner < 0.5 and action == ASK:
-        _say(mind, said, NO, NONE, NONE)
+        _say(speaker, NO, NONE, NONE)
     if not (0.4 < manner < 0.5 and action == ASK):
-        _tell(mind, wish, s, said)
+        _tell(speaker, s)
 
 
 @compiled
-def _concede(
-    mind: Mind, wishes: Records[Wish], slots: Records[Slot], said: Records[Concept]
+def _concede(callers: Callers, domain: Domain, speaker: Speaker, slots: Records[Slot]) -> int:
+    """Nothing meets the goal: drop a wish, or swap one for another, or else hang up."""
+    for s in range(len(slots)):
+        if speaker.goal[s].flexible and slots[s].stated > ANY:
+            speaker.goal[s].option = ANY
+            _tell(speaker, s)
+            return speaker.mind.spoken
+    s, temper = some_wish(speaker.dice, speaker.goal, True), callers.tempers[speaker.mind.temper]
+    if s != NONE and uniform(speaker.dice) < SWAPS * temper.persist:
+        _change_mind(callers, domain, speaker, s)
+    return speaker.mind.spoken or HANGS_UP
+
+
+@compiled
+def _react(
+    callers: Callers, domain: Domain, speaker: Speaker, slots: Records[Slot], offer: Ints
 ) -> int:
-    """Nothing meets the goal: drop a wish, or hang up."""
-    for s in range(len(wishes)):
-        if wishes[s].flexible and constrains(slots[s]):
-            wishes[s].option = ANY
-            _tell(mind, wishes[s], s, said)
-            return mind.said
-    return HANGS_UP
+    """To an offer: ask about it, pick, think again, say what is wrong, say "no", or leave."""
+    dice, mind, goal, _ = speaker
+    temper = callers.tempers[mind.temper]
+    if offer[0] == NONE:  # there are no others, so only a wrong value can be to blame
+        for s in range(len(goal)):
+            if slots[s].stated > ANY and slots[s].stated != goal[s].option:
+                _tell(speaker, s)
+        return mind.spoken or HANGS_UP
+    if uniform(dice) < CURIOUS:
+        return 0
+    if satisfies(domain, goal, offer):
+        if uniform(dice) < SECOND_THOUGHTS * temper.change:
+            _change_mind(callers, domain, speaker, max(some_wish(dice, goal, True), 0))
+        return mind.spoken or PICKS
+    if uniform(dice) >= temper.persist:
+        return HANGS_UP
+    explains = uniform(dice) < temper.explain
+    if not explains or uniform(dice) < 0.3:
+        _say(speaker, NO, NONE, NONE)
+    if explains:
+        _tell(speaker, objection(domain, goal, offer[0]))
+    return mind.spoken
 
 
 @compiled
-def _change_mind(
-    dice: Dice,
-    first: Ints,
-    domain: Domain,
-    mind: Mind,
-    wishes: Records[Wish],
-    said: Records[Concept],
-) -> None:
-    """Drop a wish told earlier, or swap it for one that goes with the others."""
-    s = below(dice, len(wishes))
-    wish = wishes[s]
-    if wish.told and not _mentions(mind, said, s):
-        wish.option = ANY
-        for _ in range(50):
-            row = below(dice, domain.codes.shape[1])
-            if suits(domain.sets, wishes, row):
-                wish.option = _option(first, domain.codes, s, row)
-                break
-        _tell(mind, wish, s, said)
+def _change_mind(callers: Callers, domain: Domain, speaker: Speaker, s: int) -> None:
+    if speaker.goal[s].told and not _mentions(speaker, s):
+        temper = callers.tempers[speaker.mind.temper]
+        rethink(speaker.dice, temper, callers.first, domain, speaker.goal, s)
+        _tell(speaker, s)
 
 
 @compiled
-def _some_wish(dice: Dice, wishes: Records[Wish], told: bool) -> int:
-    """A slot at random that the caller has a wish for, told or untold; or NONE."""
-    among = 0
-    for wish in wishes:
-        among += (wish.option != ANY) & (wish.told == told)
-    place = below(dice, among)
-    for s in range(len(wishes)):
-        place -= (wishes[s].option != ANY) & (wishes[s].told == told)
-        if place < 0:
-            return s
-    return NONE
-
-
-@compiled
-def _option(first: Ints, codes: Ints, s: int, row: int) -> int:
-    return ANY if codes[s, row] == NONE else int(first[s] + codes[s, row])
-
-
-@compiled
-def _mentions(mind: Mind, said: Records[Concept], s: int) -> bool:
+def _mentions(speaker: Speaker, s: int) -> bool:
     found = False
-    for i in range(mind.said):
-        found |= said[i].slot == s and said[i].act == INFORM
+    for concept in speaker.said[: speaker.mind.spoken]:
+        found |= concept.slot == s and concept.act == INFORM
     return found
 
 
 @compiled
-def _tell(mind: Mind, wish: Wish, s: int, said: Records[Concept]) -> None:
-    wish.told = True
-    if not _mentions(mind, said, s):
-        _say(mind, said, INFORM, s, wish.option)
+def _tell(speaker: Speaker, s: int) -> None:
+    speaker.goal[s].told = True
+    if not _mentions(speaker, s):
+        _say(speaker, INFORM, s, speaker.goal[s].option)
 
 
 @compiled
-def _say(mind: Mind, said: Records[Concept], act: int, s: int, option: int) -> None:
-    concept = said[mind.said]
-    concept.act, concept.slot, concept.option = act, s, option
-    mind.said += 1
+def _say(speaker: Speaker, act: int, s: int, option: int) -> None:
+    if speaker.mind.spoken < MOST_SAID:
+        concept = speaker.said[speaker.mind.spoken]
+        concept.act, concept.slot, concept.option = act, s, option
+        speaker.mind.spoken += 1

@@ -1,4 +1,4 @@
-"""Whole simulated dialogues: the caller, the recogniser and the core in a loop, and their cost."""
+"""Whole simulated calls: the caller, the recogniser and the core in a loop, and their cost."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.runtime.dialogue.compiled import Byte, Flag, Float, Int, Records, compiled, entry
-from askwise.runtime.dialogue.manager import GREEDILY, NOTES_PER_SLOT, advance
-from askwise.runtime.dialogue.network import Note
+from askwise.runtime.dialogue.manager import ACT, GREEDILY, LISTEN, PASSES_PER_SLOT, advance
+from askwise.runtime.dialogue.network import Pass
 from askwise.runtime.dialogue.policy import TABLE, Policy
 from askwise.runtime.dialogue.state import (
     CHOOSE,
     CONFIRM,
     GIVE_UP,
+    NO,
     NONE,
     OFFER,
     OFFERED,
@@ -21,14 +22,21 @@ from askwise.runtime.dialogue.state import (
     Concept,
     Dialogue,
     Domain,
-    Outlook,
     Slot,
 )
-from askwise.trainer.simulation.caller import HANGS_UP, Callers, Mind, Wish, imagine, reply, suits
-from askwise.trainer.simulation.chance import Dice, below, uniform
-from askwise.trainer.simulation.recognizer import MOST_HYPOTHESES, Recognizers, mishear
+from askwise.trainer.simulation.caller import HANGS_UP, PICKS, Speaker, dial, reply
+from askwise.trainer.simulation.chance import below, uniform
+from askwise.trainer.simulation.goals import Callers, SlotGoal, satisfies
+from askwise.trainer.simulation.recognizer import (
+    MOST_HYPOTHESES,
+    Recognizers,
+    mishear,
+    read_denials,
+)
 
-MOST_STEPS = 128  # in one dialogue: the greatest patience, with a query after every turn
+MOST_TURNS = 64  # in one call: the greatest patience, and a pick
+MOST_STEPS = 2 * MOST_TURNS  # with a query after every turn
+MOST_REFUSED = 3 * OFFERED  # rows that are remembered as turned down
 
 
 class Weights(NamedTuple):
@@ -39,6 +47,7 @@ class Weights(NamedTuple):
     row: float
     confidence: float
     satisfaction: float
+    pick: float
 
 
 class World(NamedTuple):
@@ -48,145 +57,168 @@ class World(NamedTuple):
     callers: Callers
     recognizers: Recognizers
     weights: Weights
-    call: Records[Call]  # the state at the start of a dialogue
+    call: Records[Call]  # the state at the start of a call
     slots: Records[Slot]
 
 
-class Stage(NamedTuple):
-    """The room that the caller and the recogniser work in."""
-
-    dice: Dice
-    mind: Mind
-    wishes: Records[Wish]
-    said: Records[Concept]
-    heard: Records[Concept]
-
-
 class Result:
-    """How one dialogue went."""
+    """How one call went."""
 
     success: Flag  # the first offer held a row that met every wish the caller still had
-    turns: Byte
-    checks: Byte  # confirmations and choices
+    turns: Byte  # before that offer
+    checks: Byte  # confirmations and choices before it
+    picked: Flag  # the caller came to pick such a row, from that offer or a later one
+    length: Byte  # turns in all, with the pick
     cost: Float
 
 
 class Step:
-    """One action in one dialogue."""
+    """One action in one call."""
 
     state: Int  # the table's state before it, for the table only
-    cost: Float
+    cost: Float  # a wrong first offer counts as a cost here, and not a right one as a gain
     action: Byte
     slot: Byte
     turn: Byte
     repeated: Flag  # nothing was heard, so this was not the policy's choice
     explored: Flag
     last: Flag
+    first_pass: Int  # the observation network's passes start here, and the actor's follow them
+    weighed: Int
+    scored: Int
+
+
+class Room(NamedTuple):
+    """What one thread's calls work in."""
+
+    dialogue: Dialogue
+    calls: Records[Call]  # holds `dialogue.call`
+    speaker: Speaker
+    heard: Records[Concept]
 
 
 @entry
 def simulate(
     world: World,
     policy: Policy,
-    dialogue: Dialogue,
-    stage: Stage,
+    room: Room,
     seeds: NDArray[np.uint64],
     explore: float,
     results: Records[Result],
     steps: Records[Step],
-    notes: Records[Note],
+    passes: Records[Pass],
 ) -> tuple[int, int, int]:
-    """Run a dialogue for each seed, up to its first offer. `explore` is the chance at each step.
+    """Run a call for each seed. `explore` is the chance of a random action at each step.
 
-    Steps and notes are kept if there is room for more than one dialogue's, and the run stops early
-    when that room is used up. Returns how many results, steps and notes there are.
+    Steps and passes are kept if there is room for more than one call's, and the run stops early
+    when that room is used up. Returns how many results, steps and passes there are.
     """
-    call, slots = dialogue.call, dialogue.slots
-    dice, mind, wishes, said, heard = stage
+    dialogue, calls, speaker, heard = room
+    call, slots, outlook, dice = dialogue.call, dialogue.slots, dialogue.outlook, speaker.dice
     domain, callers, (engines, channels), weights = world[:4]
-    turn_room = NOTES_PER_SLOT * len(slots)
-    keep_steps, keep_notes = len(steps) > MOST_STEPS, len(notes) > turn_room
+    turn_room = PASSES_PER_SLOT * len(slots)
+    keep_steps, keep_passes = len(steps) > MOST_STEPS, len(passes) > turn_room
     hypotheses = 1 if policy.kind == TABLE else MOST_HYPOTHESES  # the table has no use for more
-    stepped = noted = 0
+    stepped = passed = 0
 
     for d in range(len(seeds)):
         stepped *= keep_steps
-        if stepped + MOST_STEPS > len(steps) or noted + keep_notes * 64 * turn_room > len(notes):
-            return d, stepped, noted
+        if stepped + MOST_STEPS > len(steps):
+            return d, stepped, passed
+        if keep_passes and passed + MOST_TURNS * turn_room > len(passes):
+            return d, stepped, passed
+
+        # A new caller, on a new line.
         dice.seed = seeds[d]
-        mind.temper, mind.last_move = below(dice, len(callers.tempers)), 0
-        temper, e = callers.tempers[mind.temper], below(dice, len(engines))
-        imagine(dice, callers, mind, domain.codes, wishes)
-        _begin(world.call[0], world.slots, call, slots)
-        result, size = results[d], 0
+        dial(callers, domain, speaker)
+        patience, e = callers.tempers[speaker.mind.temper].patience, below(dice, len(engines))
+        calls[0] = world.call[0]
+        for s in range(len(slots)):
+            slots[s] = world.slots[s]
+        result, size, parts, offered = results[d], 0, ACT, False
         result.success, result.checks, result.cost = False, 0, 0.0
 
         while True:
+            # The system's turn.
             step = steps[stepped]
             step.explored = explore > 0 and uniform(dice) < explore
             luck = uniform(dice) if step.explored else GREEDILY
-            advance(policy, domain, dialogue, heard[:size], notes[noted:], luck)
-            step.action, step.slot, step.turn = call.action, call.slot, call.turns
-            step.repeated, step.state = dialogue.outlook.repeated, dialogue.outlook.state
-            if keep_notes:
-                _label(notes[noted : noted + dialogue.outlook.notes], wishes, stepped)
-                noted += dialogue.outlook.notes
+            advance(policy, domain, dialogue, heard[:size], passes[passed:], luck, parts)
+            _record(step, dialogue, passed)
             stepped += 1
-
+            if keep_passes:
+                _label(passes[passed : passed + outlook.weighed], speaker.goal)
+                passed += outlook.weighed + outlook.scored
             consulted = policy.kind != TABLE and call.turns > 0 and not step.repeated
-            cost = weights.access * (consulted or call.action == QUERY)
-            step.last = call.action == OFFER or call.action == GIVE_UP
-            if call.action == OFFER:
-                result.success = _satisfies(domain, dialogue.outlook, wishes)
-                cost += weights.row * min(call.matches, OFFERED)
-                cost -= weights.satisfaction * result.success
-            elif call.action < OFFER:
-                spoken = HANGS_UP
-                if call.turns < temper.patience:
-                    action, asked = call.action, call.slot
-                    spoken = reply(dice, callers, domain, mind, wishes, action, asked, slots, said)
-                step.last = spoken == HANGS_UP
-                if not step.last:
-                    size = mishear(
-                        dice,
-                        engines[e],
-                        channels[e],
-                        callers.first,
-                        said[:spoken],
-                        hypotheses,
-                        heard,
-                    )
-                    confidence = heard[0].confidence if size and heard[0].rank == 0 else 0.0
-                    cost += weights.turn - weights.confidence * confidence
-                    result.checks += CONFIRM <= call.action <= CHOOSE
-            step.cost = cost
-            result.cost += cost
+            step.cost = weights.access * (consulted or call.action == QUERY)
+            if call.action == OFFER and not step.repeated:
+                step.cost += weights.row * min(call.matches, OFFERED)
+            if call.action == OFFER and not offered:
+                offered, result.turns = True, call.turns
+                result.success = satisfies(domain, speaker.goal, outlook.offer)
+                step.cost += weights.satisfaction * (not result.success)
+            if call.action == QUERY:
+                result.cost += step.cost
+                size, parts = 0, ACT
+                continue
+
+            # The caller's, and what the recogniser makes of it.
+            spoken = HANGS_UP
+            if call.action != GIVE_UP and (weights.pick > 0 or not offered):
+                spoken = reply(callers, domain, speaker, call, slots, outlook.offer)
+            step.last = spoken < 0 or call.turns >= patience
             if step.last:
+                _finish(weights, result, step, call, offered, spoken == PICKS)
                 break
+            said = speaker.said[:spoken]
+            size = mishear(dice, engines[e], channels[e], callers.first, said, hypotheses, heard)
+            size, parts = read_denials(callers.first, slots, heard, size), LISTEN + ACT
+            _remember_refusal(dialogue, heard[:size])
+            step.cost += weights.turn - weights.confidence * (heard[0].confidence if size else 0.0)
+            result.cost += step.cost
+            result.checks += CONFIRM <= call.action <= CHOOSE and not offered
+    return len(seeds), stepped, passed
+
+
+@compiled
+def _record(step: Step, dialogue: Dialogue, first_pass: int) -> None:
+    call, outlook = dialogue.call, dialogue.outlook
+    step.action, step.slot, step.turn, step.last = call.action, call.slot, call.turns, False
+    step.repeated, step.state = outlook.repeated, outlook.state
+    step.first_pass, step.weighed, step.scored = first_pass, outlook.weighed, outlook.scored
+
+
+@compiled
+def _label(passes: Records[Pass], goal: Records[SlotGoal]) -> None:
+    for record in passes:
+        record.wanted = record.option == goal[record.slot].option
+
+
+@compiled
+def _remember_refusal(dialogue: Dialogue, heard: Records[Concept]) -> None:
+    """If the offer has been turned down, add its rows to those that the core is told of."""
+    refused, count = dialogue.refused, 0
+    if dialogue.call.refusals == 0:
+        refused[:] = NONE
+    refuses = False
+    for concept in heard:
+        refuses |= concept.top and concept.act == NO and dialogue.call.action == OFFER
+    while refuses and count < len(refused) and refused[count] != NONE:
+        count += 1
+    for row in dialogue.outlook.offer:
+        if refuses and row != NONE and count < len(refused):
+            refused[count] = row
+            count += 1
+
+
+@compiled
+def _finish(
+    weights: Weights, result: Result, step: Step, call: Call, offered: bool, picked: bool
+) -> None:
+    """A call that ends with no offer costs what a wrong one does."""
+    if not offered:
         result.turns = call.turns
-    return len(seeds), stepped, noted
-
-
-@compiled
-def _begin(opening: Call, blanks: Records[Slot], call: Call, slots: Records[Slot]) -> None:
-    call.action, call.slot, call.result = opening.action, opening.slot, opening.result
-    call.greeted, call.stalls, call.turns, call.matches, call.scored = False, 0, 0, 0, 0
-    call.total_confidence = call.most_confidence = 0.0
-    call.least_confidence = opening.least_confidence
-    for s in range(len(slots)):
-        slots[s] = blanks[s]
-
-
-@compiled
-def _satisfies(domain: Domain, outlook: Outlook, wishes: Records[Wish]) -> bool:
-    met = False
-    for row in outlook.offer:
-        met = met or (row != NONE and suits(domain.sets, wishes, row))
-    return met
-
-
-@compiled
-def _label(notes: Records[Note], wishes: Records[Wish], step: int) -> None:
-    for note in notes:
-        note.step = step
-        note.wanted = note.option != NONE and note.option == wishes[note.slot].option
+        step.cost += weights.satisfaction
+    step.cost += weights.turn if picked else weights.pick
+    result.picked, result.length = picked, call.turns + picked
+    result.cost += step.cost - weights.satisfaction

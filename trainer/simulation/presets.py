@@ -3,6 +3,7 @@
 from statistics import NormalDist
 
 import numpy as np
+from msgspec.structs import replace
 
 from askwise.runtime.settings import Caller, Errors, Recognizer, TaskKind
 from askwise.trainer.simulation.recognizer import QUANTILES
@@ -34,6 +35,10 @@ PAPER = Recognizer(
     nbest=3,
     recovery=0.5,
     confusion=0.0,
+    agreement=0.4,
+    persistence=0.4,
+    clutter=0.0,
+    normalized=False,
     product=True,
 )
 
@@ -49,6 +54,10 @@ PHONE = Recognizer(
     nbest=5,
     recovery=0.32,
     confusion=0.3,
+    agreement=0.4,
+    persistence=0.4,
+    clutter=0.04,
+    normalized=False,
     product=False,
 )
 
@@ -61,20 +70,51 @@ PERFECT = Recognizer(
     nbest=1,
     recovery=0.0,
     confusion=0.0,
+    agreement=1.0,
+    persistence=0.0,
+    clutter=0.0,
+    normalized=False,
     product=True,
 )
 
+# The paper's caller wants single values, answers when asked, and takes or leaves the first offer.
 # Openings hold 1.3 values and 84% of replies answer the question, as in DSTC2.
-USUAL_CALLER = Caller(
+PLAIN_CALLER = Caller(
     dont_care=0.4,
+    focus=0.0,
+    unasked=0.0,
+    bounds=0.0,
+    preferences=0.0,
+    alternatives=0.0,
+    exclusions=0.0,
     altered=0.15,
     opening=0.43,
     volunteer=0.3,
     answer=0.84,
+    silent=0.0,
+    stumped=0.0,
+    notice=1.0,
+    tolerant=0.0,
     correct=0.8,
     relax=0.8,
     change=0.01,
+    persist=0.0,
+    explain=0.0,
     patience=20,
+)
+USUAL_CALLER = replace(
+    PLAIN_CALLER,
+    focus=3.0,
+    unasked=0.08,
+    bounds=0.3,
+    preferences=0.04,
+    alternatives=0.06,
+    exclusions=0.06,
+    stumped=0.05,
+    notice=0.9,
+    tolerant=0.3,
+    persist=0.9,
+    explain=0.6,
 )
 
 
@@ -82,12 +122,12 @@ def recognizers(preset: str) -> list[Recognizer]:
     if preset != "wide":
         return [{"paper": PAPER, "phone": PHONE, "perfect": PERFECT}[preset]]
     rng = np.random.default_rng(1)
-    return [_some_recognizer(rng) for _ in range(FAMILY)]
+    return [(_some_recognizer if n % 4 else _some_transcriber)(rng) for n in range(FAMILY)]
 
 
 def callers(preset: str) -> list[Caller]:
     if preset != "wide":
-        return [USUAL_CALLER]
+        return [PLAIN_CALLER if preset == "paper" else USUAL_CALLER]
     rng = np.random.default_rng(2)
     return [_some_caller(rng) for _ in range(FAMILY)]
 
@@ -119,8 +159,36 @@ def _some_recognizer(rng: np.random.Generator) -> Recognizer:
         kinds=kinds,
         slots={"@yes": Errors(deletion=deletion * between(0.1, 1))},
         nbest=1 if between() < (0.7 if constant else 0.3) else int(rng.integers(2, 6)),
-        recovery=between(0.2, 0.7),
-        confusion=between(0, 0.6),
+        recovery=between(0.2, 0.8),
+        confusion=between(0, 0.8),
+        agreement=(agreement := between(0.1, 0.9)),
+        persistence=agreement * between(0.4, 1),
+        clutter=noise * max(between(-0.5, 0.6), 0.02),
+        normalized=bool(not constant and between() < 0.2),
+        product=bool(between() < 0.5),
+    )
+
+
+def _some_transcriber(rng: np.random.Generator) -> Recognizer:
+    """Long lists of transcripts whose scores sum to 1, many of them with one meaning."""
+    between = rng.uniform
+    centre, deletion = between(0, 2), between(0.05, 0.3)
+    substitution = 0.01 + 0.15 * between() ** 2
+    return Recognizer(
+        substitution=substitution,
+        deletion=deletion,
+        insertion=between(0.005, 0.05),
+        right=confidences(centre, between(1.2, 2.4)),
+        wrong=confidences(centre - between(0.5, 2), between(1, 1.8)),
+        kinds={"yes_no": Errors(substitution=substitution * between(0.05, 0.5))},
+        slots={"@yes": Errors(deletion=deletion * between(0.1, 1))},
+        nbest=int(rng.integers(5, 11)),
+        recovery=between(0.25, 0.7),
+        confusion=between(0.1, 0.8),
+        agreement=between(0.6, 0.95),
+        persistence=between(0.3, 0.7),
+        clutter=between(0.005, 0.08),
+        normalized=True,
         product=bool(between() < 0.5),
     )
 
@@ -128,14 +196,27 @@ def _some_recognizer(rng: np.random.Generator) -> Recognizer:
 def _some_caller(rng: np.random.Generator) -> Caller:
     """Terse or talkative, choosy or not, patient or not; some never correct an echo."""
     between = rng.uniform
+    loose = max(between(-0.4, 1), 0)  # some callers only ever want single values
     return Caller(
-        dont_care=between(0.15, 0.75),
+        dont_care=between(0.05, 0.75),
+        focus=between(0, 5),
+        unasked=between(0, 0.2),
+        bounds=0.7 * loose,
+        preferences=between(0, 0.12) * loose,
+        alternatives=between(0, 0.25) * loose,
+        exclusions=between(0, 0.25) * loose,
         altered=between(0, 0.3),
         opening=between(0.05, 0.75),
-        volunteer=between(0, 0.7),
-        answer=between(0.8, 1),
-        correct=0.0 if between() < 0.1 else between(0.5, 1),
+        volunteer=0.7 * between() ** 1.5,
+        answer=between(0.85, 1),
+        silent=0.12 * between() ** 2,
+        stumped=0.2 * between() ** 2,
+        notice=0.0 if between() < 0.05 else between(0.3, 1),
+        tolerant=between(0, 0.8),
+        correct=between(0.5, 1),
         relax=between(0.6, 1),
         change=between(0, 0.04),
+        persist=between(0.7, 1),
+        explain=between(0.3, 0.9),
         patience=int(rng.integers(12, 31)),
     )

@@ -17,13 +17,14 @@ from askwise.runtime.dialogue.compiled import (
     compiled,
     entry,
 )
-from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, YES, Concept
+from askwise.runtime.dialogue.state import ANY, DENY, INFORM, NO, NONE, NOTHING, YES, Concept, Slot
 from askwise.trainer.simulation.caller import MOST_SAID
 from askwise.trainer.simulation.chance import Dice, below, uniform
+from askwise.trainer.simulation.goals import EXACT, EXCEPT, FORMS, form_of, some_option
 
 QUANTILES = 33
-MOST_HYPOTHESES = 5
-MOST_HEARD = MOST_HYPOTHESES * (MOST_SAID + 1)
+MOST_HYPOTHESES = 10
+MOST_HEARD = MOST_HYPOTHESES * (MOST_SAID + 4)
 
 
 class Channel:
@@ -40,13 +41,15 @@ class Engine:
     """One recogniser. The fields are those of `settings.Recognizer`."""
 
     nbest: Int
-    recovery: Float  # for each lower hypothesis
+    recovery: Float
     confusion: Float
+    agreement: Float
+    persistence: Float
+    clutter: Float
+    normalized: Flag
     product: Flag
     insertion: Float  # the sum over its channels
-    clutter: Float  # the chance that a lower hypothesis has one more concept, made up
     sharpness: Float  # how far below the one before a wrong hypothesis scores
-    agreement: Float  # the chance that a lower hypothesis has a concept as the top one does
 
 
 class Recognizers(NamedTuple):
@@ -67,6 +70,72 @@ def mishear(
     heard: Records[Concept],
 ) -> int:
     """Write an N-best list of at most so many hypotheses. Returns how many concepts it holds."""
+    top, confidence = _top_hypothesis(dice, engine, channels, first, said, heard)
+    size = _score(heard, 0, top, 0, confidence)
+    below_top, unspent = size, 1 - confidence
+    length = min(engine.nbest, hypotheses)
+    # What the top hypothesis missed either is in the list or is not. If so, it may be there often.
+    recovery = 0.0
+    if length > 1 and uniform(dice) < engine.recovery:
+        recovery = 0.7 * uniform(dice) ** 2 if engine.normalized else 0.2
+    found_at = 1 + int((length - 1) * uniform(dice) ** 2)
+
+    for rank in range(1, length):
+        chance = 1.0 if recovery and rank == found_at else recovery
+        rest = heard[size:]
+        more, better = _repeat(dice, engine, channels, first, said, heard[:top], chance, rest)
+        if engine.normalized:
+            confidence *= uniform(dice) ** (0.15 * engine.sharpness)
+        else:
+            confidence = confidence if engine.product else min(confidence, unspent)
+            confidence *= uniform(dice) ** (0.4 if better else engine.sharpness)
+        unspent -= confidence
+        size = _score(heard, size, more, rank, confidence)
+
+    if engine.normalized and length > 1:
+        best = heard[0].confidence
+        scale = (1 - best) / max(1 - best - unspent, 1e-9)
+        scale *= min(4 * uniform(dice), 1.0)  # some lists were cut off far from their end
+        for concept in heard[below_top:size]:
+            concept.confidence = min(concept.confidence * scale, best)
+    for concept in heard[:size]:
+        if concept.act != NOTHING:
+            return size
+    return 0
+
+
+@compiled
+def read_denials(first: Ints, slots: Records[Slot], heard: Records[Concept], size: int) -> int:
+    """Take "not Dell" alone as an exclusion, as a served call does. Returns the list's new size."""
+    for i in range(size):
+        denial = heard[i]
+        if denial.act != DENY or size == len(heard):
+            continue
+        s, alone = denial.slot, True
+        for other in heard[:size]:
+            alone &= not (other.rank == denial.rank and other.slot == s and other.act == INFORM)
+        exclusion = first[s, EXCEPT] + denial.option - first[s, EXACT]
+        if not alone or exclusion >= first[s, EXCEPT + 1]:
+            continue
+        if slots[s].value == denial.option:
+            heard[size] = denial
+            heard[size].act, heard[size].option, heard[size].partial = INFORM, exclusion, True
+            size += 1
+        elif slots[s].held <= ANY:
+            denial.act, denial.option = INFORM, exclusion
+    return size
+
+
+@compiled
+def _top_hypothesis(
+    dice: Dice,
+    engine: Engine,
+    channels: Records[Channel],
+    first: Ints,
+    said: Records[Concept],
+    heard: Records[Concept],
+) -> tuple[int, float]:
+    """Its size and its confidence."""
     size, product, total = 0, 1.0, 0.0
     for concept in said:
         channel = channels[_channel(concept, len(channels))]
@@ -84,23 +153,21 @@ def mishear(
         if _counterpart(heard[:size], heard[size]) == NONE:
             confidence = _confidence(dice, channel, True)
             size, product, total = size + 1, product * confidence, total + confidence
+    if size == 0:  # the words meant nothing, rightly or wrongly
+        return 0, _confidence(dice, channels[0], len(said) > 0)
+    return size, product if engine.product else total / size
 
-    confidence = product if engine.product else total / max(size, 1)
+
+@compiled
+def _score(heard: Records[Concept], start: int, size: int, rank: int, confidence: float) -> int:
+    """Make some concepts one hypothesis of the list. Returns where the next one starts."""
     if size == 0:
-        confidence = _confidence(dice, channels[0], True)  # of the words that meant nothing
-    for concept in heard[:size]:
-        concept.rank, concept.confidence = 0, confidence
-
-    top, unspent = size, 1 - confidence
-    for rank in range(1, min(engine.nbest, hypotheses)):
-        more, better = _repeat(dice, engine, channels, first, said, heard[:top], heard[size:])
-        confidence = confidence if engine.product else min(confidence, unspent)
-        confidence *= uniform(dice) ** (0.4 if better else engine.sharpness)  # right scores higher
-        end, unspent = size + more, unspent - confidence
-        for concept in heard[size:end]:
-            concept.rank, concept.confidence = rank, confidence
-        size = end
-    return size
+        heard[start].act, heard[start].slot, heard[start].option = NOTHING, NONE, NONE
+    end = start + max(size, 1)
+    for concept in heard[start:end]:
+        concept.rank, concept.top, concept.confidence = rank, rank == 0, confidence
+        concept.certainty, concept.builds, concept.partial = 1.0, False, False
+    return end
 
 
 @compiled
@@ -111,19 +178,20 @@ def _repeat(
     first: Ints,
     said: Records[Concept],
     top: Records[Concept],
+    recovery: float,
     heard: Records[Concept],
 ) -> tuple[int, bool]:
     """A lower hypothesis's size, and whether it holds a concept that the top one missed."""
     size, better = 0, False
     for concept in said:
         place = _counterpart(top, concept)
-        kept = place != NONE and top[place].act == concept.act
-        kept = kept and top[place].option == concept.option
+        right = place != NONE and top[place].act == concept.act
+        right = right and top[place].option == concept.option
         channel = channels[_channel(concept, len(channels))]
         heard[size] = concept
-        if not kept and uniform(dice) < engine.recovery:
+        if not right and uniform(dice) < recovery:
             size, better = size + 1, True
-        elif uniform(dice) < engine.agreement:
+        elif uniform(dice) < (engine.agreement if right else engine.persistence):
             if place != NONE:
                 heard[size] = top[place]
                 size += 1
@@ -131,10 +199,10 @@ def _repeat(
             _substitute(dice, engine, first, heard[size])
             size += 1
     for concept in top:
-        if _counterpart(said, concept) == NONE and uniform(dice) < engine.agreement:
+        if _counterpart(said, concept) == NONE and uniform(dice) < engine.persistence:
             heard[size] = concept
             return size + 1, better
-    if uniform(dice) < engine.insertion + engine.clutter:
+    if uniform(dice) < engine.clutter:
         _insert(dice, channels, first, uniform(dice) * engine.insertion, heard[size])
         size += _counterpart(heard[:size], heard[size]) == NONE
     return size, better
@@ -165,14 +233,15 @@ def _confidence(dice: Dice, channel: Channel, wrong: bool) -> float:
 
 @compiled
 def _substitute(dice: Dice, engine: Engine, first: Ints, concept: Concept) -> None:
-    """Replace a concept by another of its kind. "Don't care" is of a kind with the values."""
+    """Replace a concept by another of its form. "Don't care" is of a kind with all of them."""
     if concept.act >= YES:
         concept.act = YES + NO - concept.act
         return
-    start = first[concept.slot]
-    values = first[concept.slot + 1] - start
+    form = form_of(first, concept.slot, concept.option)
+    start = first[concept.slot, form]
+    values = first[concept.slot, form + 1] - start
     place = values if concept.option == ANY else concept.option - start
-    usual = concept.option != ANY and uniform(dice) < engine.confusion
+    usual = concept.option != ANY and values > 1 and uniform(dice) < engine.confusion
     place = (place + 1) % values if usual else (place + 1 + below(dice, values)) % (values + 1)
     concept.act = INFORM if place == values else concept.act
     concept.option = ANY if place == values else start + place
@@ -189,8 +258,9 @@ def _insert(
         c += 1
     if c < len(channels) - 2:
         manner = uniform(dice)
-        concept.act, concept.slot = DENY if manner < 0.1 else INFORM, c
-        concept.option = ANY if manner > 0.9 else first[c] + below(dice, first[c + 1] - first[c])
+        form = below(dice, FORMS) if 0.8 < manner < 0.9 else EXACT
+        concept.act, concept.slot = DENY if manner < 0.05 else INFORM, c
+        concept.option = ANY if manner > 0.9 else some_option(dice, first, c, form)
     else:
         concept.act = YES if c == len(channels) - 2 else NO
         concept.slot = concept.option = NONE

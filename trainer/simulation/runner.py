@@ -17,13 +17,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.runtime.dialogue.compiled import layout, records
-from askwise.runtime.dialogue.manager import NOTES_PER_SLOT
-from askwise.runtime.dialogue.network import Note
+from askwise.runtime.dialogue.manager import PASSES_PER_SLOT
+from askwise.runtime.dialogue.network import Pass
 from askwise.runtime.dialogue.policy import Policy
-from askwise.runtime.dialogue.state import Call, Concept, Slot, new_dialogue
-from askwise.trainer.simulation.caller import MOST_SAID, Mind, Wish
+from askwise.runtime.dialogue.state import NONE, Call, Concept, Slot, new_dialogue
+from askwise.trainer.simulation.caller import MOST_SAID, Mind, Speaker
 from askwise.trainer.simulation.chance import Dice
-from askwise.trainer.simulation.dialogues import MOST_STEPS, Result, Stage, Step, World, simulate
+from askwise.trainer.simulation.dialogues import (
+    MOST_REFUSED,
+    MOST_STEPS,
+    Result,
+    Room,
+    Step,
+    World,
+    simulate,
+)
+from askwise.trainer.simulation.goals import SlotGoal
 from askwise.trainer.simulation.recognizer import MOST_HEARD
 
 T = TypeVar("T")
@@ -38,13 +47,19 @@ class Batch(NamedTuple):
 
     results: Array
     steps: Array
-    notes: Array
+    passes: Array
 
 
-def new_stage(slots: int) -> Stage:
+def new_speaker(slots: int) -> Speaker:
     dice, mind = records(Dice, 1)[0], records(Mind, 1)[0]
-    said, heard = records(Concept, MOST_SAID), records(Concept, MOST_HEARD)
-    return Stage(dice, mind, records(Wish, slots), said, heard)
+    return Speaker(dice, mind, records(SlotGoal, slots), records(Concept, MOST_SAID))
+
+
+def _new_room(world: World) -> Room:
+    calls, slots = records(Call, 1), records(Slot, len(world.slots))
+    refused, words = np.full(MOST_REFUSED, NONE, np.int32), world.domain.sets.shape[1]
+    dialogue = new_dialogue(calls[0], slots, refused, words, MOST_HEARD)
+    return Room(dialogue, calls, new_speaker(len(slots)), records(Concept, MOST_HEARD))
 
 
 def play(
@@ -54,21 +69,20 @@ def play(
     dialogues: int,
     explore: float = 0.0,
     keep_steps: bool = False,
-    keep_notes: bool = False,
+    keep_passes: bool = False,
 ) -> Iterator[Batch]:
-    """Simulate dialogues on this thread. Each batch's steps and notes give way to the next's."""
-    slots = len(world.slots)
-    dialogue = new_dialogue(records(Call, 1)[0], records(Slot, slots), world.domain.sets.shape[1])
-    stage, results = new_stage(slots), records(Result, dialogues)
+    """Simulate dialogues on this thread. Each batch's steps and passes give way to the next's."""
+    room, results = _new_room(world), records(Result, dialogues)
     seeds = np.random.default_rng(seed).integers(1, 2**64, dialogues, np.uint64)
-    steps: Any = np.empty(MOST_STEPS + keep_steps * 16 * dialogues, layout(Step))
-    notes: Any = np.empty(NOTES_PER_SLOT * slots * (100 if keep_notes else 1), layout(Note))
+    steps: Any = np.empty(MOST_STEPS + keep_steps * 20 * dialogues, layout(Step))
+    turn_room = PASSES_PER_SLOT * len(world.slots)
+    passes: Any = np.empty(turn_room * (80 if keep_passes else 1), layout(Pass))
     start = 0
     while start < dialogues:
-        done, stepped, noted = simulate(
-            world, policy, dialogue, stage, seeds[start:], explore, results[start:], steps, notes
+        done, stepped, passed = simulate(
+            world, policy, room, seeds[start:], explore, results[start:], steps, passes
         )
-        yield Batch(results[start : start + done], steps[:stepped], notes[:noted])
+        yield Batch(results[start : start + done], steps[:stepped], passes[:passed])
         start += done
 
 

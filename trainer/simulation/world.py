@@ -7,50 +7,51 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from askwise.database.catalogue import Catalogue, Column
-from askwise.runtime.dialogue.bitsets import pack
-from askwise.runtime.dialogue.compiled import records
-from askwise.runtime.dialogue.state import NO_MATCH, Domain, new_call, new_slot
+from askwise.runtime.call.index import CatalogueIndex, tracked
+from askwise.runtime.dialogue.compiled import Floats, Ints, layout, records
+from askwise.runtime.dialogue.state import NO_MATCH, Slot, new_call
 from askwise.runtime.settings import Caller, Errors, Recognizer, TaskKind
 from askwise.runtime.task import Task
 from askwise.trainer.simulation import presets
-from askwise.trainer.simulation.caller import MOVES, Callers, Temper, hand_set_habits
+from askwise.trainer.simulation.caller import MOVES, hand_set_habits
 from askwise.trainer.simulation.dialogues import Weights, World
+from askwise.trainer.simulation.forms import forms_of
+from askwise.trainer.simulation.goals import EXACT, FORMS, Callers, Temper
 from askwise.trainer.simulation.recognizer import QUANTILES, Channel, Engine, Recognizers
 
 S = TypeVar("S", Caller, Recognizer)
+Rates = tuple[dict[str, float], dict[str, float]]  # of errors and of "don't care", by column
 
 MOST_ROWS = 131_072  # a larger catalogue is simulated on a sample of this many
 
 
-def build_world(catalogue: Catalogue, task: Task, rows: int = MOST_ROWS) -> World:
-    """The world of a task, on a fixed sample of the catalogue if it has more than `rows` rows."""
-    size, preset = len(catalogue), task.recognizer.preset
-    sample = np.sort(np.random.default_rng(0).permutation(size)[:rows])
-    sets, codes, first = [pack(np.ones(len(sample), bool))], [], [1]
-    for column in catalogue.slots:
-        options, answers = column.options()
-        answers = answers[sample]
-        if column.kind == "list":  # a row meets more options than the one it is filed under
-            sets += [pack(column.meets(option)[sample]) for option in options]
-        else:
-            sets += list(_rows_by_code(answers, len(options)))
-        codes.append(answers)
-        first.append(len(sets))
+def build_world(
+    catalogue: Catalogue, task: Task, rows: int = MOST_ROWS, rates: Rates | None = None
+) -> World:
+    """The world of a task, on a fixed sample of the catalogue if it has more than `rows` rows.
 
-    vocabularies = np.diff(first).tolist()
-    recognizers = _recognizers(task.recognizer, catalogue.slots, vocabularies)
-    errors = (recognizers.channels["substitution"] + recognizers.channels["deletion"]).mean(axis=0)
-    callers = _callers(overlay(presets.callers(preset), task.caller), catalogue.slots, first)
-    free = callers.dont_care * (1 - np.diff(callers.keenest, prepend=0))
-    rates = zip(vocabularies, errors[:-2], free.mean(axis=0).clip(0.05, 0.97), strict=True)
-    slots: Any = [new_slot(max(n, 2), error, dont_care, True) for n, error, dont_care in rates]
+    The policy goes by `rates`, or by default by this world's own.
+    """
+    columns = tracked(catalogue)
+    forms = [form for column in columns for form in forms_of(column)]
+    starts = np.cumsum([1, *map(len, forms)], dtype=np.int32)
+    first = np.stack([starts[s * FORMS : (s + 1) * FORMS + 1] for s in range(len(columns))])
+
+    vocabularies = (first[:, EXACT + 1] - first[:, EXACT]).tolist()
+    recognizers = _recognizers(task.recognizer, columns, vocabularies)
+    family = overlay(presets.callers(task.recognizer.preset), task.caller)
+    callers = _callers(family, catalogue, columns, first)
+
+    sample = np.sort(np.random.default_rng(0).permutation(len(catalogue))[:rows])
+    index = CatalogueIndex(catalogue, *(rates or _rates(catalogue, callers, recognizers)), sample)
+    slots: Any = np.frombuffer(bytearray().join(map(index.blank, index.names)), layout(Slot))
     return World(
-        Domain(np.stack(sets), np.stack(codes)),
+        index.domain([wish for form in forms for wish in form]),
         callers,
         recognizers,
         Weights(**{name: float(weight) for name, weight in asdict(task.cost).items()}),
         new_call(),
-        np.concatenate(slots, dtype=slots[0].dtype),
+        slots,
     )
 
 
@@ -61,14 +62,20 @@ def overlay(family: list[S], own: S) -> list[S]:
     return [replace(member, **changes) for member in family[:trusted]] + family[trusted:]
 
 
-def _rows_by_code(codes: Any, options: int) -> Any:
-    rows = np.flatnonzero(codes >= 0)
-    sets = np.zeros((options, -(-len(codes) // 64)), np.uint64)
-    np.bitwise_or.at(sets, (codes[rows], rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
-    return sets
+def _rates(catalogue: Catalogue, callers: Callers, recognizers: Recognizers) -> Rates:
+    """What the asked columns are like, on average over a world's callers and recognisers."""
+    errors = (recognizers.channels["substitution"] + recognizers.channels["deletion"]).mean(axis=0)
+    free = callers.dont_care * (1 - np.diff(callers.keenest, prepend=0))
+    names = [column.name for column in catalogue.slots]
+    return (
+        dict(zip(names, errors.tolist(), strict=False)),
+        dict(zip(names, free.mean(axis=0).clip(0.05, 0.97).tolist(), strict=False)),
+    )
 
 
-def _callers(family: list[Caller], columns: list[Column], first: list[int]) -> Callers:
+def _callers(
+    family: list[Caller], catalogue: Catalogue, columns: list[Column], first: Ints
+) -> Callers:
     shares = family[0].shares
     if shares:
         habits = np.frombuffer(family[0].habits, "<f4")
@@ -80,14 +87,38 @@ def _callers(family: list[Caller], columns: list[Column], first: list[int]) -> C
         habits = np.stack([hand_set_habits(caller) for caller in family])
         tables = np.arange(len(family))
     tempers = records(Temper, len(family))
-    for name in ("altered", "relax", "change", "patience"):
-        tempers[name] = [getattr(caller, name) for caller in family]
-    tempers["habits"] = tables
-    chances = [[one.slots.get(c.name, one.dont_care) for c in columns] for one in family]
-    dont_care = np.array(chances, np.float32)
-    keenest = (1.001 - dont_care).cumsum(axis=1)
-    moves = habits.cumsum(axis=-1, dtype=np.float32)
-    return Callers(tempers, dont_care, keenest / keenest[:, -1:], moves, np.array(first, np.int32))
+    for name in tempers.dtype.names:
+        tempers[name] = tables if name == "habits" else [getattr(one, name) for one in family]
+
+    asked = np.array([c.role == "ask" and c.name not in catalogue.options for c in columns])
+    asked |= not asked.any()
+    dont_care = _dont_care(family, columns, asked)
+    keenest = ((1.001 - dont_care) * asked).cumsum(axis=1)
+    # The more callers care about a column, the fewer will drop their wish for it.
+    keenness = (1.001 - dont_care) / (1.001 - dont_care[:, asked]).mean(axis=1, keepdims=True)
+    relax = np.array([[one.relax] for one in family], np.float32) ** np.where(asked, keenness, 1)
+    return Callers(
+        tempers,
+        dont_care,
+        (keenest / keenest[:, -1:]).astype(np.float32),
+        relax.astype(np.float32),
+        habits.cumsum(axis=-1, dtype=np.float32),
+        first,
+    )
+
+
+def _dont_care(family: list[Caller], columns: list[Column], asked: Any) -> Floats:
+    """By [caller, slot]. The odds of a wish rise with the column's interest."""
+    interest = np.array([column.interest for column in columns])
+    usual, focus, unasked = (
+        np.array([[getattr(one, name)] for one in family])
+        for name in ("dont_care", "focus", "unasked")
+    )
+    keen = (1 - usual) * np.exp(focus * (interest - interest[asked].mean()))
+    chances: Floats = np.where(asked, usual / (usual + keen), 1 - unasked).astype(np.float32)
+    for row, one in zip(chances, family, strict=True):
+        row[:] = [one.slots.get(c.name, chance) for c, chance in zip(columns, row, strict=True)]
+    return chances
 
 
 def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]) -> Recognizers:
@@ -109,14 +140,12 @@ def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]
             if (setting := _setting(own, name, kind, kinds, field)) is not None:
                 channels[field][: math.ceil(own.trust * len(family)), c] = setting
     family = overlay(family, own)
-    for name in ("nbest", "confusion", "product", "recovery"):
+    for name in set(engines.dtype.names) - {"insertion", "sharpness"}:
         engines[name] = [getattr(recognizer, name) for recognizer in family]
-    engines["recovery"] = 1 - (1 - engines["recovery"]) ** (1 / np.maximum(engines["nbest"] - 1, 1))
     engines["insertion"] = channels["insertion"].sum(axis=1)
+    engines["clutter"] *= engines["insertion"] > 0
     # Evenly spread over a family, and midway for a single recogniser.
-    spread = (0.5 + np.outer([0.618, 0.414, 0.732], range(len(family)))) % 1
-    engines["agreement"], engines["sharpness"] = 0.1 + 0.6 * spread[0], 1 + 3 * spread[1]
-    engines["clutter"] = np.maximum(spread[2] - 0.5, 0) * 1.2 * (engines["insertion"] > 0)
+    engines["sharpness"] = 1 + 3 * ((0.5 + 0.414 * np.arange(len(family))) % 1)
     return Recognizers(engines, channels)
 
 

@@ -1,10 +1,11 @@
 """The hand-written policy: Figure 4, with an eye on the catalogue and tuned thresholds."""
 
+import math
+
 from askwise.runtime.dialogue.compiled import Records, compiled
-from askwise.runtime.dialogue.policy import Thresholds, allows, closing, doubtful
+from askwise.runtime.dialogue.policy import Thresholds, allows, checking, closing
 from askwise.runtime.dialogue.state import (
     ASK,
-    CHOOSE,
     CONFIRM,
     NONE,
     RELAX,
@@ -18,12 +19,11 @@ from askwise.runtime.dialogue.state import (
 
 @compiled
 def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
-    call, slots, outlook, prospects = dialogue[:4]
+    call, slots = dialogue.call, dialogue.slots
+    outlook, prospects = dialogue.outlook, dialogue.prospects
     for s in range(len(slots)):
-        slot = slots[s]
-        if doubtful(slot):
-            close = slot.rival_chance >= limits.close * slot.chance
-            return CHOOSE if close and allows(call, slot, CHOOSE) else CONFIRM, s
+        if slots[s].owed:
+            return checking(limits, call, slots[s]), s
     if call.matches == 0:
         return _unblock(limits, call, slots, prospects)
 
@@ -50,15 +50,19 @@ def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
 def _unblock(
     limits: Thresholds, call: Call, slots: Records[Slot], prospects: Records[Prospect]
 ) -> tuple[int, int]:
-    """Nothing matches: check the least certain value in the way, or else ask to drop one."""
+    """Nothing matches: check the least certain value in the way, or else ask to drop one.
+
+    That is the one that frees most rows for the least that callers care about it.
+    """
     suspect, least = NONE, limits.suspect
-    blocker, most = NONE, -1
+    blocker, most = NONE, -1.0
     for s in range(len(slots)):
         slot, freed = slots[s], prospects[s].freed
         if freed and slot.chance < least and allows(call, slot, CONFIRM):
             suspect, least = s, slot.chance
-        if freed > most and allows(call, slot, RELAX):
-            blocker, most = s, freed
+        worth = (freed > 0) * slot.dont_care * math.log(2 + freed)
+        if worth > most and allows(call, slot, RELAX):
+            blocker, most = s, worth
     if suspect != NONE:
         return CONFIRM, suspect
     return (RELAX, blocker) if blocker != NONE else (closing(call, slots), NONE)

@@ -1,7 +1,7 @@
 """The paper's policy: a table from the HIGH/LOW state to one of 3n + 3 actions for n slots."""
 
 from askwise.runtime.dialogue.compiled import Records, compiled
-from askwise.runtime.dialogue.policy import Policy, allows, closing, doubtful
+from askwise.runtime.dialogue.policy import Policy, allows, closing
 from askwise.runtime.dialogue.state import (
     ASK,
     CONFIRM,
@@ -19,15 +19,18 @@ from askwise.runtime.dialogue.state import (
 
 # The table's columns are GREET, QUERY and closing, then these three for each slot.
 SLOT_ACTIONS = (ASK, CONFIRM, RELAX)
+GOLDEN = 0.6180339887  # steps of this size spread evenly round a circle
 
 
 @compiled
-def table_state(call: Call, slots: Records[Slot]) -> int:
+def table_state(policy: Policy, call: Call, slots: Records[Slot]) -> int:
     """The levels, and two things that the paper leaves out: the query's result and the greeting."""
     state = 0
     for slot in slots:
         if slot.askable:
             state = state * 3 + int(slot.level)
+    if policy.thresholds.published:
+        return state * 4 * 2
     return (state * 4 + int(call.result)) * 2 + int(call.greeted)
 
 
@@ -43,18 +46,20 @@ def follow_table(
     policy: Policy, call: Call, slots: Records[Slot], state: int, luck: float
 ) -> tuple[int, int]:
     """The best action that is allowed, or with `luck` a random one. Failing that, Figure 4's."""
+    if luck < 0 and len(policy.table):
+        for column in policy.table[state]:
+            action, s = _decode(call, slots, column)
+            if action != NONE:
+                return action, s
+    if luck < 0 and policy.thresholds.published:  # an arbitrary action, always the same
+        luck = state * GOLDEN % 1
     if luck >= 0:
         columns = 3 * len(policy.order) + 3
         for _ in range(4 * columns):
             action, s = _decode(call, slots, int(luck * columns))
             if action != NONE:
                 return action, s
-            luck = (luck + 0.6180339887) % 1
-    elif len(policy.table):
-        for column in policy.table[state]:
-            action, s = _decode(call, slots, column)
-            if action != NONE:
-                return action, s
+            luck = (luck + GOLDEN) % 1
     return _figure_4(policy, call, slots)
 
 
@@ -64,7 +69,6 @@ def _decode(call: Call, slots: Records[Slot], column: int) -> tuple[int, int]:
     if column >= 3:
         action, s = SLOT_ACTIONS[column % 3], column // 3 - 1
         pointless = action == CONFIRM and slots[s].level < LOW
-        pointless |= action == ASK and doubtful(slots[s])  # as if nothing had been heard
         return action if allows(call, slots[s], action) and not pointless else NONE, s
     if column == 0:
         return GREET if call.turns == 0 else NONE, NONE
@@ -81,7 +85,7 @@ def _figure_4(policy: Policy, call: Call, slots: Records[Slot]) -> tuple[int, in
         return GREET, NONE
     known = 0
     for s in range(len(slots)):
-        if doubtful(slots[s]):
+        if slots[s].owed:
             return CONFIRM, s
         known += slots[s].level == HIGH
     if call.result == MANY or (call.result == STALE and known < policy.thresholds.enough):

@@ -1,6 +1,7 @@
 import msgspec
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from askwise.runtime import Agent
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
@@ -11,7 +12,7 @@ from askwise.runtime.task import load
 from askwise.trainer import train
 from askwise.trainer.corpus import learn_from_calls
 from askwise.trainer.evaluation import world_of
-from askwise.trainer.simulation.presets import confidences
+from askwise.trainer.simulation.presets import PLAIN_CALLER, confidences
 from askwise.trainer.simulation.rehearsal import Rehearsal
 
 RECOGNIZER = Recognizer(
@@ -26,7 +27,7 @@ RECOGNIZER = Recognizer(
     recovery=0.5,
     product=False,
 )
-CALLER = Caller(dont_care=0.3, opening=0.3, answer=0.95, correct=0.7, change=0)
+CALLER = replace(PLAIN_CALLER, dont_care=0.3, opening=0.3, answer=0.95, correct=0.7, change=0)
 
 
 def take_calls(model, path, count, recognizer=RECOGNIZER, habits=CALLER):
@@ -36,7 +37,7 @@ def take_calls(model, path, count, recognizer=RECOGNIZER, habits=CALLER):
     for _ in range(count):
         caller.redial()
         reply = exchange.start()
-        while not reply.turn.done and (said := caller.reply(reply.act)) is not None:
+        while (said := caller.reply(exchange.agent.describe(reply.turn.act))) is not None:
             reply = exchange.reply(reply.ticket, caller.mishear(said))
     log.close()
     return [path]
@@ -62,12 +63,20 @@ def test_the_recogniser_and_the_callers_are_recovered_without_labels(model, tmp_
 
 def test_errors_that_nobody_challenges_are_not_taken_as_right(model, tmp_path):
     blind = Recognizer(0.2, 0, 0, (1.0,), (1.0,), preset="perfect")
-    meek = Caller(correct=0, patience=6, change=0)
+    meek = replace(PLAIN_CALLER, correct=0, patience=6, change=0)
     paths = take_calls(model, tmp_path / "calls.db", 500, blind, meek)
     lessons = learn_from_calls(paths, model.catalogue)
     assert lessons.recognizer.substitution == pytest.approx(0.2, abs=0.06)
     assert lessons.caller.correct < 0.15
     assert lessons.caller.patience == 6
+
+
+def test_the_forms_of_wishes_and_echoes_let_pass_are_learned(model, tmp_path):
+    habits = replace(CALLER, bounds=0.5, exclusions=0.2, notice=0.3, correct=0.9)
+    paths = take_calls(model, tmp_path / "calls.db", 500, habits=habits)
+    caller = learn_from_calls(paths, model.catalogue).caller
+    assert caller.bounds > 0.3 and caller.exclusions > 0.08 and caller.alternatives < 0.02
+    assert caller.notice < 0.6 and caller.correct > 0.6
 
 
 def test_a_few_calls_change_nothing(model, tmp_path):
@@ -114,7 +123,7 @@ def test_callers_who_hang_up_at_once_teach_nothing(agent, tmp_path, acts):
 def test_slots_that_nobody_cares_about_are_no_sign_of_errors_and_are_not_asked(model, tmp_path):
     first = {"ram_size": 1, "hdd_size": 1, "processor_type": 1, "processor_speed": 1, "brand": 0.1}
     clear = Recognizer(0, 0, 0, (0.6, 1.0), (0.6, 1.0), preset="perfect")
-    paths = take_calls(model, tmp_path / "calls.db", 300, clear, Caller(slots=first, change=0))
+    paths = take_calls(model, tmp_path / "calls.db", 300, clear, replace(CALLER, slots=first))
     lessons = learn_from_calls(paths, model.catalogue)
     assert lessons.recognizer.substitution < 0.05
     assert {name: lessons.caller.slots[name] for name in first} == pytest.approx(first, abs=0.15)
@@ -143,7 +152,7 @@ def test_favourites_bounds_and_restarts_are_no_sign_of_errors(make_model, tmp_pa
         answers = {None: brand, "brand": brand, "style": style, "price": budget}
         for text in ["Cube", "start over"] * (rng.random() < restarts):
             reply = exchange.reply(reply.ticket, [Hypothesis(text=text)])
-        while reply.act["type"] in ("greet", "ask"):
-            reply = exchange.reply(reply.ticket, [Hypothesis(text=answers[reply.act.get("slot")])])
+        while reply.turn.act.type in ("greet", "ask"):
+            reply = exchange.reply(reply.ticket, [Hypothesis(text=answers[reply.turn.act.slot])])
     log.close()
     assert learn_from_calls([log.path], bikes.catalogue).recognizer.substitution < 0.02

@@ -1,0 +1,81 @@
+"""A group of values stands as the words that they share, so its size costs a call nothing.
+
+"A Falcon" may name hundreds of rows. The wish keeps the one word, which also outlasts a restock.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from askwise.database.catalogue import Column
+
+MOST_SPELT_OUT = 8  # values of a category that are kept as they are
+MOST_WORDS = 4  # in the name of a group
+MARK = "any "  # before the words, where they could be taken for a value
+_WORD = re.compile(r"\w+")
+
+
+def abbreviate(column: Column, values: Sequence[str]) -> tuple[str, ...]:
+    """The same values, with each group among them replaced by its words."""
+    values = tuple(dict.fromkeys(values))
+    if column.kind in ("number", "list") or len(values) <= (
+        1 if _named(column) else MOST_SPELT_OUT
+    ):
+        return values
+    chosen = {member for value in values for member in members(column, value)}
+    covered: set[str] = set()
+    short = []
+    for value in values:
+        if value not in covered:
+            words, group = _largest_group(column, value, chosen)
+            short.append(words)
+            covered |= group
+    return tuple(short)
+
+
+def members(column: Column, text: str) -> frozenset[str]:
+    """The column's values that a value, or the words of a group, stand for."""
+    if value := column.find(text):
+        return frozenset([value])
+    if text.startswith(MARK):
+        return _holding(column, text.removeprefix(MARK))
+    return _holding(column, text) if _named(column) else frozenset()
+
+
+def _named(column: Column) -> bool:
+    return column.role == "name" or column.kind == "text"
+
+
+def _largest_group(column: Column, value: str, chosen: set[str]) -> tuple[str, frozenset[str]]:
+    """The words of a value that name most of the chosen values and no other; or else the value."""
+    best, largest = value, members(column, value)
+    for words in _phrases(value) if len(largest) == 1 else ():
+        group = _holding(column, words)
+        if len(group) > len(largest) and group <= chosen:
+            plain = _named(column) and column.find(words) is None
+            best, largest = words if plain else MARK + words, group
+    return best, largest
+
+
+def _phrases(value: str) -> Iterator[str]:
+    """The runs of words in a value, shortest first."""
+    words = list(_WORD.finditer(value))
+    for length in range(MOST_WORDS):
+        for first, last in zip(words, words[length:], strict=False):
+            yield value[first.start() : last.end()]
+
+
+def _holding(column: Column, words: str) -> frozenset[str]:
+    by_word, nothing = _values_by_word(column), frozenset[str]()
+    sets = [by_word.get(word, nothing) for word in _WORD.findall(words.casefold())]
+    return frozenset.intersection(*sorted(sets, key=len)) if sets else nothing
+
+
+@lru_cache(8)
+def _values_by_word(column: Column) -> dict[str, frozenset[str]]:
+    found = defaultdict(list)
+    for value in column.values:
+        for word in _WORD.findall(value.casefold()):
+            found[word].append(value)
+    return {word: frozenset(values) for word, values in found.items()}
