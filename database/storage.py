@@ -96,8 +96,9 @@ def load_catalogue(db: Database) -> Catalogue:
     if db.table("catalogue_facts").exists():
         packed = db.execute("select facts from catalogue_facts").fetchone()[0]
         return _with_facts(columns, nouns[0][0], msgspec.msgpack.decode(packed, type=_Facts))
-    columns = {name: replace(c, interest=interest_of(c)) for name, c in columns.items()}
-    return Catalogue(columns, nouns[0][0], likeliest_price(columns.values()))
+    price = likeliest_price(columns.values())
+    columns = {n: replace(c, interest=interest_of(c, n == price)) for n, c in columns.items()}
+    return Catalogue(columns, nouns[0][0], price)
 
 
 def pack_facts(catalogue: Catalogue) -> bytes:

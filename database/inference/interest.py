@@ -42,7 +42,8 @@ _MANY = 30  # distinct cells
 def interest_of(column: Column, is_price: bool = False) -> float:
     """From 0 to 1."""
     meaning = meaning_of(column.label)
-    if not column.values or meaning.ends_in("description", "address", "phone"):
+    told = column.role == "name" or meaning.ends_in("description", "address", "phone")
+    if told or not column.values:
         return 0.0
     interest = _PRICE if is_price else _by_header(column, meaning)
     if column.kind != "number":

@@ -97,6 +97,16 @@ def test_a_stored_catalogue_is_the_same_and_readable(read):
     assert after.columns["size"].find("0.5 kg") == "500 g"
 
 
+def test_a_catalogue_stored_without_its_facts_has_a_price_and_keys(read):
+    before = read("name,color,price\nGull,red,5\nTern,blue,7\n")
+    save_catalogue(before, db := sqlite_utils.Database(memory=True))
+    db["catalogue_facts"].drop()
+    after = load_catalogue(db)
+    assert (after.price, after.locate(before.key(1)), after.identifiers(1)) == ("price", 1, {})
+    for name, column in before.columns.items():
+        assert after.columns[name].interest == column.interest
+
+
 def test_the_built_in_task_needs_no_spreadsheet_library():
     code = "import sys, askwise.runtime.task as t; t.load(); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
