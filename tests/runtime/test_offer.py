@@ -135,7 +135,6 @@ def test_a_doubtful_pick_outlasts_silence(call):
 
 
 @pytest.mark.parametrize(("noise", "confidence"), [("what else", 0.1), ("HP", 0.2), ("HP", 0.35)])
-@pytest.mark.xfail(reason="waits for the tracker", strict=False)
 def test_noise_undoes_no_pick(call, noise, confidence):
     rows = call.search("a Dell")["rows"]
     call.say("the second one")
@@ -212,7 +211,6 @@ def test_two_picks_that_sound_alike_are_not_guessed_between(call):
     assert (act["type"], call.turn.chosen) == ("confirm", None)
 
 
-@pytest.mark.xfail(reason="waits for the tracker", strict=False)
 def test_a_faint_change_that_is_never_confirmed_undoes_no_pick(ring, agent):
     call = ring(agent)
     rows = call.search("a Dell")["rows"]
