@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Row
 from askwise.runtime.call.conversation import Conversation, Shop
-from askwise.runtime.call.hearing import hear, redact
+from askwise.runtime.call.intake import hear, redact
 from askwise.runtime.call.interruption import note_rows_heard
 from askwise.runtime.call.phases import respond
 from askwise.runtime.call.prompting import complete

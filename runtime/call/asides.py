@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from askwise.database.matching import fold
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.meaning import Meaning
+from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Remark, SystemAct
 
 LONGEST = 60  # characters of the caller's own words that are said back

@@ -1,11 +1,11 @@
-"""The closing phase: answers to the questions that `picks` puts."""
+"""The closing phase: answers to the questions that `checkout` puts."""
 
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.call import commands, offering, picks
+from askwise.runtime.call import checkout, commands, offering
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.meaning import Meaning
+from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import CALLER, INTENT, Remark, SystemAct
 from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, PHONE_DIGITS
 
@@ -21,9 +21,9 @@ def agree(call: Conversation, meaning: Meaning, kind: str = "yes") -> SystemAct 
     if not meaning.is_sure(kind, least):
         return call.try_again()
     if question.slot == INTENT:
-        return picks.accept(call)
+        return checkout.accept(call)
     call.state.caller = question.value
-    return picks.finish(call)
+    return checkout.finish(call)
 
 
 def refuse(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -31,9 +31,9 @@ def refuse(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if not meaning.is_sure("no", call.audible):
         return call.try_again()
     if question.slot == CALLER and question.type == "ask":
-        return picks.wait_for(call, WITHOUT_A_NUMBER)
+        return checkout.wait_for(call, WITHOUT_A_NUMBER)
     if question.slot == CALLER and question.value:
-        return picks.wait_for(call, SystemAct("ask", CALLER, attempt=1))
+        return checkout.wait_for(call, SystemAct("ask", CALLER, attempt=1))
     return _withdraw(call)
 
 
@@ -55,7 +55,7 @@ def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
     elif kinds & {"no", "back"}:
         _withdraw(call)
     elif question.slot == CALLER and question != WITHOUT_A_NUMBER:
-        return picks.wait_for(call, WITHOUT_A_NUMBER)
+        return checkout.wait_for(call, WITHOUT_A_NUMBER)
     return commands.leave(call, meaning.without("yes", "no", "select", "back"))
 
 
@@ -109,13 +109,13 @@ def _narrow(call: Conversation, meaning: Meaning, kind: str, wishes: list[Constr
     if not call.stock.variants(row, state.question.constraints + variant):
         call.remark = Remark("no_variant")
         return call.resume()
-    return picks.begin(call, row, meaning.is_sure(kind, EXPECTED_FROM), variant)
+    return checkout.begin(call, row, meaning.is_sure(kind, EXPECTED_FROM), variant)
 
 
 def _take_number(call: Conversation, number: str) -> SystemAct:
     if len(number.lstrip("+")) in PHONE_DIGITS:
-        return picks.wait_for(call, SystemAct("confirm", CALLER, number))
-    picks.wait_for(call, SystemAct("ask", CALLER))
+        return checkout.wait_for(call, SystemAct("confirm", CALLER, number))
+    checkout.wait_for(call, SystemAct("ask", CALLER))
     act = call.try_again()
     return act if call.state.ending else replace(act, note="bad_number")
 

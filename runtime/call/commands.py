@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from askwise.runtime.call import offering
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.meaning import Meaning
 from askwise.runtime.call.state import Phase
+from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import INTENT, SystemAct
 from askwise.runtime.dialogue.thresholds import COMMAND_FROM, EXPECTED_FROM
 

@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.call import picks
+from askwise.runtime.call import checkout
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.meaning import Meaning
 from askwise.runtime.call.state import Bookmark, Offer
 from askwise.runtime.call.stock import Quote
+from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import INTENT, CallerAct, Note, Remark, SystemAct
 from askwise.runtime.dialogue.state import OFFERED
 from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, NOISE_SHARE
@@ -30,7 +30,7 @@ def agree(call: Conversation, meaning: Meaning) -> SystemAct | None:
 
 def suggest(call: Conversation, meaning: Meaning) -> SystemAct | None:
     """The rows are in order of fit, so a caller with no preference is asked about the first."""
-    return picks.begin(call, call.state.offer.rows[0], sure=False)
+    return checkout.begin(call, call.state.offer.rows[0], sure=False)
 
 
 def answer(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -188,7 +188,7 @@ def _take(call: Conversation, meaning: Meaning, row: Quote | None, kind: str) ->
     options = [
         wish for wish in plain_wishes(call, meaning) if wish.column in call.stock.catalogue.options
     ]
-    act = picks.begin(call, row, sure, tuple(options))
+    act = checkout.begin(call, row, sure, tuple(options))
     return replace(act, fields=fields_asked(meaning)) if act.type == "answer" else act
 
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from askwise.runtime.call import asides, closing, commands, offering, restocked, searching
 from askwise.runtime.call.conversation import Conversation, gist
-from askwise.runtime.call.meaning import Meaning, weigh
 from askwise.runtime.call.state import Phase
+from askwise.runtime.call.weighing import Meaning, weigh
 from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
 from askwise.runtime.dialogue.thresholds import MOST_IDLE, MOST_TURNS
 

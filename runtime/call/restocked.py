@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from askwise.runtime.call import offering, picks
+from askwise.runtime.call import checkout, offering
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.meaning import Meaning
 from askwise.runtime.call.state import Offer
+from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import Remark, SystemAct
 
 _ABOUT_A_ROW = ("select", "request")
@@ -36,7 +36,7 @@ def catch_up(call: Conversation, meaning: Meaning) -> SystemAct | None:
         variant = state.variant
         call.remark = Remark("repriced" if today != row else "restocked")
         call.hold(Offer((today,), opening=(today.key,)))
-        return picks.begin(call, today, sure=False, variant=variant)
+        return checkout.begin(call, today, sure=False, variant=variant)
 
     call.remark = Remark("gone" if row and not today else "restocked")
     state.bookmark = None

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from askwise.runtime.call import offering
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.meaning import Meaning
+from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import SystemAct
 
 

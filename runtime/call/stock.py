@@ -65,7 +65,9 @@ class Stock:
             return (self.quote(row),) if meeting[row] else ()
         rows = np.flatnonzero(meeting & (products == products[row]))
         if self.catalogue.price:
-            rows = rows[self._numbers(self.catalogue.price)[rows].argsort(kind="stable")]
+            rows = rows[
+                self.catalogue.columns[self.catalogue.price].amounts()[rows].argsort(kind="stable")
+            ]
         return tuple(map(self.quote, rows.tolist()))
 
     def cheapest_variant(self, row: int, wishes: tuple[Constraint, ...]) -> Quote:
@@ -87,7 +89,7 @@ class Stock:
 
     def extreme(self, column: str, highest: bool, wishes: Sequence[Constraint]) -> Quote | None:
         """The row with the lowest or the highest number, of those that meet the wishes."""
-        numbers = np.where(self._meeting(wishes), self._numbers(column), np.nan)
+        numbers = np.where(self._meeting(wishes), self.catalogue.columns[column].amounts(), np.nan)
         if np.isnan(numbers).all():
             return None
         return self.quote(int(np.nanargmax(numbers) if highest else np.nanargmin(numbers)))
@@ -98,8 +100,3 @@ class Stock:
             bits = np.frombuffer(self._index.bits(wish), np.uint8)
             rows &= np.unpackbits(bits, count=len(rows), bitorder="little").view(np.bool_)
         return rows
-
-    def _numbers(self, name: str) -> NDArray[np.float64]:
-        """Each row's number, or NaN."""
-        column = self.catalogue.columns[name]
-        return np.append(column.numbers, np.nan)[column.codes]

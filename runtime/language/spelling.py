@@ -9,8 +9,7 @@ from functools import lru_cache
 from anyascii import anyascii
 from num2words import num2words
 
-from askwise.database.inference.labels import plural as plural
-from askwise.database.inference.labels import singular
+from askwise.database.inference.labels import plural, singular
 from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
 from askwise.runtime.language.phrasings import PHRASINGS
 
