@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from askwise.runtime.calllog.reader import read_calls
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.server import create_app
+from askwise.runtime.server.voice import VoiceRoutes
 from askwise.voicexml.platform import Platform
 
 SHIRTS = "name,colour,size\n" + "".join(
@@ -78,10 +80,13 @@ def test_each_question_has_its_own_grammar_and_pace(shirts, dial, validate):
     assert [int(pause.removesuffix("ms")) for pause in pauses] == [500, 800, 1200]
 
 
-def test_a_caller_who_asks_for_time_is_given_it(shirts, dial, validate):
-    site = Recorder(serve(shirts, properties={"timeout": "3s"}), validate)
-    dial(site, "hold on")
-    assert [properties(each)["timeout"] for each in site.documents[:2]] == ["3s", "30s"]
+def test_a_caller_who_asks_for_time_is_given_it(shirts, validate):
+    exchange = serve(shirts).extensions["askwise"]
+    routes = VoiceRoutes(exchange, Platform(properties={"timeout": "3s"}))
+    first = exchange.start()
+    second = exchange.reply(first.ticket, [Hypothesis((CallerAct("wait"),))])
+    documents = [validate(routes.document(reply)) for reply in (first, second)]
+    assert [properties(each)["timeout"] for each in documents] == ["3s", "30s"]
 
 
 def test_open_transcription_takes_words_that_no_grammar_has(shirts, dial, validate):

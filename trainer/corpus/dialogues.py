@@ -84,7 +84,7 @@ class Dialogue(Form, frozen=True, kw_only=True):
     goal: Goal | None = None
     labelled: bool = True  # if not, the caller's acts are only the top hypothesis
     turns: tuple[TurnPair, ...]
-    version: int = VERSION
+    version: Annotated[int, Meta(ge=1)] = VERSION
 
 
 def symbol(acts: Iterable[SystemLabel | CallerLabel]) -> str:
@@ -101,5 +101,7 @@ def read_lines(path: Path) -> list[Dialogue]:
 
 def write_dialogues(dialogues: Iterable[Dialogue], path: str | Path) -> None:
     """Write dialogues as JSON Lines."""
-    lines = ({"version": VERSION} | msgspec.to_builtins(dialogue) for dialogue in dialogues)
-    output.write(path, MARK, msgspec.json.Encoder().encode_lines(lines), private=True)
+    start, encode = b"%b%d," % (MARK, VERSION), msgspec.json.Encoder().encode
+    # The encoder leaves the version out, as it does any default.
+    lines = (start + encode(dialogue).removeprefix(b"{") + b"\n" for dialogue in dialogues)
+    output.write(path, MARK, b"".join(lines), private=True)

@@ -58,47 +58,78 @@ def unused(history: History, count: int = 1) -> list[str]:
 
 def prompts(intention: dict[str, str], history: History) -> Iterator[SystemLabel]:
     """Give the system's intention its slots and values."""
-    said = [slot for slot, value in reversed(history.said.items()) if value]
+    if intention["system"] == "nothing":
+        return
     misheard = intention["misheard"] == "yes"
-    stated: dict[str | None, str | None] = {slot: history.said[slot] for slot in said}
-    stated |= dict.fromkeys([*said, *history.wishes][:misheard], MISHEARD)
-    wanted = [slot for slot in history.wishes if slot not in history.said]
-    topics: dict[str, Sequence[str | None]] = {"said": said, "wanted": wanted, "none": [None]}
-    topic = [*topics.get(intention["topic"], ()), *unused(history)][0]
     for kind in cast(list[SystemType], intention["system"].split("+")):
         if kind in QUESTIONS:
-            value = None if kind == "ask" else MISHEARD if misheard else history.wish(topic)
-            yield SystemLabel(kind, topic, value)
+            slot = topic(intention["topic"], history)
+            value = MISHEARD if misheard else history.wish(slot)
+            yield SystemLabel(kind, slot, None if kind == "ask" else value)
         elif kind in ("present", "answer"):
-            yield SystemLabel(kind, "name", f"offer{history.offers + (kind == 'present')}")
+            offer = history.offers + 1 if kind == "present" else history.offers
+            yield SystemLabel(kind, "name", f"offer{offer}")
             asked = sorted(filter(None, history.requested)) if kind == "answer" else []
-            yield from (SystemLabel(kind, slot, "told") for slot in asked)
-            yield from (
-                SystemLabel(kind, *pair) for pair in stated.items() if misheard or not asked
-            )
-        elif kind in ("no_match", "echo") and stated:
-            yield from (SystemLabel(kind, *pair) for pair in stated.items())
-        elif cast(str, kind) != "nothing":
+            for slot in asked:
+                yield SystemLabel(kind, slot, "told")
+            if misheard or not asked:
+                yield from restated(kind, misheard, history)
+        elif kind in ("no_match", "echo"):
+            yield from restated(kind, misheard, history) or [SystemLabel(kind)]
+        else:
             yield SystemLabel(kind)
+
+
+def topic(sort: str, history: History) -> str | None:
+    """A slot for the system to ask about: one that was `said`, one that is `wanted`, or another."""
+    if sort == "none":
+        return None
+    slots: Sequence[str | None] = []
+    if sort == "said":
+        slots = [slot for slot, value in reversed(history.said.items()) if value]
+    elif sort == "wanted":
+        slots = [slot for slot in history.wishes if slot not in history.said]
+    return (slots or unused(history))[0]
+
+
+def restated(kind: SystemType, misheard: bool, history: History) -> list[SystemLabel]:
+    """The caller's values as the system repeats them. It is the latest that it may have wrong."""
+    stated = {slot: value for slot, value in reversed(history.said.items()) if value}
+    if misheard and (stated or history.wishes):
+        stated[next(iter(stated or history.wishes))] = MISHEARD
+    return [SystemLabel(kind, slot, value) for slot, value in stated.items()]
 
 
 def replies(choices: dict[str, str], history: History) -> Iterator[CallerLabel]:
     """Give the caller's acts their slots and values, from the goal."""
+    if choices["acts"] == "nothing":
+        return
     question = history.question
     asked = question.slot if question and question.type in ("ask", "choose") else None
     for kind in cast(list[CallerType], choices["acts"].split("+")):
         if kind == "inform":
-            slots: list[str | None] = [asked] if asked and choices["answer"] == "yes" else []
-            slots += sorted(history.wrong, key=str) if choices["correct"] == "yes" else []
-            known = [slot for slot, value in history.said.items() if value and history.goal]
-            spare = dict.fromkeys([*history.unsaid(), *known, *unused(history, 4)])
-            further = [slot for slot in spare if slot != asked and slot not in history.wrong]
-            slots += further[: max(int(choices["extra"]), not slots)]
-            astray = slots[-1] if choices["strays"] == "yes" else None
-            for slot in dict.fromkeys(slots):
-                yield CallerLabel(kind, slot, OTHER if slot == astray else WANTED)
+            yield from wishes(choices, asked, history)
         elif kind == "request":
             fields = history.unanswered() or ["field1", "field2", "field3"]
-            yield from (CallerLabel(kind, slot) for slot in fields[: max(int(choices["asks"]), 1)])
-        elif cast(str, kind) != "nothing":
+            for slot in fields[: max(int(choices["asks"]), 1)]:
+                yield CallerLabel(kind, slot)
+        else:
             yield CallerLabel(kind, asked if kind == "dontcare" else None)
+
+
+def wishes(choices: dict[str, str], asked: str | None, history: History) -> list[CallerLabel]:
+    """The answer, any corrections, and any further values. There is always at least one."""
+    slots: list[str | None] = []
+    if asked and choices["answer"] == "yes":
+        slots.append(asked)
+    if choices["correct"] == "yes":
+        slots += sorted(history.wrong, key=str)
+    if extra := max(int(choices["extra"]), 0 if slots else 1):
+        known = [slot for slot, value in history.said.items() if value and history.goal]
+        spare = dict.fromkeys([*history.unsaid(), *known, *unused(history, 4)])
+        slots += [slot for slot in spare if slot != asked and slot not in history.wrong][:extra]
+    astray = slots[-1] if choices["strays"] == "yes" else None
+    return [
+        CallerLabel("inform", slot, OTHER if slot == astray else WANTED)
+        for slot in dict.fromkeys(slots)
+    ]

@@ -61,7 +61,7 @@ def page(model: CorpusModel) -> str:
         kinds=kinds,
         shared=Diagram.of(shared),
         topics=wording.TOPICS,
-        colours=list(CHOICES),
+        choices=list(CHOICES),
         states=states,
     )
 
