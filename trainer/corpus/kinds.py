@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from askwise.trainer.corpus.dirichlet import Floats, smooth
 from askwise.trainer.corpus.network import Node, learn_node, prune
-from askwise.trainer.corpus.turns import Table, Turns, choose_callers
+from askwise.trainer.corpus.turns import Table, Turns, choose_callers, group_alike
 from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 
 MOST_KINDS = 4
@@ -93,14 +93,19 @@ def cluster(
         found, places = node.locate(turns.table)
         leaves = np.array([leaf.probabilities for leaf in found])
         located.append((leaves, places * leaves.shape[1] + node.observed(turns.table, name)))
-    weights = rng.dirichlet(np.ones(kinds), turns.caller.max() + 1).T[:, turns.caller]
+    # Turns that make the same choices at the same leaves are alike to every kind.
+    examples, pattern = group_alike([cells for _, cells in located])
+    located = [(leaves, cells[examples]) for leaves, cells in located]
+    weights = rng.dirichlet(np.ones(kinds), turns.caller.max() + 1).T.take(turns.caller, axis=1)
     for _ in range(PARAMETER_STEPS):
-        logs = np.zeros_like(weights)
+        by_pattern = [np.bincount(pattern, row) for row in weights]
+        logs = np.zeros((kinds, len(examples)))
         for leaves, cells in located:
-            counts = np.array([np.bincount(cells, row, leaves.size) for row in weights], float)
+            counts = np.array([np.bincount(cells, row, leaves.size) for row in by_pattern], float)
             own = smooth(counts.reshape(kinds, *leaves.shape), leaves, 100)
-            logs += np.log(own).reshape(kinds, -1)[:, cells]
-        weights, likelihood = kind_posterior(turns, kind_shares(turns, weights), logs)
+            logs += np.log(own).reshape(kinds, -1).take(cells, axis=1)
+        shares = kind_shares(turns, weights)
+        weights, likelihood = kind_posterior(turns, shares, logs.take(pattern, axis=1))
     return weights, likelihood
 
 
@@ -129,7 +134,7 @@ def kind_posterior(turns: Turns, shares: Floats, logs: Floats) -> tuple[Floats, 
     """P(kind | caller) for each turn, and the log likelihood, from logs[kind, turn]."""
     joint = np.log(shares)[:, None] + [np.bincount(turns.caller, row) for row in logs]
     total = np.logaddexp.reduce(joint)
-    return np.exp(joint - total)[:, turns.caller], float(total.sum())
+    return np.exp(joint - total).take(turns.caller, axis=1), float(total.sum())
 
 
 def kind_shares(turns: Turns, weights: Floats) -> Floats:

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from askwise.trainer.corpus.dirichlet import Categorical, Ints, bayesian_score, smooth
 from askwise.trainer.corpus.network import Node, learn_node
-from askwise.trainer.corpus.turns import Turns
+from askwise.trainer.corpus.turns import Turns, group_alike
 
 OBSERVED = ("prompt", "system", "misheard", "topic")  # the variables that make up an intention
 INPUTS = ("acts", "answer", "extra", "strays", "astray", "left", "offers", "corpus")
@@ -56,7 +56,8 @@ class System(Struct, dict=True):
 def learn_system(turns: Turns) -> System:
     table = turns.table
     observed = np.stack([table.codes[name] for name in OBSERVED], 1)
-    intentions, turn, uses = np.unique(observed, axis=0, return_inverse=True, return_counts=True)
+    examples, turn = group_alike([table.codes[name] for name in OBSERVED])
+    intentions, uses = observed[examples], np.bincount(turn)
     tied = tie(turns, turn, intentions[:, 0])
     states = {}
     for number in range(tied.max() + 1):

@@ -39,15 +39,7 @@ class Table:
 
     def merged(self, names: Sequence[str], weights: Floats) -> tuple["Table", Floats]:
         """One turn, with their whole weight, for all that agree on some variables."""
-        key, size = np.zeros(len(self), np.int64), 1
-        for name in names:
-            if size * len(self.values[name]) >= 2**63:
-                key, size = np.unique(key, return_inverse=True)[1], len(self)
-            key = key * len(self.values[name]) + self.codes[name]
-            size *= len(self.values[name])
-        distinct, groups = np.unique(key, return_inverse=True)
-        examples = np.zeros(len(distinct), np.intp)
-        examples[groups] = np.arange(len(self))
+        examples, groups = group_alike([self.codes[name] for name in names])
         totals = np.bincount(groups, weights).astype(float)
         kept = totals > 1e-3
         return self.take(examples[kept]), totals[kept]
@@ -106,6 +98,20 @@ def number_callers(dialogues: Sequence[Dialogue]) -> Ints:
     """Number each dialogue's caller. A dialogue that names none has a caller of its own."""
     names = [dialogue.caller or f"#{number}" for number, dialogue in enumerate(dialogues)]
     return np.unique(names, return_inverse=True)[1]
+
+
+def group_alike(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """Group the rows that agree in every column: a row of each group, and each row's group."""
+    key, size = np.zeros(len(columns[0]), np.int64), 1
+    for column in columns:
+        width = int(column.max()) + 1
+        if size * width >= 2**63:
+            key, size = np.unique(key, return_inverse=True)[1], len(key)
+        key, size = key * width + column, size * width
+    distinct, groups = np.unique(key, return_inverse=True)
+    examples = np.zeros(len(distinct), np.intp)
+    examples[groups] = np.arange(len(key))
+    return examples, groups
 
 
 def _encode(items: Iterable[T]) -> tuple[list[T], Ints]:
