@@ -51,7 +51,10 @@ class Sphinx:
         return best.hypstr if best else ""
 
     def hear(self, wav):
-        """The N-best list, as (words, confidence). A confidence is a share of the paths' odds."""
+        """The N-best list, as (words, confidence).
+
+        The best path's confidence is the mean posterior of its words. Any other's is its own.
+        """
         if not (best := self.best(wav)):
             return []
         words = dict.fromkeys([*best.split(), *self._rivals])
@@ -66,10 +69,14 @@ class Sphinx:
         self._second.remove_search("rivals")
         scores.setdefault(best, min(scores.values(), default=1))
         odds = {text: (score / max(scores.values())) ** SHARPNESS for text, score in scores.items()}
-        confidence = odds[best] / sum(odds.values())
-        rest = [(text, odds[text] / sum(odds.values())) for text in odds if text != best]
-        rest = [(text, min(share, confidence)) for text, share in rest[: MAX_NBEST - 1]]
-        return [(best, confidence), *rest]
+        shares = {text: each / sum(odds.values()) for text, each in odds.items()}
+        posteriors = [
+            sum(share for text, share in shares.items() if word in text.split())
+            for word in best.split()
+        ]
+        confidence = min(float(np.mean(posteriors)), 1.0)
+        rest = [(text, min(share, confidence)) for text, share in shares.items() if text != best]
+        return [(best, confidence), *rest][:MAX_NBEST]
 
     def _can_say(self, word):
         if self._first.lookup_word(word) is None:

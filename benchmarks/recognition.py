@@ -3,15 +3,18 @@
     python benchmarks/recognition.py answers [TABLE]
     python benchmarks/recognition.py calls
 
-Callers are spoken by flite. The grammars' weights were tuned with the voices slt and kal16, on the
+Callers are spoken by flite, or by Piper given a voice's file. The grammars' weights were tuned with the voices slt and kal16, on the
 built-in computers and on docs/bikes.csv.
 """
 
+import io
 import random
 import re
 import time
+import wave
 import zlib
 from collections import Counter, defaultdict
+from functools import cache
 from urllib.parse import urlsplit
 
 import click
@@ -49,9 +52,23 @@ def main():
 
 
 def record(text, voice, snr, take=0):
-    """Clean speech at 16 kHz or, given `snr`, a noisy telephone line."""
-    wav, noise = synthesize(text, voice), zlib.crc32(f"{text}{voice}{take}".encode())
+    """Clean speech or, given `snr`, a noisy telephone line."""
+    wav = speak(text, voice) if voice.endswith(".onnx") else synthesize(text, voice)
+    noise = zlib.crc32(f"{text}{voice}{take}".encode())
     return wav if snr is None else telephone(wav, snr, noise)
+
+
+def speak(text, voice):
+    with wave.open(wav := io.BytesIO(), "wb") as file:
+        piper_voice(voice).synthesize_wav(f"{text}.", file)
+    return wav.getvalue()
+
+
+@cache
+def piper_voice(path):
+    from piper import PiperVoice
+
+    return PiperVoice.load(path)
 
 
 def trials(language, rng, rounds):
@@ -89,7 +106,8 @@ def trials(language, rng, rounds):
 @click.option("--seed", default=100)
 @click.option("--snr", type=float, help="Through a telephone line with noise, in dB.")
 @click.option("--grammar", type=click.File("rb"), help="One SRGS file to use for every question.")
-def answers(table, rounds, seed, snr, grammar):
+@click.option("--voice", "voices", multiple=True, default=NEW_VOICES, help="flite's, or a .onnx.")
+def answers(table, rounds, seed, snr, grammar, voices):
     """How often the best path means what the spoken words mean."""
     language, sphinx, fixed = Language(*load(table)), Sphinx(), grammar and grammar.read()
     grammars, right, seconds = {}, defaultdict(list), []
@@ -97,7 +115,7 @@ def answers(table, rounds, seed, snr, grammar):
         if (key := language.grammars.key(prompt)) not in grammars:
             grammars[key] = fixed or language.grammar(prompt)
         sphinx.load(grammars[key])
-        wav = record(text, NEW_VOICES[number % 2], snr)
+        wav = record(text, voices[number % len(voices)], snr)
         began = time.process_time()
         heard = sphinx.best(wav)
         seconds.append(time.process_time() - began)

@@ -12,7 +12,7 @@ from askwise.runtime.language.usual import usual
 from askwise.runtime.language.vocabulary import Vocabulary, speakable
 from askwise.runtime.language.words import CARDINALS
 
-# The share of a reply's phrases that are of each sort, whatever the question.
+# The weight of each sort of phrase, whatever the question. Only the proportions matter.
 ANYWHERE = {
     "carriers": 0.2,
     "commands": 0.04,
@@ -41,8 +41,8 @@ EXPECTED = {
         "asides": 0.002,
     },
     "ask": {"asked": 0.6, "dontcare": 0.1},
-    "confirm": {"yes_no": 0.6, "asked": 0.15},
-    "agree": {"yes_no": 0.7},
+    "confirm": {"yes_no": 1.5, "asked": 0.3},
+    "agree": {"yes_no": 1.5},
     "offer": {"picks": 0.3, "yes_no": 0.1, "commands": 0.15, "questions": 0.1, "columns": 0.1},
     "digits": {"digits": 2.0, "yes_no": 0.1},
 }
