@@ -146,7 +146,8 @@ class Grammars:
         labels = [way for column in columns for way in vocabulary.label(column)]
         nouns = vocabulary.kinds.get("noun", [])
         named = vocabulary.kinds.get("column", [])
-        carriers = _carriers("wishes", "around").mix(0.3, _carriers("openings")).share(0.05, nouns)
+        carriers = _carriers("wishes", "around").share(0.05, nouns)
+        carriers.mix(0.4, _carriers("openings", "closings"))
         return {
             "carriers": carriers,
             "commands": self._acts(commands),
@@ -171,6 +172,7 @@ class Grammars:
         for act in acts:
             others = [phrase for kind in _KINDS.get(act, [act]) for phrase in kinds.get(kind, ())]
             weights.share(1, speakable(expand(usual().acts[act])))
+            weights.share(0.3, speakable(expand(usual().also.get(act, ""))))
             weights.mix(UNUSUAL, _by_word(others))
         return weights
 

@@ -13,6 +13,7 @@ class HomophoneData(Struct, frozen=True):
 
 class Usual(Struct, frozen=True):
     acts: dict[str, str]
+    also: dict[str, str]
     carriers: dict[str, str]
     homophones: HomophoneData
 
