@@ -21,14 +21,16 @@ from askwise.cli._shared import (
 @click.option("--report", type=FILE, metavar="FILE.html", help="Also write a page of charts.")
 @json_option
 def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **options: Any) -> None:
-    """Score models in simulation, up to the first offer of each call.
+    """Score models in simulation.
 
+    Success and turns count up to each call's first offer; the cost covers the whole call.
     Several models meet the same callers, in the world that the first was trained in. A report on
     one model sets it beside hand-written baselines.
     """
     from askwise.runtime import Model
     from askwise.trainer.evaluation import compare
     from askwise.trainer.report import write_report
+    from askwise.trainer.report.verdict import verdict
 
     loaded = {str(path): Model.load(path) for path in models}
     with progress_bar("Evaluating") as progress:
@@ -56,3 +58,5 @@ def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **opt
         ],
         title=f"{dialogues:,} simulated calls, with 95% intervals",
     )
+    if len(scores) > 1:
+        click.echo(verdict(scores))

@@ -8,7 +8,7 @@ from askwise.database.matching import NO, fold
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.english import Doubt, english, expand
 from askwise.runtime.language.generation.descriptions import Describer
-from askwise.runtime.language.spelling import aloud, is_plural, readings
+from askwise.runtime.language.spelling import aloud, article, is_plural, readings
 from askwise.runtime.language.understanding.lexicon import Lexicon
 from askwise.runtime.language.usual import usual
 from askwise.runtime.language.vocabulary import Vocabulary
@@ -60,6 +60,10 @@ class Sentences:
         label = aloud(readings(column.label)[-1])
         if act.type == "request":
             return f"what's the {label}"
+        if act.type == "prefer":
+            if name == self._describer.frames.price:
+                return "the cheapest" if act.op == "at_most" else "the most expensive"
+            return f"the {'lowest' if act.op == 'at_most' else 'highest'} {label}"
         if act.type == "dontcare" or act.value is None:
             return rng.choice((f"any {label}", f"I don't care about the {label}"))
         if column.kind == "flag":
@@ -73,6 +77,8 @@ class Sentences:
                 value = f"{value} of {label}"
             elif column.kind == "number" and is_plural(label):
                 value = f"{value} {label}"  # "six passengers"
+            elif column.kind == "number":
+                value = f"{article(label)} of {value}"
             else:
                 value = f"{label} {value}"
         return f"not {value}" if act.type == "deny" else value

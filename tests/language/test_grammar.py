@@ -204,6 +204,13 @@ def test_phrased_acts_are_read_back(tables, grammars, table):
         assert grammars[table].match(sentence), sentence
 
 
+@pytest.mark.parametrize("slot", ["price", "ram_size"])
+@pytest.mark.parametrize("op", ["at_least", "at_most"])
+def test_a_phrased_preference_is_read_back(tables, slot, op):
+    language, acts = tables["computers"][2], (CallerAct("prefer", slot, op=op),)
+    assert language.parse(language.phrase(acts, random.Random(0))) == acts
+
+
 @pytest.mark.parametrize("text", ["16 GB", "2.4 GHz", "under $1,000", "a Dell, 16GB, please."])
 def test_typed_numbers_match(tables, grammars, text):
     language = tables["computers"][2]

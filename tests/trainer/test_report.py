@@ -112,7 +112,7 @@ def score(success, turns, margin):
         return Estimate(mean, mean - margin * scale, mean + margin * scale)
 
     cost = about(turns - 20 * success)
-    return Score(1000, about(success, 0.1), about(turns), about(1), cost, cost)
+    return Score(1000, about(success, 0.1), about(turns), about(1), cost, cost, about(1), about(5))
 
 
 def test_the_verdict_names_a_winner_only_beyond_the_noise():

@@ -33,7 +33,11 @@ def _gains(first: Score, second: Score) -> str:
     speed = f"takes {abs(turns):.2f} {'fewer' if turns > 0 else 'more'} turns a call"
     if _overlap(first.turns, second.turns):
         speed = "takes about as many turns"
-    return f"{accuracy} and {speed}"
+    if _overlap(first.picked, second.picked):
+        return f"{accuracy} and {speed}"
+    picks = round(1000 * (first.picked.mean - second.picked.mean))
+    more = "more" if picks > 0 else "fewer"
+    return f"{accuracy}, {speed}, and leads {abs(picks)} {more} callers in 1,000 to a right pick"
 
 
 def _overlap(one: Estimate, other: Estimate) -> bool:
