@@ -33,7 +33,7 @@ from askwise.trainer.evaluation import world_of
 from askwise.trainer.simulation.rehearsal import Rehearsal
 from askwise.trainer.speech.channel import synthesize, telephone
 from askwise.voicexml.browser import Browser
-from askwise.voicexml.results import Result
+from askwise.voicexml.results import RecognitionResult
 
 NEW_VOICES = ("rms", "awb")
 ANSWERS = ("A value alone", "A value in a sentence", "No preference", "Yes or no")
@@ -142,7 +142,7 @@ class Line:
         if (key := (text, grammar, voice, take)) not in self._heard:
             self._sphinx.load(grammar)
             self._heard[key] = self._sphinx.hear(record(text, voice, self._snr, take))
-        return [Result(words, confidence=share) for words, share in self._heard[key]]
+        return [RecognitionResult(words, confidence=share) for words, share in self._heard[key]]
 
 
 class Call:

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from askwise.voicexml.results import Result
+from askwise.voicexml.results import RecognitionResult
 from askwise.voicexml.typed import read_line
 
 
@@ -23,7 +23,7 @@ class Terminal:
         if not event.startswith("connection."):
             click.secho(f"({plain(event)})", dim=True)
 
-    def answer(self) -> list[Result] | None:
+    def answer(self) -> list[RecognitionResult] | None:
         while True:
             try:
                 line = input("Caller: ")

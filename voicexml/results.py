@@ -9,7 +9,7 @@ OFF_SCALE = 0.7  # for a confidence above the platform's stated scale, which cou
 ROUNDING = 1.001  # how far above its scale a platform's arithmetic may leave a confidence
 
 
-class Result(Struct, frozen=True):
+class RecognitionResult(Struct, frozen=True):
     """One entry of an N-best list: words or keys."""
 
     text: str | None = None
@@ -18,7 +18,7 @@ class Result(Struct, frozen=True):
 
 
 class NBest(Struct, frozen=True):
-    results: list[Result]
+    results: list[RecognitionResult]
     off_scale: float | None = None  # the highest confidence, if it is above the scale
 
 
@@ -39,9 +39,9 @@ def read_nbest(nbest: str, scale: float = 1.0) -> NBest:
         unscored = confidence / 2
         words = utterance.strip() or interpretation.strip()
         if words and mode.lower() == "dtmf":
-            return NBest([Result(keys=words.replace(" ", ""))])
+            return NBest([RecognitionResult(keys=words.replace(" ", ""))])
         if words:
-            results.append(Result(words, confidence=confidence))
+            results.append(RecognitionResult(words, confidence=confidence))
     return NBest(results, highest if off_scale else None)
 
 

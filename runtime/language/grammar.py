@@ -55,19 +55,19 @@ _KINDS = {  # the lexicon's kinds of phrase that make each act, where it is not 
 _COUNTED = ("people", "adults", "children", "kids", "nights", "days", "weeks", "years", "o'clock")
 
 
-class Weights(defaultdict[str, float]):
+class PhraseWeights(defaultdict[str, float]):
     """For each phrase, how likely it is."""
 
     def __init__(self) -> None:
         super().__init__(float)
 
-    def share(self, weight: float, phrases: Sequence[str]) -> "Weights":
+    def share(self, weight: float, phrases: Sequence[str]) -> "PhraseWeights":
         """Divide a weight evenly among phrases."""
         for phrase in phrases:
             self[phrase] += weight / len(phrases)
         return self
 
-    def mix(self, weight: float, other: "Weights") -> "Weights":
+    def mix(self, weight: float, other: "PhraseWeights") -> "PhraseWeights":
         """Divide a weight among phrases in the proportions that they have in `other`."""
         total = sum(other.values())
         for phrase, part in other.items():
@@ -103,10 +103,10 @@ class Grammars:
             return self._keys.get(("confirm", prompt.slot), "agree")
         return self._keys.get(("ask", prompt.slot), "open")
 
-    def weights(self, key: str) -> Weights:
+    def weights(self, key: str) -> PhraseWeights:
         """Every word and phrase of a grammar. A key of some other table gives the opening's."""
         kind, column = self._questions.get(key, ("open", None))
-        weights = Weights()
+        weights = PhraseWeights()
         for sort, share in (*ANYWHERE.items(), *EXPECTED[kind].items()):
             if sort != "asked":
                 weights.mix(share, self._sorts[sort])
@@ -136,10 +136,10 @@ class Grammars:
         return Homophones([*values, *labels, *vocabulary.questions], [*units, *_COUNTED])
 
     @cached_property
-    def _sorts(self) -> dict[str, Weights]:
+    def _sorts(self) -> dict[str, PhraseWeights]:
         vocabulary, columns = self._vocabulary, self._columns
         commands = [act for act in usual().acts if act not in ("yes", "no", "dontcare")]
-        values = Weights()
+        values = PhraseWeights()
         for column in columns:
             if column.role != "answer":
                 values.mix(1 if column.role == "ask" else 0.2, self._values(column))
@@ -156,19 +156,19 @@ class Grammars:
             "values": values,
             "variants": _by_word(vocabulary.variants),
             "numbers": self._numbers(columns),
-            "digits": Weights().share(1, DIGITS),
+            "digits": PhraseWeights().share(1, DIGITS),
             "bounds": _carriers("bounds"),
-            "columns": Weights().share(1, labels).mix(UNUSUAL, _by_word(named)),
+            "columns": PhraseWeights().share(1, labels).mix(UNUSUAL, _by_word(named)),
             "picks": _carriers("picks"),
             "questions": _carriers("questions"),
-            "faq": Weights().share(1, vocabulary.questions),
+            "faq": PhraseWeights().share(1, vocabulary.questions),
             "known": _by_word(vocabulary.known),
             "asides": _by_word(vocabulary.asides),
-            "written": Weights().share(1, vocabulary.written),
+            "written": PhraseWeights().share(1, vocabulary.written),
         }
 
-    def _acts(self, acts: Iterable[str]) -> Weights:
-        weights, kinds = Weights(), self._vocabulary.kinds
+    def _acts(self, acts: Iterable[str]) -> PhraseWeights:
+        weights, kinds = PhraseWeights(), self._vocabulary.kinds
         for act in acts:
             others = [phrase for kind in _KINDS.get(act, [act]) for phrase in kinds.get(kind, ())]
             weights.share(1, speakable(expand(usual().acts[act])))
@@ -176,23 +176,23 @@ class Grammars:
             weights.mix(UNUSUAL, _by_word(others))
         return weights
 
-    def _values(self, column: Column) -> Weights:
+    def _values(self, column: Column) -> PhraseWeights:
         """Each value is as likely as any other, however many ways there are to say it."""
         if column.kind == "flag":
-            return Weights().share(1, self._vocabulary.label(column)).share(0.3, ["without"])
-        weights = Weights()
+            return PhraseWeights().share(1, self._vocabulary.label(column)).share(0.3, ["without"])
+        weights = PhraseWeights()
         for ways in self._vocabulary.values.get(column.name, ()):
             weights.share(1, ways)
         return weights
 
-    def _numbers(self, columns: Sequence[Column]) -> Weights:
-        weights = Weights().share(0.6, list(CARDINALS))
+    def _numbers(self, columns: Sequence[Column]) -> PhraseWeights:
+        weights = PhraseWeights().share(0.6, list(CARDINALS))
         weights.mix(1, _carriers("hundreds", "tens", "decimals", "scales"))
         return weights.share(0.5, self._vocabulary.units(columns))
 
-    def _answers(self, column: Column) -> Weights:
+    def _answers(self, column: Column) -> PhraseWeights:
         """The replies that answer a question about one column."""
-        weights = Weights().mix(1, self._values(column))
+        weights = PhraseWeights().mix(1, self._values(column))
         weights.share(0.03, self._vocabulary.label(column))
         if column.polar:
             weights.mix(2, self._sorts["yes_no"])
@@ -203,13 +203,13 @@ class Grammars:
         return weights
 
 
-def _carriers(*names: str) -> Weights:
-    weights = Weights()
+def _carriers(*names: str) -> PhraseWeights:
+    weights = PhraseWeights()
     for name in names:
         weights.share(1, speakable(expand(usual().carriers[name])))
     return weights
 
 
-def _by_word(phrases: Iterable[str]) -> Weights:
+def _by_word(phrases: Iterable[str]) -> PhraseWeights:
     """The phrases' words, each by how many of the phrases hold it."""
-    return Weights().share(1, [word for phrase in phrases for word in phrase.split()])
+    return PhraseWeights().share(1, [word for phrase in phrases for word in phrase.split()])

@@ -16,7 +16,7 @@ from askwise.runtime.task import Faq, load
 from askwise.voicexml.browser.recognizer import recognize
 from askwise.voicexml.browser.srgs import Grammar
 from askwise.voicexml.grammar import phrase_loop
-from askwise.voicexml.results import Result
+from askwise.voicexml.results import RecognitionResult
 
 TABLES = ["computers", "shop"]
 
@@ -28,7 +28,7 @@ def grammars(tables):
 
 def typed(text, grammar):
     """The interpretation that `askwise dial` gives."""
-    return recognize([Result(text)], [grammar], {})[0]["interpretation"]
+    return recognize([RecognitionResult(text)], [grammar], {})[0]["interpretation"]
 
 
 def some_prompt(catalogue, rng):

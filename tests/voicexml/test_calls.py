@@ -15,7 +15,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from askwise.runtime.calllog.reader import read_calls
 from askwise.runtime.server import create_app
 from askwise.voicexml.browser import web
-from askwise.voicexml.results import Result
+from askwise.voicexml.results import RecognitionResult
 
 ASKWISE = [sys.executable, "-c", "from askwise.cli import main; main()"]
 OPERATOR = "sip:desk@pbx.test"
@@ -122,7 +122,7 @@ def test_random_callers_reach_an_end(dial, app, shop, seed, operator):
     def caller():
         for _ in range(100):
             nbest = [
-                Result(language.sample(rng), confidence=round(rng.random(), 2))
+                RecognitionResult(language.sample(rng), confidence=round(rng.random(), 2))
                 for _ in range(rng.randint(1, 3))
             ]
             others = ["", "xyzzy", "yes", "no", "any", "more", f"/press {rng.randint(1, 7)}"]

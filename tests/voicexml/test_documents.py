@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from askwise.voicexml.documents import Documents, Listening
 from askwise.voicexml.platform import Platform
-from askwise.voicexml.results import Result, read_nbest
+from askwise.voicexml.results import RecognitionResult, read_nbest
 
 GRAMMAR = b"""<grammar xmlns="http://www.w3.org/2001/06/grammar" version="1.0" xml:lang="en-US"
   root="r" tag-format="semantics/1.0"><rule id="r"><one-of>
@@ -63,7 +63,7 @@ def test_a_phone_number_is_keyed_as_one_result(dial):
     question = documents.question("Number?", Listening("g", digits=True), submit="next")
     call = dial(site(voice=question, g="", next=documents.ending("Bye.")), "/press 5550100#")
     assert read_nbest(parse_qs(call.requests[-1][1].decode())["nbest"][0]).results == [
-        Result(keys="5550100")
+        RecognitionResult(keys="5550100")
     ]
 
 

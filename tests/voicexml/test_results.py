@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from askwise.voicexml.results import OFF_SCALE, Result, read_nbest
+from askwise.voicexml.results import OFF_SCALE, RecognitionResult, read_nbest
 from askwise.voicexml.typed import read_line
 
 
@@ -34,9 +34,9 @@ def test_no_scale_is_guessed(one, other):
 
 
 def test_keys_and_results_with_a_part_missing():
-    assert read_nbest("0\tDTMF\t1\t1").results == [Result(keys="1")]
+    assert read_nbest("0\tDTMF\t1\t1").results == [RecognitionResult(keys="1")]
     for line in ("1\tVOICE\tdell\t", "1\t\t\tdell"):
-        assert read_nbest(line).results == [Result("dell")]
+        assert read_nbest(line).results == [RecognitionResult("dell")]
     assert read_nbest("").results == read_nbest("1\tvoice\t\t").results == []
 
 
@@ -50,12 +50,18 @@ def test_any_submission_gives_a_short_sound_list(lines):
 @pytest.mark.parametrize(
     ("line", "heard"),
     [
-        ("a dell\r\n", [Result("a dell")]),
-        ("dell@.4", [Result("dell", confidence=0.4)]),
-        ("dell @0.6 | hp @ 0,3", [Result("dell", confidence=0.6), Result("hp", confidence=0.3)]),
-        ("dell @0.6 | hp", [Result("dell", confidence=0.6), Result("hp", confidence=0.6)]),
-        ("i7 @ 2.4 GHz", [Result("i7 @ 2.4 GHz")]),
-        ("/press *", [Result(keys="*")]),
+        ("a dell\r\n", [RecognitionResult("a dell")]),
+        ("dell@.4", [RecognitionResult("dell", confidence=0.4)]),
+        (
+            "dell @0.6 | hp @ 0,3",
+            [RecognitionResult("dell", confidence=0.6), RecognitionResult("hp", confidence=0.3)],
+        ),
+        (
+            "dell @0.6 | hp",
+            [RecognitionResult("dell", confidence=0.6), RecognitionResult("hp", confidence=0.6)],
+        ),
+        ("i7 @ 2.4 GHz", [RecognitionResult("i7 @ 2.4 GHz")]),
+        ("/press *", [RecognitionResult(keys="*")]),
         ("  ", []),
         ("/hangup", None),
     ],

@@ -34,7 +34,7 @@ ENDINGS = CLEAN, MISHEARD, WRONG_OFFER, NO_OFFER = (
 )
 
 
-class Call(NamedTuple):
+class RehearsedCall(NamedTuple):
     """One call, up to its first offer."""
 
     turns: list[Turn]
@@ -50,7 +50,7 @@ class Call(NamedTuple):
         return CLEAN if self.said == [turn.heard for turn in self.turns[1:]] else MISHEARD
 
 
-def rehearse(agent: Agent, world: World, count: int, seed: int) -> list[Call]:
+def rehearse(agent: Agent, world: World, count: int, seed: int) -> list[RehearsedCall]:
     caller, calls = Rehearsal(agent.model.catalogue, world, seed), []
     for _ in range(count):
         turns, said, goal = [agent.start()], [], caller.goal
@@ -58,12 +58,12 @@ def rehearse(agent: Agent, world: World, count: int, seed: int) -> list[Call]:
             said.append(acts)
             turns.append(agent.reply(turns[-1].state, caller.mishear(acts)))
         success = any(map(caller.accepts, turns[-1].act.rows))
-        calls.append(Call(turns, said, goal, caller.goal, success))
+        calls.append(RehearsedCall(turns, said, goal, caller.goal, success))
         caller.redial()
     return calls
 
 
-def strategy(calls: Sequence[Call]) -> dict[str, dict[str, float]]:
+def strategy(calls: Sequence[RehearsedCall]) -> dict[str, dict[str, float]]:
     """The share of each action in each situation. Putting a prompt again is no decision."""
     turns = (turn for call in calls for turn in call.turns[1:] if turn.heard)
     counts: dict[str, Counter[str]] = {situation: Counter() for situation in SITUATIONS}
@@ -83,7 +83,7 @@ def _situation(turn: Turn) -> str:
     return SITUATIONS[tests.index(True)]
 
 
-def samples(calls: Sequence[Call]) -> list[Call]:
+def samples(calls: Sequence[RehearsedCall]) -> list[RehearsedCall]:
     """The call of median length with each ending that there is."""
     shortest_first = sorted(calls, key=lambda call: len(call.turns))
     groups = ([call for call in shortest_first if call.ending == ending] for ending in ENDINGS)

@@ -20,7 +20,7 @@ class Axis(NamedTuple):
     from_zero: bool = True
 
 
-class Scale:
+class AxisScale:
     """Round ticks that cover some values, and the places of values between two ends."""
 
     def __init__(self, axis: Axis, values: Iterable[Estimate], start: int, end: int) -> None:
@@ -62,8 +62,8 @@ class Plot:
     ) -> None:
         points = [point for line in series.values() for point in line]
         self.series = series
-        self.x = Scale(across, (x for x, _ in points), 0, 100)
-        self.y = Scale(up, (y for _, y in points), 100, 0)
+        self.x = AxisScale(across, (x for x, _ in points), 0, 100)
+        self.y = AxisScale(up, (y for _, y in points), 100, 0)
         self._fill = fill
 
     def line(self, name: str) -> str:

@@ -15,7 +15,7 @@ from askwise.runtime.settings import Caller, Recognizer
 from askwise.trainer.evaluation import WRONG_OFFER, Estimate, Score, usual_dialogues
 from askwise.trainer.report import calls, study
 from askwise.trainer.report.charts import Axis, Plot, exact
-from askwise.trainer.report.transcript import Transcript, transcript
+from askwise.trainer.report.transcript import SampleCall, transcript
 from askwise.trainer.report.verdict import verdict
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
@@ -34,7 +34,7 @@ class Behaviour(NamedTuple):
     strategy: dict[str, dict[str, float]]  # by situation, the share of each action
     asked: int  # calls behind `questions`
     questions: list[tuple[str, list[float]]]  # by slot, the share of calls at each turn
-    transcripts: list[Transcript]
+    transcripts: list[SampleCall]
 
 
 def write_report(
@@ -128,7 +128,7 @@ def _confidences(world: World) -> Plot | None:
 
 
 def _by_error_rate(
-    standings: Mapping[str, study.Standing], axis: Axis, measure: Callable[[Score], Estimate]
+    standings: Mapping[str, study.Performance], axis: Axis, measure: Callable[[Score], Estimate]
 ) -> Plot:
     series = {
         name: [

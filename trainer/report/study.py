@@ -35,7 +35,7 @@ class Entrant(NamedTuple):
     sample: World
 
 
-class Standing(NamedTuple):
+class Performance(NamedTuple):
     """How a policy did as things are, and at each of `ERROR_RATES`."""
 
     score: Score
@@ -72,7 +72,7 @@ def standings(
     seed: int,
     progress: Callable[[float], None],
     **workers: Any,
-) -> dict[str, Standing]:
+) -> dict[str, Performance]:
     def run(world: World, policy: Policy, calls: int) -> Score:
         with running(world, **workers) as runner:
             return score(runner, policy, calls, seed)
@@ -81,7 +81,7 @@ def standings(
     results, few = {}, max(most // 50, min(most, FEWEST))
     for name, (dialogues, policy, world, sample) in entrants.items():
         sweep = [run(with_error_rate(sample, rate), policy, few) for rate in ERROR_RATES]
-        results[name] = Standing(run(world, policy, dialogues), sweep)
+        results[name] = Performance(run(world, policy, dialogues), sweep)
         progress(len(results) / len(entrants))
     return results
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from askwise.runtime.agent import Agent
 from askwise.runtime.dialogue.acts import CallerAct
-from askwise.trainer.report.calls import Call
+from askwise.trainer.report.calls import RehearsedCall
 
 
 class TranscriptLine(NamedTuple):
@@ -19,15 +19,15 @@ class TranscriptLine(NamedTuple):
     answer: str
 
 
-class Transcript(NamedTuple):
-    call: Call
+class SampleCall(NamedTuple):
+    call: RehearsedCall
     wanted: str
     lines: list[TranscriptLine]
     wanted_at_last: str  # empty unless it changed
     offered: str  # what the first row had in place of that, if the offer was wrong
 
 
-def transcript(agent: Agent, call: Call) -> Transcript:
+def transcript(agent: Agent, call: RehearsedCall) -> SampleCall:
     rng, columns = random.Random(0), agent.model.catalogue.columns
 
     def say(acts: Sequence[CallerAct]) -> str:
@@ -46,4 +46,4 @@ def transcript(agent: Agent, call: Call) -> Transcript:
     offered, rows = "", call.turns[-1].act.rows
     if rows and not call.success:
         offered = spell({name: rows[0][name] or "not given" for name in call.last_goal})
-    return Transcript(call, spell(call.goal), lines, wanted_at_last, offered)
+    return SampleCall(call, spell(call.goal), lines, wanted_at_last, offered)

@@ -28,7 +28,7 @@ def name_of(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-class Engine:
+class ScriptEngine:
     """QuickJS with no way to files or the network, and a limit on time and memory."""
 
     def __init__(self) -> None:

@@ -9,19 +9,19 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 from askwise.voicexml.browser import web
 from askwise.voicexml.browser.engines import Element, name_of
-from askwise.voicexml.browser.page import Event, Page, children, properties, scopes
+from askwise.voicexml.browser.page import Page, VoiceEvent, children, properties, scopes
 from askwise.voicexml.browser.recognizer import TRANSCRIPTION, recognize
 from askwise.voicexml.browser.srgs import Grammar
-from askwise.voicexml.results import Result
+from askwise.voicexml.results import RecognitionResult
 
 MAX_STEPS = 100  # form items and events in a row with no word from the caller
 _compiled = lru_cache(32)(Grammar)  # as on a platform, a grammar is compiled once for all calls
 
 
-class Caller(Protocol):
+class CallerSide(Protocol):
     def hear(self, prompt: str) -> None: ...
 
-    def answer(self) -> list[Result] | None:
+    def answer(self) -> list[RecognitionResult] | None:
         """What to have recognised: nothing for silence, and None to hang up."""
 
     def notice(self, event: str) -> None:
@@ -48,20 +48,20 @@ class Browser:
 
     def __init__(
         self,
-        caller: Caller,
+        caller: CallerSide,
         fetch: Callable[[str, bytes | None, str], tuple[str, bytes]] = web.fetch,
     ) -> None:
         self._caller, self._fetch = caller, fetch
         self._grammars: dict[str, Grammar] = {}
         self._gone: Ending | None = None  # once the caller has left, pages run but cannot listen
-        self._error: Event | None = None  # the last one, if no page has loaded since
+        self._error: VoiceEvent | None = None  # the last one, if no page has loaded since
         self._steps = 0
 
     def call(self, url: str) -> Ending:
         """Run the call to its end. Raises ValueError if an error ends it."""
         try:
             ending = self._visit(self._load(url))
-        except Event as event:
+        except VoiceEvent as event:
             raise ValueError(str(event)) from event
         if self._error and not self._gone:
             raise ValueError(str(self._error))
@@ -76,14 +76,14 @@ class Browser:
         try:
             return self._fetch(url, form, media_type)
         except OSError as error:
-            raise Event("error.badfetch", str(error)) from error
+            raise VoiceEvent("error.badfetch", str(error)) from error
 
     def _visit(self, page: Page) -> Ending:
         while True:
             try:
                 self._run_page(page)
                 return Ending("exit")
-            except Event as event:  # the call ends: no calling page may catch it
+            except VoiceEvent as event:  # the call ends: no calling page may catch it
                 raise ValueError(str(event)) from event
             except _Goto as goto:
                 page = goto.page
@@ -107,7 +107,7 @@ class Browser:
                     self._execute(page, item)
                 prompting = True
                 self._collect(page, item, waiting[0])
-            except Event as event:
+            except VoiceEvent as event:
                 prompting = not self._catch(page, item, event)
 
     def _collect(self, page: Page, item: Element, name: str) -> None:
@@ -118,7 +118,7 @@ class Browser:
             raise self._gone
         if name_of(item) == "transfer":
             self._gone = Ending("transfer", to=item.get("dest"))
-            raise Event("connection.disconnect.transfer")
+            raise VoiceEvent("connection.disconnect.transfer")
         if name_of(item) == "field":
             best = self._listen(page, item)
             meaning = best["interpretation"]
@@ -130,7 +130,7 @@ class Browser:
             if ending.how != "return":
                 raise ending
             if ending.event:
-                raise Event(ending.event)
+                raise VoiceEvent(ending.event)
             page.set(name, ending.returned)
         for filled in children(item, "filled"):
             self._execute(page, filled)
@@ -141,7 +141,7 @@ class Browser:
         typed, self._steps = self._caller.answer(), 0
         if typed is None:
             self._gone = Ending("hangup")
-            raise Event("connection.disconnect.hangup")
+            raise VoiceEvent("connection.disconnect.hangup")
         results = recognize(typed, grammars, properties(item))
         array, top = json.dumps(results), json.dumps(results[0])
         page.run(f"application.lastresult$ = Object.assign({array}, {top})")
@@ -157,7 +157,7 @@ class Browser:
             self._grammars[url] = _compiled(self._get(url, None, "application/srgs+xml")[1])
         return self._grammars[url]
 
-    def _catch(self, page: Page, item: Element, event: Event) -> bool:
+    def _catch(self, page: Page, item: Element, event: VoiceEvent) -> bool:
         """Run the innermost handler. If there is none, do as the standard says and give False."""
         self._step()
         self._caller.notice(str(event))
@@ -168,7 +168,7 @@ class Browser:
                 page.set("_message", event.message)
                 try:
                     self._execute(page, handler)
-                except Event as another:
+                except VoiceEvent as another:
                     return self._catch(page, item, another)
                 return True
         if event.is_a("noinput") or event.is_a("nomatch"):
@@ -229,7 +229,7 @@ class Browser:
                 raise Ending("return", returned=returned, event=event)
             case "disconnect" if not self._gone:
                 self._gone = Ending("exit")
-                raise Event("connection.disconnect.hangup")
+                raise VoiceEvent("connection.disconnect.hangup")
             case "exit":
                 raise Ending("exit")
 

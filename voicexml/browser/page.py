@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from askwise.voicexml.browser.engines import Element, Engine, name_of, parse_xml
+from askwise.voicexml.browser.engines import Element, ScriptEngine, name_of, parse_xml
 
 VXML = "http://www.w3.org/2001/vxml"
 
@@ -36,7 +36,7 @@ COVERED = {
 }
 
 
-class Event(Exception):
+class VoiceEvent(Exception):
     """A VoiceXML event on its way to a `<catch>`."""
 
     def __init__(self, name: str, message: str = "") -> None:
@@ -58,14 +58,14 @@ class Page:
         self.url = url
         self.root = parse_xml(xml, VXML, "vxml")
         _check(self.root)
-        self._engine = Engine()
+        self._engine = ScriptEngine()
         self.run("var application = {}")
 
     def evaluate(self, expression: str) -> Any:
         try:
             return self._engine.evaluate(expression)
         except ValueError as error:
-            raise Event("error.semantic", str(error)) from error
+            raise VoiceEvent("error.semantic", str(error)) from error
 
     def run(self, script: str) -> None:
         self.evaluate(f"void (0, eval)({json.dumps(script)})")

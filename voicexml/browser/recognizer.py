@@ -7,9 +7,9 @@ from typing import Any
 
 from num2words import num2words
 
-from askwise.voicexml.browser.page import Event
+from askwise.voicexml.browser.page import VoiceEvent
 from askwise.voicexml.browser.srgs import Grammar, split_words
-from askwise.voicexml.results import Result
+from askwise.voicexml.results import RecognitionResult
 
 # Stands in for a platform's own grammar, whatever its name: it takes any words.
 TRANSCRIPTION = b"""<grammar xmlns="http://www.w3.org/2001/06/grammar" root="any">
@@ -19,14 +19,14 @@ NUMERAL = re.compile(r"([$€£]?)([0-9]{1,12}(?:,[0-9]{3}){0,3}(?:\.[0-9]{1,9})
 
 
 def recognize(
-    typed: Sequence[Result], grammars: Sequence[Grammar], properties: Mapping[str, str]
+    typed: Sequence[RecognitionResult], grammars: Sequence[Grammar], properties: Mapping[str, str]
 ) -> list[dict[str, Any]]:
     """The entries that a grammar accepts, best first. Raises `noinput` or `nomatch` if none."""
     results = []
     modes = properties.get("inputmodes", "dtmf voice").split()
     audible = [(heard, mode) for heard in typed if (mode := _mode(heard)) in modes]
     if not audible:
-        raise Event("noinput")
+        raise VoiceEvent("noinput")
     for heard, mode in sorted(audible, key=lambda entry: -entry[0].confidence):
         if heard.confidence < float(properties.get("confidencelevel", 0.5)):
             break
@@ -39,11 +39,11 @@ def recognize(
                 results.append(result | {"confidence": heard.confidence})
                 break
     if not results:
-        raise Event("nomatch")
+        raise VoiceEvent("nomatch")
     return results[: int(properties.get("maxnbest", 1))]
 
 
-def _mode(heard: Result) -> str:
+def _mode(heard: RecognitionResult) -> str:
     return "dtmf" if heard.keys else "voice"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from askwise.voicexml.browser.engines import Engine
+from askwise.voicexml.browser.engines import ScriptEngine
 
 Trace: TypeAlias = "Tag | Application | tuple[Trace, Trace] | None"  # a pair is one, then the other
 
@@ -63,7 +63,7 @@ def interpret(root: Application, words: Sequence[str], header: list[Tag], tag_fo
 
     shared = "".join(map(script, header)) if tag_format == SCRIPT else ""
     program = f'"use strict"; {APPLY} {shared} return _apply({arguments(root)});'
-    return Engine().evaluate(f"function () {{ {program} }}()")
+    return ScriptEngine().evaluate(f"function () {{ {program} }}()")
 
 
 def _flatten(trace: Trace) -> Iterator[Tag | Application]:
