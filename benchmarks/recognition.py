@@ -3,8 +3,8 @@
     python benchmarks/recognition.py answers [TABLE]
     python benchmarks/recognition.py calls
 
-Callers are spoken by flite, or by Piper given a voice's file. The grammars' weights were tuned with the voices slt and kal16, on the
-built-in computers and on docs/bikes.csv.
+Callers are spoken by flite, or by Piper given a voice's file. The grammars' weights were tuned on
+the built-in computers and docs/bikes.csv, with the voices slt, kal16, ljspeech and bryce.
 """
 
 import io

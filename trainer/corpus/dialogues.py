@@ -62,12 +62,6 @@ class TurnPair(Form, frozen=True):
     heard: tuple[NBestEntry, ...] | None = None
 
 
-Turn = TurnPair
-Reply = CallerLabel
-Prompt = SystemLabel
-Heard = NBestEntry
-
-
 class Goal(Form, frozen=True):
     """What the caller set out to do, as known before the call."""
 

@@ -5,9 +5,7 @@ from pathlib import Path
 from askwise.runtime.calllog.reader import is_log, read_calls
 from askwise.trainer.corpus import dstc, sgd
 from askwise.trainer.corpus.dialogues import Dialogue, read_lines
-from askwise.trainer.corpus.views import caller_labels, from_log
-
-replies = caller_labels
+from askwise.trainer.corpus.views import from_log
 
 SGD_FILES = "dialogues_*.json"
 
