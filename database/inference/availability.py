@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from askwise.database.inference import contents
-from askwise.database.inference.headers import PUBLIC, Meaning, meaning_of
+from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
 from askwise.database.inference.vocabulary import Phrases, listed, vocabulary
 from askwise.database.matching import NO, YES
 from askwise.database.table import Cells, Mask, Table, height
@@ -123,7 +123,7 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
 
 
-def _is_status(meaning: Meaning, cells: Cells) -> bool:
+def _is_status(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether its cells say of each row, in words or by yes and no, if it can be sold."""
     if len(cells.texts) > 1000 or (meaning.has("record") and not meaning.has("exit")):
         return False
@@ -142,7 +142,7 @@ def _is_status(meaning: Meaning, cells: Cells) -> bool:
     return barred and offered and len(meaning.terms) == 1 and "not available" not in said
 
 
-def _is_schedule(meaning: Meaning, cells: Cells) -> bool:
+def _is_schedule(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether it says when or how much, as in "Available: 3 May" and "Quantity: 500 g"."""
     texts = cells.texts
     if contents.share(lambda t: contents.DATE.match(t) or contents.unit_of(t), texts) > 0.3:
@@ -174,7 +174,7 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
         yield Exclusion(f"{name} is not ticked", ~cells.filled, released)
 
 
-def _records_a_sale(meaning: Meaning, cells: Cells) -> bool:
+def _records_a_sale(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether it is like "Date sold" or "Outcome", which only rows that have gone have."""
     if meaning.has("exit") and meaning.is_only("exit", "when", "sort"):
         dated = contents.share(contents.DATE.match, cells.texts) > 0.5
@@ -193,16 +193,16 @@ def _count_columns(table: Table) -> list[str]:
     return free or counts or local
 
 
-def _is_count(meaning: Meaning, cells: Cells) -> bool:
+def _is_count(meaning: HeaderMeaning, cells: Cells) -> bool:
     if not meaning.has("count") or not meaning.is_only("count", "counted"):
         return False
     flags = meaning.has("sellable") and contents.are_flags(cells.texts)
     return not flags and contents.share(_COUNT.fullmatch, cells.texts) >= 0.5
 
 
-def _is_local_count(meaning: Meaning, cells: Cells) -> bool:
+def _is_local_count(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether it counts the stock in one of several places: "Stock Leeds"."""
-    known = Meaning(tuple(term for term in meaning.terms if term - {"venue", "landmark"}))
+    known = HeaderMeaning(tuple(term for term in meaning.terms if term - {"venue", "landmark"}))
     return not meaning.has("sellable") and _is_count(known, cells)
 
 

@@ -16,7 +16,7 @@ PUBLIC = (
 )  # fmt: skip
 
 
-class Meaning(NamedTuple):
+class HeaderMeaning(NamedTuple):
     """A header as a row of terms, each with its kinds. An unknown word is a term of no kind."""
 
     terms: tuple[frozenset[str], ...]
@@ -34,8 +34,8 @@ class Meaning(NamedTuple):
                 break
         return False
 
-    def without(self, kind: str) -> "Meaning":
-        return Meaning(tuple(frozenset() if kind in term else term for term in self.terms))
+    def without(self, kind: str) -> "HeaderMeaning":
+        return HeaderMeaning(tuple(frozenset() if kind in term else term for term in self.terms))
 
     def is_only(self, *kinds: str) -> bool:
         """Whether it has terms of these kinds, and no others that matter."""
@@ -44,7 +44,7 @@ class Meaning(NamedTuple):
 
 
 @lru_cache(4096)
-def meaning_of(header: str) -> Meaning:
+def meaning_of(header: str) -> HeaderMeaning:
     words = [
         word.lower()
         for word in written_out(words_of(header.replace("#", " no ")))
@@ -55,7 +55,7 @@ def meaning_of(header: str) -> Meaning:
     pieces = [piece for piece in pieces if piece in _phrases() or not symbol(piece)]  # no units
     terms = _phrases().read(pieces)
     turn = next((place for place, term in enumerate(terms) if "of" in term), 0)
-    return Meaning((*terms[turn:], *terms[:turn]))
+    return HeaderMeaning((*terms[turn:], *terms[:turn]))
 
 
 def _known_pieces(word: str) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ The header's meaning gives a first figure. The cells lower it where a wish would
 
 from askwise.database.column import Column
 from askwise.database.inference import contents
-from askwise.database.inference.headers import Meaning, meaning_of
+from askwise.database.inference.headers import HeaderMeaning, meaning_of
 from askwise.database.units import CLOCK, CURRENCIES, DATE
 
 # By the kind of a header's last known word, in the order in which kinds are tried.
@@ -55,7 +55,7 @@ def interest_of(column: Column, is_price: bool = False) -> float:
     return round(interest * float(filled**0.5), 3)
 
 
-def _by_header(column: Column, meaning: Meaning) -> float:
+def _by_header(column: Column, meaning: HeaderMeaning) -> float:
     if column.polar:
         return _FLAG
     if column.unit == CLOCK:
@@ -71,7 +71,7 @@ def _by_header(column: Column, meaning: Meaning) -> float:
     return _by_meaning(meaning) or _UNKNOWN_WORDS
 
 
-def _of_numbers(column: Column, meaning: Meaning) -> float:
+def _of_numbers(column: Column, meaning: HeaderMeaning) -> float:
     """People know the sizes and years that they want, and few other numbers."""
     if column.unit in CURRENCIES or meaning.has("price", "either_cost", "extra"):
         return _OBSCURE
@@ -89,7 +89,7 @@ def _of_numbers(column: Column, meaning: Meaning) -> float:
     return min(_by_meaning(meaning) or _UNKNOWN_NUMBERS, _UNKNOWN_WORDS)
 
 
-def _by_meaning(meaning: Meaning) -> float | None:
+def _by_meaning(meaning: HeaderMeaning) -> float | None:
     """People choose a type sooner than an engine type, and a color sooner than a trim color."""
     for term in reversed(meaning.terms):
         for kind, interest in _BY_MEANING.items():

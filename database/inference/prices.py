@@ -9,7 +9,7 @@ import numpy as np
 
 from askwise.database.column import Column
 from askwise.database.inference import contents
-from askwise.database.inference.headers import PUBLIC, Meaning, meaning_of
+from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
 from askwise.database.inference.labels import words_of
 from askwise.database.table import Cells, Mask
 from askwise.database.units import CURRENCIES, DATE, UNITS
@@ -40,7 +40,7 @@ class Pricing(NamedTuple):
     withheld: dict[str, str]  # the other sums, with the reason
 
 
-def is_sum(meaning: Meaning, cells: Cells) -> bool:
+def is_sum(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether a column holds money, by its header or by its signs."""
     if meaning.has(*_PRICES, "either_cost"):
         return contents.share(_DIGIT.search, cells.texts) >= 0.5
@@ -115,7 +115,7 @@ def _claim(column: Column) -> Claim | None:
     return Claim.FEE if meaning.has("fee") and meaning.is_only("fee", "thing") else Claim.DOUBTFUL
 
 
-def _holds_money(meaning: Meaning, column: Column) -> bool:
+def _holds_money(meaning: HeaderMeaning, column: Column) -> bool:
     texts = column.written[0]
     if not texts or column.kind == "flag" or contents.share(_DIGIT.search, texts) < 0.5:
         return False
@@ -130,13 +130,13 @@ def _holds_money(meaning: Meaning, column: Column) -> bool:
     )
 
 
-def _is_fee(meaning: Meaning, column: Column) -> bool:
+def _is_fee(meaning: HeaderMeaning, column: Column) -> bool:
     """Whether bare numbers headed "Rate" or "Fee" are money. Up to 10 they may be marks."""
     headed = meaning.has("fee") and meaning.is_only("fee", "tariff", "thing", "extra")
     return headed and column.kind == "number" and float(np.nanmax(column.numbers)) > 10
 
 
-def _is_extra(meaning: Meaning) -> bool:
+def _is_extra(meaning: HeaderMeaning) -> bool:
     """Whether customers pay it besides the price. "Shipping cost" may be what the shop pays."""
     return meaning.has("extra") and not meaning.has("either_cost", "sale_price")
 

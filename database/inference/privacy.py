@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from askwise.database.inference import contents
 from askwise.database.inference.availability import tells_availability
-from askwise.database.inference.headers import PUBLIC, Meaning, meaning_of
+from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
 from askwise.database.inference.prices import is_sum
 from askwise.database.table import Cells, Table
 
@@ -78,14 +78,14 @@ def _declared_private(name: str, cells: Cells) -> str | None:
     return None
 
 
-def _has_everyday_sense(meaning: Meaning, cells: Cells) -> bool:
+def _has_everyday_sense(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether a doubtful word qualifies another, as in "Lead actor" but not "Lead name"."""
     telling = ("ambiguous", "name", "location", "code", "identifier", "when", "rating", *_CONTACTS)
     qualifies = not meaning.ends_in(*telling, "fee") and not is_sum(meaning, cells)
     return qualifies or contents.are_flags(cells.texts)
 
 
-def _describes_the_row(meaning: Meaning, cells: Cells) -> bool:
+def _describes_the_row(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether a header about people says nothing of any one: "Customer rating", "Owner type"."""
     if meaning.ends_in("rating"):
         return contents.are_amounts(cells.texts)
@@ -94,7 +94,7 @@ def _describes_the_row(meaning: Meaning, cells: Cells) -> bool:
     return meaning.is_only("person") and all(map(_ORDINAL.match, cells.texts[:50]))
 
 
-def _identifies(meaning: Meaning, cells: Cells) -> bool:
+def _identifies(meaning: HeaderMeaning, cells: Cells) -> bool:
     if contents.are_flags(cells.texts) and len(cells.codes) > 2:
         return False
     if meaning.ends_in("ambiguous") and len(cells.texts) <= len(cells.codes) / 2:
@@ -111,7 +111,7 @@ def _identifies(meaning: Meaning, cells: Cells) -> bool:
     return counts_up and (unnamed or (len(numbers) > 8 and not any(meaning.terms)))
 
 
-def _is_contact(meaning: Meaning, cells: Cells) -> bool:
+def _is_contact(meaning: HeaderMeaning, cells: Cells) -> bool:
     """A "Phone size" is none, and nor is a "Street view" of yes and no."""
     other = meaning.ends_in("size", "measure", "taste", "brand", "sort", "amenity")
     return meaning.has(*_CONTACTS) and not other and not contents.are_flags(cells.texts)
@@ -211,7 +211,7 @@ def _holds_people(name: str, texts: Sequence[str]) -> bool:
     return contents.are_people(texts) or bool(doer and contents.are_full_names(texts))
 
 
-def _is_public_date(meaning: Meaning) -> bool:
+def _is_public_date(meaning: HeaderMeaning) -> bool:
     about_the_offer = (*PUBLIC, "tariff", "sellable", "venue")
     return meaning.is_only(*about_the_offer) or meaning.has("schedule")
 

@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from askwise.database.inference.contents import are_machine_tags, hold_asides
-from askwise.database.readers.shops import Shop, find, named_columns, present
+from askwise.database.readers.shops import ShopExport, find, named_columns, present
 from askwise.database.table import ITEM, Cells, Table, check_size, take
 
 _PRICE = re.compile(r"(Variant )?Price( \(.+\))?", re.IGNORECASE)
@@ -32,7 +32,7 @@ _LABELS = {
 _OPTIONS = [(f"Option{n} Name", f"Option{n} Value") for n in (1, 2, 3)]
 
 
-def read_shopify(table: Table) -> Shop | None:
+def read_shopify(table: Table) -> ShopExport | None:
     """The export with a row for each variant, or None if the table is not one."""
     handle, title = find(table, "Handle", "URL handle"), find(table, "Title")
     if not handle or not find(table, "Option1 Value", "Variant Price"):
@@ -57,7 +57,7 @@ def read_shopify(table: Table) -> Shop | None:
     spoken = {own: label for name, label in _LABELS.items() if (own := find(table, name))}
     options = _take_options(table)
     check_size(0, len(table) + len(options))
-    return Shop(
+    return ShopExport(
         table | options,
         spoken | dict.fromkeys([*prices, *options], ""),
         present(table, *_CODES, handle),

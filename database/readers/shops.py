@@ -14,7 +14,7 @@ from askwise.database.table import Cells, Table, check_size
 _OPTION = re.compile(r"((?:option|attribute|variation|variant) ?\d+) name", re.IGNORECASE)
 
 
-class Shop(NamedTuple):
+class ShopExport(NamedTuple):
     """An export with a row for each thing that can be bought. Its layout says what is public."""
 
     table: Table

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from askwise.database.readers.shops import Shop
+from askwise.database.readers.shops import ShopExport
 from askwise.database.table import Table
 
 # How delimited text stops: at a line's end, without one, or partway through a row's cells.
@@ -16,4 +16,4 @@ class Source(NamedTuple):
     decimal: str | None = "."  # what to take for the decimal mark where a column leaves doubt
     asides: tuple[str, ...] = ()  # how each heading, total or note among the rows begins
     ending: Ending | None = None
-    shop: Shop | None = None  # if it is a web shop's export; `table` is then the shop's
+    shop: ShopExport | None = None  # if it is a web shop's export; `table` is then the shop's

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.inference.availability import Exclusion
-from askwise.database.readers.shops import Shop, find, named_columns, present
+from askwise.database.readers.shops import ShopExport, find, named_columns, present
 from askwise.database.table import ITEM, Cells, Mask, Table, check_size, height, take
 
 _STOCK = ("Published", "Visibility in catalog", "In stock?", "Stock", "Backorders allowed?")
@@ -25,7 +25,7 @@ _ATTRIBUTE = re.compile(r"(Attribute \d+) name", re.IGNORECASE)
 _COMMA = re.compile(r"(?<!\\),")
 
 
-def read_woocommerce(table: Table) -> Shop | None:
+def read_woocommerce(table: Table) -> ShopExport | None:
     """The export with a row for each variation, or None if the table is not one."""
     headers = present(table, "Type", "Name", "Regular price")
     if len(headers) < 3 and _is_translated(table):
@@ -58,7 +58,7 @@ def read_woocommerce(table: Table) -> Shop | None:
     spoken = [name, *present(table, *_LISTS, *_SHOWN), *filter(_MEASURE.fullmatch, table)]
     labels = {"categories": "category", "brands": "brand"}
     orphans = _is_type(products[kind], "variation")
-    return Shop(
+    return ShopExport(
         table | attributes,
         {header: labels.get(header.lower(), "") for header in (*spoken, *attributes)},
         present(table, *_OWN),
