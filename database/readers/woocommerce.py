@@ -5,16 +5,21 @@ leaves an attribute empty comes in every value that its parent lists.
 """
 
 import itertools
+import math
 import re
 from datetime import date
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.inference.availability import Exclusion
 from askwise.database.readers.shops import ShopExport, find, named_columns, present
-from askwise.database.table import ITEM, Cells, Mask, Table, check_size, height, take
+from askwise.database.table import ITEM, Cells, Mask, Table, check_size, height
+
+Rows: TypeAlias = NDArray[np.intp]
+Attributes: TypeAlias = tuple[tuple[str, ...], ...]  # each one's name, values and visibility
 
 _STOCK = ("Published", "Visibility in catalog", "In stock?", "Stock", "Backorders allowed?")
 _OWN = ("ID", "SKU", "GTIN, UPC, EAN, or ISBN")  # what a variation does not take from its parent
@@ -38,15 +43,14 @@ def read_woocommerce(table: Table) -> ShopExport | None:
     kind, name, price = headers
     parents = _parents(table, _is_type(table[kind], "variation"))
     rows, attributes, options = _with_attributes(table, parents, table[kind])
-    products = take(table, parents[rows])
+    products = parents[rows]
+    orphans = _is_type(table[kind], "variation")[products]
+    own = present(table, *_OWN)
     table = {
-        header: cells
-        if header in present(table, *_OWN)
-        else _inherit(header, cells, products[header])
-        for header, cells in take(table, rows).items()
+        header: cells.take(rows) if header in own else _inherit(header, cells, rows, products)
+        for header, cells in table.items()
         if not re.match(r"Attribute \d+ ", header, re.IGNORECASE)
     }
-    table[name] = products[name]
     for header in present(table, *_LISTS):
         table[header] = table[header].rewrite(_leaves)
     for header in present(table, "Short description", "Description"):
@@ -57,11 +61,10 @@ def read_woocommerce(table: Table) -> ShopExport | None:
         table[sale] = table[sale].only(_is_sale_on(table))
     spoken = [name, *present(table, *_LISTS, *_SHOWN), *filter(_MEASURE.fullmatch, table)]
     labels = {"categories": "category", "brands": "brand"}
-    orphans = _is_type(products[kind], "variation")
     return ShopExport(
         table | attributes,
         {header: labels.get(header.lower(), "") for header in (*spoken, *attributes)},
-        present(table, *_OWN),
+        own,
         present(table, *_STOCK),
         [
             Exclusion("a variation whose product is not in the file", orphans, public=False),
@@ -69,7 +72,7 @@ def read_woocommerce(table: Table) -> ShopExport | None:
             Exclusion("no price", ~table[price].filled, public=False),
         ],
         options,
-        parents[rows].astype(np.int32),
+        products.astype(np.int32),
         name,
     )
 
@@ -86,7 +89,6 @@ def _is_type(types: Cells, *wanted: str) -> Mask:
     return types.test(lambda text: not set(_items(text.lower())).isdisjoint(wanted))
 
 
-@lru_cache(4096)
 def _items(text: str) -> list[str]:
     return [item for part in _COMMA.split(text) if (item := part.strip().replace("\\,", ","))]
 
@@ -102,7 +104,7 @@ def _strings(table: Table, header: str) -> list[str]:
     return table[own].strings() if own else [""] * height(table)
 
 
-def _parents(table: Table, variations: Mask) -> NDArray[np.intp]:
+def _parents(table: Table, variations: Mask) -> Rows:
     """The row of each variation's product. Any other row is its own."""
     rows = {}
     for row, (number, sku) in enumerate(
@@ -115,40 +117,34 @@ def _parents(table: Table, variations: Mask) -> NDArray[np.intp]:
     return np.array([rows.get(parent, row) if variations[row] else row for row, parent in named])
 
 
-def _inherit(header: str, own: Cells, product: Cells) -> Cells:
+def _inherit(header: str, cells: Cells, rows: Rows, products: Rows) -> Cells:
     """A variation's cell, or else its product's. It is on show only if its product is."""
-    if header.lower() == "published":
-        return product.only(~product.test(lambda text: text.lower() in ("1", "true"))).over(own)
-    if header.lower() == "visibility in catalog":
-        return product
-    if header.lower() == "stock":
-        own = own.only(~own.test(lambda text: text == "parent"))
-    return own.over(product)
+    inherits = ~cells.filled[rows]
+    match header.lower():
+        case "name" | "visibility in catalog":
+            inherits[:] = True
+        case "published":
+            inherits |= cells.test(lambda text: text.lower() not in ("1", "true"))[products]
+        case "stock":
+            inherits |= cells.test(lambda text: text == "parent")[rows]
+    return cells.take(np.where(inherits, products, rows))
 
 
-def _with_attributes(
-    table: Table, parents: NDArray[np.intp], types: Cells
-) -> tuple[NDArray[np.intp], Table, list[str]]:
+def _with_attributes(table: Table, parents: Rows, types: Cells) -> tuple[Rows, Table, list[str]]:
     """The source row of each thing on sale, a column for each attribute, and those that vary."""
-    listed: list[dict[str, list[str]]] = [{} for _ in parents]
-    shown: list[set[str]] = [set() for _ in parents]
-    for prefix in (found[1] for found in map(_ATTRIBUTE.fullmatch, table) if found):
-        parts = (_strings(table, f"{prefix} {part}") for part in ("name", "value(s)", "visible"))
-        for row, (name, values, visible) in enumerate(zip(*parts, strict=True)):
-            if name:
-                listed[row][name] = _items(values)
-                shown[row] |= set() if visible == "0" else {name}
+    prefixes = [found[1] for found in map(_ATTRIBUTE.fullmatch, table) if found]
+    parts = ("name", "value(s)", "visible")
+    each = [zip(*(_strings(table, f"{p} {part}") for part in parts), strict=True) for p in prefixes]
+    listed: list[Attributes] = list(zip(*each, strict=True)) or [()] * len(parents)
     rows, records = [], []
     varied: set[str] = set()
     for row in np.flatnonzero(~_is_type(types, "variable", "grouped")).tolist():
-        product = listed[parents[row]]
-        fixed = {name: ITEM.join(product[name]) for name in product if name in shown[parents[row]]}
-        own = listed[row] if parents[row] != row else {}
-        choices = [values or product.get(name) or [""] for name, values in own.items()]
-        varied |= own.keys()
-        for choice in itertools.product(*choices):
-            rows.append(row)
-            records.append(fixed | dict(zip(own, choice, strict=True)))
+        own = listed[row] if parents[row] != row else ()
+        variants = _variants(listed[parents[row]], own)
+        rows += [row] * len(variants)
+        records += variants
+        varied.update(name for name, _, _ in own)
+        if len(variants) > 1:
             check_size(len(rows))
     if not rows:
         raise ValueError("it holds variable or grouped products, and none of their variations")
@@ -163,6 +159,21 @@ def _with_attributes(
     attributes = named_columns(pairs.values(), taken)
     options = named_columns([pairs[name] for name in names if name in varied], taken)
     return np.array(rows), attributes, present(attributes, *options)
+
+
+@lru_cache(4096)
+def _variants(product: Attributes, variation: Attributes) -> list[dict[str, str]]:
+    """The attributes of each thing that one row sells."""
+    offered = {name: _items(values) for name, values, _ in product}
+    shown = {
+        name: ITEM.join(offered[name]) for name, _, visible in product if name and visible != "0"
+    }
+    choices = {
+        name: _items(values) or offered.get(name) or [""] for name, values, _ in variation if name
+    }
+    check_size(math.prod(map(len, choices.values())))
+    combinations = itertools.product(*choices.values())
+    return [shown | dict(zip(choices, values, strict=True)) for values in combinations]
 
 
 def _is_sale_on(table: Table) -> Mask:
