@@ -53,12 +53,10 @@ class Gateway:
 
     async def _http(self, scope: Message, receive: Receive, send: Send) -> None:
         environ = _environ(scope)
-        try:
-            environ["wsgi.input"] = io.BytesIO(await _read_body(environ, receive))
-        except HTTPException as error:
-            environ["wsgi.input"] = _Unreadable(error)
-        except ConnectionError:
+        body = await _read_body(environ, receive)
+        if body is None:
             return  # the client left, so there is nobody to answer
+        environ["wsgi.input"] = body
 
         if is_audio(environ) or scope["path"] in self._app.slow_paths:
             loop = asyncio.get_running_loop()
@@ -69,6 +67,8 @@ class Gateway:
         headers = [
             (name.lower().encode(), text.encode("latin-1")) for name, text in response.headers
         ]
+        if isinstance(body, _Unreadable):
+            headers.append((b"connection", b"close"))
         await send({"type": "http.response.start", "status": response.status, "headers": headers})
         await send({"type": "http.response.body", "body": response.body})
 
@@ -142,8 +142,11 @@ class _Unreadable(io.RawIOBase):
         raise self._error
 
 
-async def _read_body(environ: WSGIEnvironment, receive: Receive) -> bytes:
-    """An oversized body is read to its end too, or the client would never read the refusal."""
+async def _read_body(environ: WSGIEnvironment, receive: Receive) -> io.IOBase | None:
+    """An oversized body is read to its end too, or the client would never read the refusal.
+
+    Errors are returned and not raised: a traceback would keep `receive`, and so the socket, alive.
+    """
     limit = body_limit(environ)
     declared = get_content_length(environ) or 0
     began = asyncio.get_running_loop().time()
@@ -154,17 +157,17 @@ async def _read_body(environ: WSGIEnvironment, receive: Receive) -> bytes:
             async with asyncio.timeout_at(began + BODY_SECONDS + min(size, limit) / SLOWEST_UPLOAD):
                 message = await receive()
         except TimeoutError:
-            raise RequestTimeout("the request's body did not arrive in time") from None
+            return _Unreadable(RequestTimeout("the request's body did not arrive in time"))
         if message["type"] == "http.disconnect":
-            raise ConnectionResetError
+            return None
         size += len(message["body"])
         if size <= limit:
             chunks.append(message["body"])
         if not message.get("more_body"):
             break
     if max(size, declared) > limit:
-        raise too_large(limit)
-    return b"".join(chunks)
+        return _Unreadable(too_large(limit))
+    return io.BytesIO(b"".join(chunks))
 
 
 def _environ(scope: Message) -> WSGIEnvironment:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 PROGRAM = """
-import os, sys
+import gc, os, sys
 from contextlib import contextmanager
 from functools import partial
 from askwise.runtime.server import create_app, gateway, process
@@ -21,6 +21,7 @@ async def shout(socket):
 
 def factory(model, shared):
     gateway.BODY_SECONDS = 0.5
+    gc.disable()  # a socket must close without waiting for a collection
     app = create_app(model)
     app.sockets["/shout"] = shout
     return app
@@ -71,6 +72,7 @@ def test_sockets_stalled_bodies_and_the_service(server):
         answer = stalled.makefile("rb").read()  # returns once the server has closed the line
     assert answer.startswith(b"HTTP/1.1 408")
     assert b"did not arrive" in answer
+    assert b"connection: close" in answer
 
     server.terminate()
     assert server.communicate(timeout=30)[1] == ""
