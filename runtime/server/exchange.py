@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from msgspec import Struct, msgpack, structs, to_builtins
+from msgspec import Struct, msgpack, structs
 
 from askwise.runtime.calllog.schema import call_prefix
 from askwise.runtime.calllog.writer import CallLog, Place
@@ -50,10 +50,6 @@ class Reply(Struct):
     ticket: str  # to send back with the caller's answer
     turn: Turn
     view: ActView  # `turn.act` as JSON clients see it
-
-    @property
-    def act(self) -> Any:
-        return to_builtins(self.view)
 
 
 class Exchange:
