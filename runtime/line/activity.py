@@ -31,7 +31,7 @@ ECHO_LIKENESS = 0.42  # as a cosine
 ECHO_MARGIN = 12.0  # a frame with this many times the echo's energy holds the caller too
 
 
-class Frame(NamedTuple):
+class SoundFrame(NamedTuple):
     samples: Samples  # faded, if they are echo
     power: float  # zero unless it stands out from the noise, and is no echo
     voiced: bool
@@ -48,16 +48,16 @@ class VoiceDetector:
     def played(self, samples: Samples) -> None:
         self._echo.played(self._played.analyze(samples)[1])
 
-    def judge(self, samples: Samples) -> Frame:
+    def judge(self, samples: Samples) -> SoundFrame:
         power, ripples, pitch = self._heard.analyze(samples)
         self._powers.append(power)
         noise = sorted(self._powers)[int(NOISE_SHARE * len(self._powers))]
         is_echo = self._echo.explains(ripples)
         if power < max(ABOVE_NOISE * noise, QUIETEST):
-            return Frame(samples, 0, False)
+            return SoundFrame(samples, 0, False)
         if is_echo:
-            return Frame((samples * np.sqrt(noise / power)).astype(np.int16), 0, False)
-        return Frame(samples, power, pitch > PITCHED)
+            return SoundFrame((samples * np.sqrt(noise / power)).astype(np.int16), 0, False)
+        return SoundFrame(samples, power, pitch > PITCHED)
 
 
 class _Analyzer:

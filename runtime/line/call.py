@@ -15,9 +15,9 @@ import numpy as np
 
 from askwise.runtime.agent import Turn
 from askwise.runtime.dialogue.acts import CALLER, Hypothesis, SystemAct
-from askwise.runtime.line.activity import FRAME, FRAME_SECONDS, Frame, VoiceDetector
+from askwise.runtime.line.activity import FRAME, FRAME_SECONDS, SoundFrame, VoiceDetector
 from askwise.runtime.line.playback import Playback, Voice, clauses
-from askwise.runtime.line.utterance import Utterance, closing_pause, is_backchannel, is_yes
+from askwise.runtime.line.utterance import SpeechSegment, closing_pause, is_backchannel, is_yes
 from askwise.runtime.speech.listener import Recognition
 from askwise.runtime.speech.synthesis import Samples
 
@@ -35,10 +35,10 @@ NO_PACKETS = 0.2  # after which a line that sends nothing counts as quiet
 
 SURE = 0.5  # the confidence with which a word or two stop a prompt
 MOST_KEYS = 32
-_QUIET = Frame(np.zeros(FRAME, np.int16), 0, False)
+_QUIET = SoundFrame(np.zeros(FRAME, np.int16), 0, False)
 
 
-class Dialogue(Protocol):
+class TurnWorker(Protocol):
     """One call's slow work, which is done elsewhere so that the sound never waits."""
 
     def start(self) -> Future[Turn]: ...
@@ -67,7 +67,7 @@ Event: TypeAlias = Play | Clear | Turn  # a turn comes as its prompt begins
 class LiveCall:
     """Listens all the time, and speaks each prompt until the caller has something to say."""
 
-    def __init__(self, dialogue: Dialogue, voice: Voice, now: float) -> None:
+    def __init__(self, dialogue: TurnWorker, voice: Voice, now: float) -> None:
         self.turn: Turn | None = None
         self._dialogue, self._voice = dialogue, voice
         self._next: Future[Turn] | None = dialogue.start()
@@ -80,8 +80,8 @@ class LiveCall:
         self._played_until = self._heard_until = self._active_at = self._now = now
         self._has_heard = False  # since the last tick
         self._remainder: Samples = np.zeros(0, np.int16)
-        self._recent: deque[Frame] = deque(maxlen=round(LEAD_IN / FRAME_SECONDS))
-        self._utterance: Utterance | None = None
+        self._recent: deque[SoundFrame] = deque(maxlen=round(LEAD_IN / FRAME_SECONDS))
+        self._utterance: SpeechSegment | None = None
         self._keys: deque[str] = deque(maxlen=MOST_KEYS)
         self._typed: deque[Sequence[Hypothesis]] = deque(maxlen=MOST_KEYS)
 
@@ -130,10 +130,10 @@ class LiveCall:
         self._playback.stop()
         self._drop_utterance()
 
-    def _add(self, frame: Frame) -> None:
+    def _add(self, frame: SoundFrame) -> None:
         starts = frame.voiced and bool(self._recent) and self._recent[-1].voiced
         if starts and not self._utterance:
-            self._utterance = Utterance(self._recent, 0 if self._next else self._position())
+            self._utterance = SpeechSegment(self._recent, 0 if self._next else self._position())
         if self._utterance:
             self._utterance.add(frame)
         self._recent.append(frame)
@@ -176,7 +176,7 @@ class LiveCall:
             self._keys.clear()
             self._answer([Hypothesis(keys=number or "#")], self._position())
 
-    def _follow(self, utterance: Utterance, turn: Turn) -> None:
+    def _follow(self, utterance: SpeechSegment, turn: Turn) -> None:
         """Recognise at the first short pause, and wait longer only if the words are unfinished."""
         prompt = turn.act.asking
         if not self._playback.finished and self._barges_in(utterance, prompt):
@@ -205,7 +205,7 @@ class LiveCall:
             not_understood = Hypothesis((), text=heard.text or "(noise)", confidence=0)
             self._answer([not_understood], utterance.played)
 
-    def _barges_in(self, utterance: Utterance, prompt: SystemAct) -> bool:
+    def _barges_in(self, utterance: SpeechSegment, prompt: SystemAct) -> bool:
         """Whether to stop the prompt for a caller who is still talking. Their first words tell."""
         if utterance.voiced < SHORTEST:
             return False
@@ -218,7 +218,7 @@ class LiveCall:
         heard = utterance.first_words.result()
         return bool(heard.text) and not is_backchannel(heard) and not is_yes(heard)
 
-    def _is_aside(self, heard: Recognition, utterance: Utterance, turn: Turn) -> bool:
+    def _is_aside(self, heard: Recognition, utterance: SpeechSegment, turn: Turn) -> bool:
         """Whether the sound was not meant to take the turn."""
         if is_backchannel(heard) and not heard.hypotheses:
             return True

@@ -18,7 +18,7 @@ from askwise.runtime.speech.synthesis import RATE, Samples
 logger = logging.getLogger(__name__)
 
 
-class Turns(Protocol):
+class TurnService(Protocol):
     """What a line needs of the server's exchange. Each reply has a `ticket` and a `turn`."""
 
     token: str | None
@@ -40,7 +40,7 @@ class ServedDialogue:
     """Turns have threads of their own, so that they do not queue behind recognition."""
 
     def __init__(
-        self, exchange: Turns, caller: str | None, turns: Executor, recognitions: Executor
+        self, exchange: TurnService, caller: str | None, turns: Executor, recognitions: Executor
     ) -> None:
         self.last_reply: Any = None
         self._exchange, self._caller = exchange, caller

@@ -28,7 +28,7 @@ class Clause(NamedTuple):
     text: str  # with the space after it
 
 
-class _Frame(NamedTuple):
+class _PromptFrame(NamedTuple):
     samples: Samples
     said: int  # characters, once it has been played
 
@@ -56,8 +56,8 @@ class Playback:
         for clause in wanted:
             due = now + (clause.start - self.said) / CHARACTERS_PER_SECOND
             self._coming.append((clause, voice.speak(clause.text.strip(), due)))
-        self._unsent: deque[_Frame] = deque()
-        self._sent: deque[tuple[float, _Frame]] = deque()  # each with the time that it is played
+        self._unsent: deque[_PromptFrame] = deque()
+        self._sent: deque[tuple[float, _PromptFrame]] = deque()  # each with its time
         self._free = now  # when the far end runs out of sound
 
     @property
@@ -93,10 +93,10 @@ class Playback:
         self._sent.clear()
 
 
-def _frames(clause: Clause, sound: Samples, is_last: bool) -> list[_Frame]:
+def _frames(clause: Clause, sound: Samples, is_last: bool) -> list[_PromptFrame]:
     pause = SENTENCE_PAUSE if clause.text.rstrip()[-1] in ".?!" else CLAUSE_PAUSE
     padded = np.pad(sound, (0, 0 if is_last else int(pause * RATE)))
     frames = np.pad(padded, (0, -len(padded) % FRAME)).reshape(-1, FRAME)
     shares = np.minimum(np.arange(1, len(frames) + 1) * FRAME / max(len(sound), 1), 1)
     said = clause.start + (shares * len(clause.text)).astype(int)
-    return list(map(_Frame, frames, said.tolist()))
+    return list(map(_PromptFrame, frames, said.tolist()))

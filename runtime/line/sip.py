@@ -54,7 +54,9 @@ class SipService:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Enters once calls can be taken. Raises OSError or ValueError if they cannot."""
-        _check_free(*self._settings.endpoint())
+        host, port = self._settings.endpoint()
+        if cause := _bind_error(host, port):
+            raise OSError(f"cannot listen for SIP on {host} port {port}: {cause}")
         started: Future[None] = Future()
         stop: Future[None] = Future()
         main = self._serve(started, stop)
@@ -92,6 +94,8 @@ class SipService:
         await self._admission.find_registrar()
         await runtime.start(self._config())
         runtime.on_dead = self._note_death  # type: ignore[assignment]
+        if _bind_error(*self._settings.endpoint()) is None:
+            raise ValueError("it found no network to listen on; give --sip this machine's address")
         agent = await UserAgent.create(runtime, self._account(), transfer_policy="reject")
         agent.on_incoming(self._ring)
         if self._registration:
@@ -153,7 +157,7 @@ class SipService:
                     return
                 await call.answer()
                 await call.wait_established()
-                operator = await self._switchboard.converse(_SipChannel(call), call.peer)
+                operator = await self._switchboard.converse(_SipTransport(call), call.peer)
             if call.state is CallState.ESTABLISHED:
                 await asyncio.sleep(LAST_WORD)
                 if operator:
@@ -174,7 +178,7 @@ class SipService:
         return f"sip:{number}@{self._registration[1] if self._registration else peer_host}"
 
 
-class _SipChannel:
+class _SipTransport:
     """Sound is lost while a re-INVITE replaces the streams, and the call goes on."""
 
     def __init__(self, call: Call) -> None:
@@ -205,14 +209,15 @@ class _SipChannel:
         pass
 
 
-def _check_free(host: str, port: int) -> None:
-    """The stack would share a port that is in use, or start without it."""
+def _bind_error(host: str, port: int) -> str | None:
+    """Why the port cannot be had, if so. The stack itself starts without a word either way."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         with socket.socket(family, socket.SOCK_DGRAM) as probe:
             probe.bind((host, port))
     except OSError as error:
-        raise OSError(f"cannot listen for SIP on {host} port {port}: {error.strerror}") from error
+        return str(error.strerror)
+    return None
 
 
 def _bracketed(host: str) -> str:

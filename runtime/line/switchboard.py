@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from askwise.runtime.agent import Agent
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.line.call import Clear, LiveCall, Play
-from askwise.runtime.line.dialogue import ServedDialogue, Turns
+from askwise.runtime.line.dialogue import ServedDialogue, TurnService
 from askwise.runtime.line.playback import clauses
 from askwise.runtime.line.settings import MAX_CALLS
 from askwise.runtime.speech.listener import CORES
@@ -26,7 +26,7 @@ REHEARSED_CLAUSES = 80
 logger = logging.getLogger(__name__)
 
 
-class Channel(Protocol):
+class Transport(Protocol):
     """What carries one call's sound."""
 
     def deliver(self, call: LiveCall) -> bool:
@@ -43,7 +43,9 @@ class Channel(Protocol):
 class Switchboard:
     """Threads, each with its own event loop, may share it."""
 
-    def __init__(self, exchange: Turns, voice: Synthesizer, max_calls: int = MAX_CALLS) -> None:
+    def __init__(
+        self, exchange: TurnService, voice: Synthesizer, max_calls: int = MAX_CALLS
+    ) -> None:
         self.max_calls = max_calls
         self.calls = 0
         self._exchange, self._voice = exchange, voice
@@ -63,22 +65,22 @@ class Switchboard:
             with self._lock:
                 self.calls -= is_free
 
-    async def converse(self, channel: Channel, caller: str | None) -> str | None:
+    async def converse(self, transport: Transport, caller: str | None) -> str | None:
         """Hold a call to its end. Gives the operator's URI if the caller is to be put through."""
         dialogue = ServedDialogue(self._exchange, caller, self._turns, self._recognitions)
         call = LiveCall(dialogue, self._voice, time.monotonic())
         operator = self._exchange.agent.model.task.operator
         try:
             while not call.finished:
-                if not channel.deliver(call):
+                if not transport.deliver(call):
                     return None
                 for event in call.tick(time.monotonic()):
                     if isinstance(event, Play):
-                        await channel.play(event.samples)
+                        await transport.play(event.samples)
                     elif isinstance(event, Clear):
-                        await channel.clear()
+                        await transport.clear()
                     else:
-                        await channel.show(dialogue.last_reply)
+                        await transport.show(dialogue.last_reply)
                 await asyncio.sleep(TICK)
         except Exception:
             logger.exception("A live call was ended by a fault")

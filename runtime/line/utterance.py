@@ -8,7 +8,7 @@ from threading import Event
 import numpy as np
 
 from askwise.runtime.dialogue.acts import CALLER, SystemAct
-from askwise.runtime.line.activity import FRAME_SECONDS, Frame
+from askwise.runtime.line.activity import FRAME_SECONDS, SoundFrame
 from askwise.runtime.speech.listener import Recognition
 from askwise.runtime.speech.synthesis import Samples
 
@@ -35,10 +35,10 @@ _BREAKS_OFF = re.compile(
 _DIGIT = re.compile(r"\d|\b(?:oh|zero|one|two|three|four|five|six|seven|eight|nine|double)\b")
 
 
-class Utterance:
+class SpeechSegment:
     """Grows a frame at a time. Its `recognition` is dropped whenever the caller goes on."""
 
-    def __init__(self, before: Iterable[Frame], played: int | None) -> None:
+    def __init__(self, before: Iterable[SoundFrame], played: int | None) -> None:
         self.played = played  # how much of the prompt had been said, if it was still being said
         self.voiced = 0.0  # seconds
         self.quiet = 0.0  # seconds since the last speech
@@ -55,7 +55,7 @@ class Utterance:
         """The seconds from its first speech to its last."""
         return (self._speech_end - self._speech_start) * FRAME_SECONDS
 
-    def add(self, frame: Frame) -> None:
+    def add(self, frame: SoundFrame) -> None:
         if self.spoken >= LONGEST or self.quiet >= LONGEST:
             self.quiet += FRAME_SECONDS
             return

@@ -38,7 +38,7 @@ _LOOP = re.compile(r"^((?: \S+){4}).*[.?!]\1|((?: \S+){3,})\2$")  # a sentence o
 _SPEECH = re.compile(rf" ?[\w'$£€%&+/:-]+|[{_PAUSES}]")  # and not "[music]" or "(static)"
 
 
-class Transcript(NamedTuple):
+class Transcription(NamedTuple):
     score: float
     text: str
     sorts: tuple[Sort, ...]  # of its stretches
@@ -51,7 +51,7 @@ class Transcript(NamedTuple):
         return self.phrase is not None and self.phrase.whole < self.phrase.best
 
 
-class Search:
+class BeamSearch:
     """Finds the likeliest transcripts of a recording."""
 
     def __init__(self, whisper: Whisper) -> None:
@@ -61,18 +61,18 @@ class Search:
 
     def __call__(
         self, samples: Floats, context: Sequence[int], expected: Mapping[Sort, Trie], stop: Event
-    ) -> list[Transcript]:
+    ) -> list[Transcription]:
         """Transcripts, best first. Whisper takes `context` for what was said just before."""
         *opening, last = *self._whisper.tokens("<|startofprev|>"), *context, *self._whisper.start
         decoder, end = Decoder(self._whisper, samples, opening), self._whisper.end
-        beam = [Transcript(0, "", (), None, last, -1)]
-        done: list[Transcript] = []
+        beam = [Transcription(0, "", (), None, last, -1)]
+        done: list[Transcription] = []
         for _ in range(8 + len(samples) * TOKENS_PER_SECOND // RATE):
             if stop.is_set():
                 return []
             first = len(decoder.paths)
             heard = decoder.grow([t.token for t in beam], [t.parent for t in beam])
-            found: list[Transcript] = []
+            found: list[Transcription] = []
             floor = max((each.score for each in done), default=-inf) - MARGIN
             for row, each in enumerate(beam):
                 for longer in self._extend(each, first + row, heard[row], expected, floor):
@@ -85,17 +85,24 @@ class Search:
         return sorted(done, key=attrgetter("score"), reverse=True)
 
     def _extend(
-        self, old: Transcript, node: int, heard: Floats, expected: Mapping[Sort, Trie], floor: float
-    ) -> Iterator[Transcript]:
+        self,
+        old: Transcription,
+        node: int,
+        heard: Floats,
+        expected: Mapping[Sort, Trie],
+        floor: float,
+    ) -> Iterator[Transcription]:
         """The best ways to add one token to a transcript, of those that may stay above `floor`."""
         pieces, end = self._whisper.pieces, self._whisper.end
 
-        def add(token: int, score: float, sorts: tuple[Sort, ...], at: Trie | None) -> Transcript:
+        def add(
+            token: int, score: float, sorts: tuple[Sort, ...], at: Trie | None
+        ) -> Transcription:
             piece, step = pieces[token] if token != end else "", float(heard[token])
             score += step + (WORD if piece.startswith(" ") else PIECE if at else 0)
-            return Transcript(score, old.text + piece, sorts, at, token, node)
+            return Transcription(score, old.text + piece, sorts, at, token, node)
 
-        def follow(trie: Trie, score: float, sorts: tuple[Sort, ...]) -> Iterator[Transcript]:
+        def follow(trie: Trie, score: float, sorts: tuple[Sort, ...]) -> Iterator[Transcription]:
             tokens, weights, tries = trie.branches
             for at in _best(weights + heard[tokens], floor - score):
                 yield add(int(tokens[at]), score + float(weights[at]), sorts, tries[at])
@@ -137,16 +144,16 @@ def _best(scores: Floats, floor: float) -> list[int]:
     return list(best.tolist())
 
 
-def _prune(found: list[Transcript]) -> list[Transcript]:
+def _prune(found: list[Transcription]) -> list[Transcription]:
     """The next beam. Values only begun have had their weight in advance, so they compete apart."""
     begun = [t for t in found if t.unfinished and t.sorts[-1] <= Sort.VALUE]
     others = [t for t in found if not t.unfinished or t.sorts[-1] > Sort.VALUE]
     return sorted(_distinct(begun) + _distinct(others), key=attrgetter("score"), reverse=True)
 
 
-def _distinct(found: list[Transcript]) -> list[Transcript]:
+def _distinct(found: list[Transcription]) -> list[Transcription]:
     """The best few that do not loop, and only one of those that differ in case or stops."""
-    kept: dict[object, Transcript] = {}
+    kept: dict[object, Transcription] = {}
     for each in sorted(found, key=attrgetter("score"), reverse=True):
         words = re.sub(r"[.,?!](?!\d)", "", each.text.lower())
         begun = each.sorts[-1] if each.unfinished else None

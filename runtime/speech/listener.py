@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.speech.audio import Floats, read_wav, trim
-from askwise.runtime.speech.beam import Search, Transcript
+from askwise.runtime.speech.beam import BeamSearch, Transcription
 from askwise.runtime.speech.steering import Steering
 from askwise.runtime.speech.whisper import DEFAULT_MODEL, Whisper
 
@@ -55,7 +55,7 @@ class Listener:
         threadpool_limits(1, "blas")  # a recording takes one core, and leaves the rest to others
         self.language = language
         self._whisper = Whisper(model)
-        self._search = Search(self._whisper)
+        self._search = BeamSearch(self._whisper)
         self._expect = Steering(language, self._whisper.tokens)
         self._cores = Semaphore(CORES)  # more at once would take memory, and end no sooner
 
@@ -115,7 +115,7 @@ class Listener:
         return frozenset(self.language.parse(text, prompt))
 
 
-def _wordings(found: Sequence[Transcript]) -> dict[str, float]:
+def _wordings(found: Sequence[Transcription]) -> dict[str, float]:
     """The likeliest wordings and their log odds. Those that differ in case or stops are one."""
     texts: dict[tuple[str, ...], str] = {}
     odds: dict[str, float] = defaultdict(lambda: -math.inf)

@@ -10,7 +10,7 @@ const PATIENCE = 15000; // milliseconds to wait for the greeting
 export async function connect(token, { onTurn, onEnd }) {
   const microphone = await openMicrophone();
   const capture = await captureFrames(microphone);
-  const speaker = new Speaker();
+  const speaker = new Loudspeaker();
   const socket = new WebSocket(new URL("phone/stream", location.href.replace(/^http/, "ws")));
   const send = (message) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message));
   let refusal = null;
@@ -53,7 +53,7 @@ async function captureFrames(microphone) {
   return capture;
 }
 
-class Speaker {
+class Loudspeaker {
   context = new AudioContext({ sampleRate: RATE });
   sources = new Set();
   end = 0; // when the queued sound runs out
