@@ -139,7 +139,7 @@ class SipService:
         if event.event is Event.REGISTER_OK:
             self.trouble = None
         elif event.event is Event.REGISTER_FAIL:
-            self.trouble = f"the SIP registration failed: {event.text}"
+            self.trouble = "the SIP registration has lapsed"
             logger.warning("The SIP registration failed: %s", event.text)
 
     def _ring(self, call: Call) -> None:

@@ -118,11 +118,13 @@ def test_a_call_by_keyboard(phone, rule, tmp_path):
 
 
 def test_values_stay_text_on_a_small_screen(phone, make_model):
-    make = "<b>Bold</b> & <img src=x> Sons"
+    make, markup = "Bold < Brave & Sons", "<b>Bold</b> <img src=x>"
     model = make_model(f"name,make\nOne,{make}\nTwo,Plain\n", slots=("make",))
     with phone(model, width=340) as page:
         say(page, make)
         expect(page.locator("#slots td").first).to_have_text(make)
+        say(page, markup)
+        expect(page.locator(".caller p").last).to_have_text(markup)
         assert page.locator("main b, main img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 340
         assert page.get_by_label("Confidence").bounding_box()["width"] > 120
