@@ -108,9 +108,14 @@ class Conversation:
         self.state.offer = replace(self.state.offer, focus=quote)
 
     def is_as_bookmarked(self) -> bool:
-        """Whether the search stands where it did at the offer that the caller left."""
+        """Whether the search is as it was at the bookmark, but for what is still in doubt."""
         bookmark = self.state.bookmark
-        if bookmark is None or set(self.search.query()) != set(bookmark.question.constraints):
+        if bookmark is None:
+            return False
+        act = self.search.act()
+        in_doubt = act.slot if act.type in ("confirm", "choose") else None
+        changes = set(self.search.query()) ^ set(bookmark.question.constraints)
+        if any(change.column != in_doubt for change in changes):
             return False
         return self.search.order == Search(self.shop.index, bookmark.search).order
 
