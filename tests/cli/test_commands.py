@@ -79,13 +79,23 @@ def test_a_failure_is_one_clear_line(arguments, cause, tmp_path, monkeypatch):
 def test_ctrl_c_during_training_leaves_the_previous_model(model_path, tmp_path):
     path = shutil.copy(model_path, tmp_path / "model")
     screen, terminal = pty.openpty()
-    command = [ASKWISE, "train", "-o", path, "--dialogues", "100000000"]
-    with subprocess.Popen(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}) as training:
+    command = [ASKWISE, "train", "-o", path, "--dialogues", "100000000", "--jobs", "1"]
+    training = subprocess.Popen(
+        command,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        # A background job ignores Ctrl-C, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
         shown = b""
         while shown.count(b"Training") < 20:
             shown += os.read(screen, 4096)
         training.send_signal(signal.SIGINT)
         assert training.wait(60) != 0
+    finally:
+        training.kill()
+        training.wait()
     assert b"Traceback" not in os.read(screen, 65536)
     assert path.read_bytes() == model_path.read_bytes()
     assert list(tmp_path.iterdir()) == [path]
