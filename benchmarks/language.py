@@ -1,37 +1,40 @@
-"""How long the language takes to build, to parse a sentence and to word a prompt."""
+"""How long reading takes, in processor time on one core, and how much memory it needs."""
 
+import json
 import random
+import resource
+import statistics
 import tempfile
 import time
-import timeit
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
 
-from askwise.database.catalogue import Constraint
-from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.task import load
 
-SENTENCES = (
-    "yes",
-    "a Dell please",
-    "no, I said HP",
-    "um, I don't want to spend more than fifteen hundred dollars",
-    "I'm looking for a Dell notebook with at least sixteen gigs of memory",
-)
+EXACT = ("yes", "a Dell please", "um, no", "Lenovo", "I don't care", "start over")
+OPENERS = ("", "and ", "uh ", "I ", "the ")  # make five hypotheses of one sentence
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
-def micros(job: Callable[[], object], repeat: int = 300) -> str:
-    best = min(timeit.repeat(job, timer=time.process_time, number=10, repeat=repeat))
-    return f"{best / 10 * 1e6:,.1f} µs"
+def median_time(language: Language, turns: Iterable[Sequence[str]]) -> str:
+    times, prompt, now = [], SystemAct("greet"), datetime.now()
+    for texts in turns:
+        hypotheses = [Hypothesis(text=text) for text in texts]
+        start = time.thread_time()
+        language.read(hypotheses, prompt, now)
+        times.append(time.thread_time() - start)
+    median = statistics.median(times)
+    return f"{median * 1e3:.1f} ms" if median > 1e-3 else f"{median * 1e6:.0f} µs"
 
 
-def large_table(folder: Path, rows: int, values: int) -> Path:
+def large_table(folder: Path, rows: int, makers: int) -> Path:
     rng = random.Random(0)
-    words = list({"".join(rng.choices(SYLLABLES, k=4)).title(): None for _ in range(2 * values)})
+    words = list({"".join(rng.choices(SYLLABLES, k=4)).title(): None for _ in range(2 * makers)})
     lines = (
-        f"{rng.choice(words)} {rng.choice(words)} {row % 900},{words[row % values]},${row % 999}"
+        f"{rng.choice(words)} {rng.choice(words)} {row % 900},{words[row % makers]},${row % 999}"
         for row in range(rows)
     )
     path = folder / "parts.csv"
@@ -40,37 +43,27 @@ def large_table(folder: Path, rows: int, values: int) -> Path:
 
 
 def main() -> None:
+    lines = Path(__file__).with_name("wordings.jsonl").read_text("utf-8").splitlines()
+    sentences = [text for line in lines if len((text := json.loads(line)["text"]).split()) >= 8]
+    length = statistics.median(len(text.split()) for text in sentences)
     catalogue, task = load()
-    language, ask = Language(catalogue, task), SystemAct("ask", "brand")
-    print("| Job | Time |\n|---|---|")
-    for text in SENTENCES:
-        long = text.ljust(101)  # so that the parser does not remember it
-        print(f'| Parse "{text}" | {micros(lambda long=long: language.parse(long, ask))} |')
-    for times in (10, 100, 1000):
-        text = ", ".join([SENTENCES[-1]] * times)
-        took = micros(lambda text=text: language.parse(text, ask), 2000 // times)
-        print(f"| Parse the last {times:,} times over | {took} |")
-    echo = SystemAct("ask", "ram_size", echo=(Constraint("brand", ("Dell",)),))
-    offer = SystemAct("present", rows=tuple(map(catalogue.row, range(3))), matches=12)
-    print(f"| Say a question with an echo | {micros(lambda: language.say(echo))} |")
-    print(f"| Say an offer of three rows | {micros(lambda: language.say(offer))} |")
+    language = Language(catalogue, task)
+    print(f"| Job, with {len(catalogue.columns)} columns | Median |\n|---|---|")
+    print(f"| The first exact answer | {median_time(language, [EXACT[:1]])} |")
+    print(f"| An exact answer | {median_time(language, ([text] for text in EXACT * 50))} |")
+    print(f"| The first sentence, with loading | {median_time(language, [sentences[:1]])} |")
+    single = median_time(language, ([text] for text in sentences))
+    print(f"| A sentence of about {length:.0f} words | {single} |")
+    lists = ([opener + text for opener in OPENERS] for text in sentences)
+    print(f"| Five hypotheses of it | {median_time(language, lists)} |")
+    print(f"| Peak memory | {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3:.0f} MB |")
 
-    print("\n| Table | Build | Write the grammar | Grammar | Parse a name |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        large = load(large_table(Path(folder), 100_000, 5_000), ["maker"])
-    for title, table in {
-        "Built in": (catalogue, task),
-        "100,000 names, 5,000 makers": large,
-    }.items():
-        start = time.process_time()
-        language = Language(*table)
-        built = time.process_time()
-        size = len(language.grammar())
-        written = time.process_time()
-        text = f"how much is the {table[0].row(7)['name']}"
-        took = micros(lambda language=language, text=text: language.parse(text))
-        times = f"{built - start:.2f} s | {written - built:.2f} s"
-        print(f"| {title} | {times} | {size / 1e6:.2f} MB | {took} |")
+        catalogue, task = load(large_table(Path(folder), 100_000, 5_000), ["maker"])
+    language, rows = Language(catalogue, task), map(catalogue.row, range(50))
+    wishes = [[f"do you have the {r['name']} from {r['maker']}a for under $500"] for r in rows]
+    print(f"| 100,000 names, 5,000 makers: the first | {median_time(language, wishes[:1])} |")
+    print(f"| 100,000 names, 5,000 makers: a sentence | {median_time(language, wishes)} |")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import click
 from askwise.cli._shared import FILE, json_option, print_json, print_table
 
 if TYPE_CHECKING:
-    from askwise.trainer.replay import Score
+    from askwise.trainer.replay import ReplayScore
 
 
 @click.command()
@@ -27,12 +27,12 @@ def replay(model: Path, calls: Path, output: Path | None, misses: int, as_json: 
 
     from askwise.runtime.model import Model
     from askwise.runtime.task import blame
-    from askwise.trainer.replay import Player, Score, read_recordings
+    from askwise.trainer.replay import Player, ReplayScore, read_recordings
 
     if output and output.exists() and any(map(output.samefile, (model, calls))):
         raise ValueError(f"{output} is one of the inputs; name another file to write")
     loaded = Model.load(model)
-    player, score, results = Player(loaded), Score(loaded.catalogue), []
+    player, score, results = Player(loaded), ReplayScore(loaded.catalogue), []
     for number, call in enumerate(read_recordings(calls), 1):
         name = call.call or str(number)
         with blame(f"{calls}, call {name}"):
@@ -47,7 +47,7 @@ def replay(model: Path, calls: Path, output: Path | None, misses: int, as_json: 
         _report(score, misses)
 
 
-def _report(score: Score, most: int) -> None:
+def _report(score: ReplayScore, most: int) -> None:
     summary = score.summary()
     click.echo(f"Calls: {score.calls:,}. Turns: {score.turns:,}.")
     if score.with_acts:

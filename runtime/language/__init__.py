@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from urllib.parse import unquote_plus
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from askwise.runtime.language.generation.prompts import Speaker
 from askwise.runtime.language.grammar import Grammars
 from askwise.runtime.language.sentences import Sentences
 from askwise.runtime.language.understanding.lexicon import Lexicon
-from askwise.runtime.language.understanding.parser import Parser
+from askwise.runtime.language.understanding.reader import Reader
 from askwise.runtime.language.vocabulary import Vocabulary
 from askwise.runtime.task import Task
 from askwise.voicexml.grammar import phrase_loop
@@ -32,10 +33,11 @@ class Language:
         describer = Describer(catalogue, task)
         self._speaker = Speaker(catalogue, task, describer)
         lexicon = Lexicon(catalogue, task)
-        self._parser = Parser(catalogue, task, lexicon)
         self._vocabulary = Vocabulary(catalogue, task, lexicon, describer)
         self._sentences = Sentences(self._vocabulary, lexicon, describer)
         self.grammars = Grammars(self._vocabulary)
+        self._reader = Reader(catalogue, task, lexicon)
+        self._zone = ZoneInfo(task.timezone or "UTC")
         self.catalogue = catalogue
 
     def say(self, act: SystemAct) -> str:
@@ -44,23 +46,31 @@ class Language:
 
     def parse(self, text: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
         """The acts in a caller's words, said in reply to `prompt`."""
-        return self._parser.parse(text, prompt)
+        now = datetime.now(self._zone)
+        return self.read([Hypothesis(text=text)], prompt or SystemAct("greet"), now)[0].acts or ()
 
     def read(
         self, hypotheses: Sequence[Hypothesis], prompt: SystemAct, now: datetime
     ) -> tuple[Hypothesis, ...]:
-        """An N-best list with acts for its words, best first. Entries that have acts are kept."""
-        read = []
-        for hypothesis in hypotheses:
+        """An N-best list with acts for its words, best first. Entries that have acts are kept.
+
+        If the best entry's words may also mean something else, a last entry holds those acts.
+        """
+        prompt = prompt.question or prompt
+        read, rivals = [], []
+        for rank, hypothesis in enumerate(hypotheses):
             if hypothesis.acts is None:
-                words = unquote_plus(hypothesis.tags) if hypothesis.tags else hypothesis.text
-                hypothesis = replace(hypothesis, acts=self.parse(words or "", prompt))
+                text = unquote_plus(hypothesis.tags) if hypothesis.tags else hypothesis.text or ""
+                readings = self._reader.read(text, prompt, now.date(), rank)
+                hypothesis, *others = (replace(hypothesis, **each._asdict()) for each in readings)
+                rivals += others
             read.append(hypothesis)
-        return tuple(read)
+        return (*read, *rivals)
 
     def interpret(self, tags: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
         """The acts in an interpretation from `grammar`."""
         return self.parse(self.grammars.transcript(tags), prompt)
+        return self.parse(unquote_plus(tags), prompt)
 
     def grammar(self, prompt: SystemAct | None = None) -> bytes:
         """The SRGS grammar for replies to `prompt`. The same table and task give the same bytes."""

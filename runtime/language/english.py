@@ -48,7 +48,6 @@ class Topic(Struct, frozen=True):
     complaints: str = ""
     units: str = ""
     zero: str = ""
-    leads: str = ""
 
     def covers(self, column: Column) -> bool:
         return not set(expand(self.words)).isdisjoint(split(column.label))
@@ -59,6 +58,8 @@ class English(Struct, frozen=True):
     ordinals: dict[int, str]
     topics: dict[str, Topic]
     words: dict[str, str]
+    counts: dict[str, int]
+    homophones: dict[str, str]
 
     def symbols(self) -> Iterator[tuple[str, Symbol]]:
         """Each phrase and its symbol. Of two that read the same, the first holds."""
@@ -91,6 +92,12 @@ def english() -> English:
     return toml.decode(
         files("askwise.runtime.language.en").joinpath("english.toml").read_bytes(), type=English
     )
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    """One of the lists under `[words]`."""
+    return frozenset(expand(english().words[name]))
 
 
 def expand(patterns: str) -> Iterator[str]:

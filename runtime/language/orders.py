@@ -29,7 +29,7 @@ def along(order: list[str], value: str, bound: str) -> list[str]:
     return order[sides[bound] :] if bound in ("at_least", "over") else order[: sides[bound]]
 
 
-def span(order: list[str], first: str, last: str) -> list[str]:
+def stretch(order: list[str], first: str, last: str) -> list[str]:
     """The values from one to another. Days and months go round: "Friday to Monday"."""
     start, end = order.index(first), order.index(last)
     if start > end and is_calendar(order):

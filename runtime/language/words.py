@@ -10,6 +10,7 @@ from calendar import month_name
 from anyascii import anyascii
 
 PAUSE = ","  # stands for any sentence punctuation
+OCLOCK = "oclock"  # follows what can only be a time of day: "half past six" is "630 oclock"
 
 _WORD = re.compile(
     r"""[a-z]+(?:'[a-z]+)*
@@ -23,7 +24,8 @@ _MARKS = (
     ("-", re.compile(r"(?<![\w-])-(?=\d)|(?<=\b[a-z])-(?!\S)"), " minus "),
     ('"', re.compile(r'(?<=\d)"'), " inch "),
     ("''", re.compile(r"(?<=\d)''"), " inch "),
-    ("'s", re.compile(r"(?<=\d)'s(?= (fine|good|ok|enough|plenty))"), " is"),
+    ("'s", re.compile(r"(?<=\d)'s(?= (fine|good|ok|enough|plenty|my|the))"), " is"),
+    ("'s", re.compile(r"(?:(?<=hundred)|(?<=sand)|(?<=grand)|(?<=teen)|(?<=[rfxnh]ty))'s"), " is"),
     ("'ll", re.compile(r"'ll\b"), " will"),
     ("1/2", re.compile(r"\b1/2\b"), " half "),
 )
@@ -67,12 +69,13 @@ CARDINALS = {word: number for number, word in enumerate(_UNDER_TWENTY.split())} 
 }
 SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES = SCALES | {"k": 10**3, "grand": 10**3}
+_ROUGH = {"few": 3, "several": 4}  # only before a scale: "a few hundred"
 _FRACTIONS = {"half": 0.5, "quarter": 0.25}
 _MINUTES = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): 45}
 _HOURS = {way: n for word, n in CARDINALS.items() if 0 < n <= 12 for way in (word, str(n))}
 _DECIMALS = CARDINALS | {"oh": 0}
 _STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"}
-_LEADS = _STARTS | {"oh", "double"}
+_LEADS = _STARTS | {"oh", "double", *_ROUGH}
 _SPOKEN = _STARTS | {"k"}
 NUMBER_WORDS = (*_DECIMALS, *_SCALES, *_FRACTIONS, "point", "dozen", "couple", "double", "quarters")
 _MOST_DIGITS = 15  # a longer numeral is a code, and a float would round it
@@ -124,11 +127,16 @@ def _with_numerals(words: list[str]) -> list[str]:
             pass
         elif word in ("oh", "double") and _DECIMALS.get(words[at + 1], 10) < 10:
             word = "0" if word == "oh" else str(_DECIMALS[words[at + 1]])
+        elif word in _ROUGH and words[at + 1] in _SCALES:
+            words[at] = str(_ROUGH[word])
+            continue
         elif (minutes := _MINUTES.get((word, words[at + 1]))) and words[at + 2] in _HOURS:
             hour = _HOURS[words[at + 2]] - (words[at + 1] == "to")
-            word, at = f"{hour or 12}{minutes}", at + 2
+            joined.append(f"{hour or 12}{minutes}")
+            word, at = OCLOCK, at + 2
         elif word == "half" and words[at + 1] in _HOURS:  # "half seven"
-            word, at = f"{_HOURS[words[at + 1]]}30", at + 1
+            joined.append(f"{_HOURS[words[at + 1]]}30")
+            word, at = OCLOCK, at + 1
         elif word in _STARTS or is_number(word):
             number, end = _read(words, at)
             if end > at and (end > at + 1 or word in _STARTS):

@@ -16,7 +16,7 @@ Hotel,C#,VS1,A+,Fair,Leather,no,blue,4 kg,4,€80
 '''
 
 FLATS = """\
-address,bedrooms,rent,floor,furnished,parking,features,owner's country,viewing time,viewing day,year
+address,bedrooms,rent,floor,furnished,parking,features,country,viewing time,viewing day,year
 1 Mill Lane,1,£700,1st,Furnished,None,garden; lift,Italy,10:00,Mon,1990
 2 Mill Lane,2,£950,2nd,Unfurnished,Garage,lift,France,14:00,Sat,2005
 3 Park Row,3,£1400,Ground,Part furnished,Permit,gym; garden,Italy,18:30,Sat,2015
@@ -41,15 +41,35 @@ Lycia,2027-06-21,14,Strenuous,XL,Sat,no,yes,0%,2,1:00:00,14:00,£120,£600,£72,
 Skye,2028-01-05,7,Easy,M,Sun,yes,no,5%,1,0:30:00,19:00,£45,£225,£27,40-60cm
 """
 
+BIKES = """\
+name,make,type,colour,electric,width,accident,price
+Wren,Alder,road,blue,yes,44 cm,None reported,$900
+Heron,Alder,mountain,red,no,76 cm,At least 1 accident reported,$700
+Otter,Birch,city,black,optional,58 cm,None reported,$500
+Fox,Birch,road,red,no,42 cm,None reported,$1300
+Hare,Cedar,mountain,blue,yes,78 cm,At least 1 accident reported,$1900
+Lark,Cedar,city,black,no,62 cm,None reported,$400
+"""
+
+LETS = """\
+name,host_name,area,guests,bedrooms,bathrooms,minimum_nights,last_review,rating,price
+Bright loft,Anna,Old Town,2,1,1,1,2026-05-03,4.8,$90
+The Best,Tom,Harbour,4,2,1,3,2026-08-21,4.1,$140
+Garden house,Anna,Old Town,6,3,2,2,2025-05-30,4.5,$210
+Quay view,Maria,Harbour,8,4,3,7,2026-10-02,3.9,$320
+Attic room,Tom,Hillside,2,1,1,2,2026-02-14,4.6,$60
+"""
+
 
 @pytest.fixture(scope="session")
 def tables(tmp_path_factory):
-    """The built-in task, awkward values and three trades: each as (catalogue, task, language)."""
+    """The built-in task, awkward values and five trades: each as (catalogue, task, language)."""
     path = tmp_path_factory.mktemp("language") / "things.csv"
     path.write_text(SHOP + SHOP.partition("\n")[2].replace("\n", "1\nOld ")[:-4], encoding="utf-8")
     slots = ["maker", "code", "grade", "finish", "cover", "wifi", "tags", "weight", "rooms"]
     loaded = {"computers": load(), "shop": load(path, slots)}
-    for name, text in {"flats": FLATS, "trips": TRIPS, "walks": WALKS}.items():
+    trades = {"flats": FLATS, "trips": TRIPS, "walks": WALKS, "bikes": BIKES, "lets": LETS}
+    for name, text in trades.items():
         (path := path.with_name(f"{name}.csv")).write_text(text, encoding="utf-8")
         loaded[name] = load(path)
     return {name: (*each, Language(*each)) for name, each in loaded.items()}

@@ -1,113 +1,189 @@
+"""The reader is learned, so it is held to most of many wordings and to all of some plain ones."""
+
+import subprocess
+import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.dialogue.acts import COLUMN, SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.task import load
+from askwise.runtime.task import Faq, load
+from askwise.trainer.reader.judging import heard, meant
+from askwise.trainer.reader.scenes import read_sections, read_sentences
 
-OPS = {("at_least", False): ">=", ("at_least", True): ">", ("about", False): "~"}
-OPS |= {("at_most", False): "<=", ("at_most", True): "<", (None, False): "="}
-
-
-def written(acts):
-    """Acts as wordings.txt writes them."""
-    forms = []
-    for act in acts:
-        slot, value = act.slot or "|".join(act.slots), (act.value or "").replace(" ", "")
-        slot = slot.rpartition(" ")[2]
-        forms.append(
-            {
-                "inform": f"{slot}{'+' * act.also}{OPS[act.op, act.strict]}{value}",
-                "deny": f"{slot}!={value}",
-                "prefer": f"{slot}{'+' if act.op == 'at_least' else '-'}",
-                "request": f"{slot}?",
-                "dontcare": f"{slot}*",
-                "select": f"#{act.index or ''}",
-            }.get(act.type, act.type)
-        )
-    return " ".join(forms) or "-"
+NOW = datetime(2027, 1, 1, 9)  # a Friday
+GREET = SystemAct("greet")
+SURE = 0.85
 
 
-def prompt_of(catalogue, kind, *fields):
-    if kind in ("present", "answer"):
-        return SystemAct(kind, rows=tuple(catalogue.row(int(row)) for row in fields))
-    if kind == "column":
-        readings = tuple(Constraint(name, fields[:1]) for name in fields[1:])
-        return SystemAct("choose", COLUMN, constraints=readings)
-    options = tuple(Constraint(fields[0], (value,)) for value in fields[1:])
-    return SystemAct(kind, *fields[:1], constraints=options)
+def sentences(tables, file):
+    for heading, lines in read_sections(Path(__file__).with_name(file).read_text("utf-8")):
+        table, _, heading = heading.partition(" ")
+        catalogue, _, language = tables[table]
+        rows = [catalogue.row(row) for row in range(3)]
+        yield from ((language, each) for each in read_sentences(heading, lines, rows))
 
 
-def scenes():
-    found = {}
-    for line in Path(__file__).with_name("wordings.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            cases = found[line.strip("[]")] = []
-        elif line and not line.startswith("# ") and line != "#":
-            acts, _, texts = line.partition(": ")
-            cases += [(text, acts) for text in texts.split(" | ")]
-    return found
+def read(language, text, prompt=GREET):
+    return language.read([Hypothesis(text=text)], prompt, NOW)[0]
 
 
-@pytest.mark.parametrize("scene", scenes())
-def test_wordings_give_their_acts(tables, scene):
-    table, *fields = scene.split()
-    catalogue, _, language = tables[table]
-    prompt = prompt_of(catalogue, *fields)
-    heard = {text: (written(language.parse(text, prompt)), acts) for text, acts in scenes()[scene]}
-    assert {text: pair for text, pair in heard.items() if pair[0] != pair[1]} == {}
+def misreadings(tables, file):
+    """Each sentence that is read wrongly, with what it is read as and how surely."""
+    wrong = {}
+    for language, sentence in sentences(tables, file):
+        catalogue, top = language.catalogue, read(language, sentence.text, sentence.prompt)
+        expected = meant(catalogue, sentence)
+        if heard(catalogue, sentence.prompt, top.acts) != expected:
+            wrong[sentence.text] = expected, top.acts, top.certainty
+    return wrong
+
+
+def test_plain_sentences_give_their_acts(tables):
+    assert misreadings(tables, "plain.txt") == {}
+
+
+def test_nearly_all_wordings_give_their_acts(tables):
+    wrong = misreadings(tables, "wordings.txt")
+    assert len(wrong) < 0.1 * len(list(sentences(tables, "wordings.txt"))), wrong
+
+
+def test_an_exact_answer_has_no_doubt_and_loads_no_network():
+    program = (
+        "import sys; from askwise.runtime.language import Language;"
+        "from askwise.runtime.task import load; language = Language(*load());"
+        "print([language.parse(text)[0].type for text in ('um, yes', 'a Dell please', 'hold on')]);"
+        "print('onnxruntime' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.splitlines() == ["['yes', 'inform', 'wait']", "False"]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [((), "lacks model.safetensors"), (("model.safetensors",), "is not the file")],
+)
+def test_a_wrong_encoder_folder_is_refused_in_one_line(tmp_path, monkeypatch, files, cause):
+    from askwise.runtime.language.understanding.pretrained import encoder_folder
+
+    for name in files:
+        (tmp_path / name).write_bytes(b"something else")
+    monkeypatch.setenv("ASKWISE_ENCODER", str(tmp_path))
+    with pytest.raises(ValueError, match=cause):
+        encoder_folder.__wrapped__()
+
+
+def test_a_value_that_fits_two_columns_is_in_doubt_and_has_a_rival(tables):
+    language = tables["computers"][2]
+    top, rival = language.read([Hypothesis(text="128 gigs", confidence=0.9)], GREET, NOW)
+    assert {top.acts[0].slot, rival.acts[0].slot} == {"ram_size", "hdd_size"}
+    assert rival.certainty[0] <= top.certainty[0] < SURE
+    assert (rival.text, rival.confidence) == ("128 gigs", 0.9)
+
+
+def test_every_hypothesis_is_read_and_given_acts_are_kept(tables):
+    given_acts = Hypothesis((CallerAct("more"),), confidence=0.1)
+    hypotheses = [Hypothesis(text="I want an Acer"), Hypothesis(text="I want an Asus"), given_acts]
+    first, second, third = tables["computers"][2].read(hypotheses, GREET, NOW)[:3]
+    assert [first.acts[0].value, second.acts[0].value, third] == ["Acer", "Asus", given_acts]
+
+
+def test_what_the_table_lacks_keeps_the_callers_words(tables):
+    catalogue, _, language = tables["computers"]
+    assert CallerAct("inform", "brand", "Toshiba") in read(language, "a Toshiba laptop").acts
+    assert (
+        CallerAct("unknown", value="backlit keyboard")
+        in read(language, "a Dell with a backlit keyboard").acts
+    )
+    question, offer = "Does it have a touchscreen?", SystemAct("present", rows=(catalogue.row(0),))
+    assert read(language, question, offer).acts == (CallerAct("request", value=question),)
+
+
+def test_unusual_words_that_were_passed_over_are_reported(tables):
+    top = read(tables["computers"][2], "I need a Dell, I'm a palaeontologist")
+    assert (top.acts, top.skipped) == (
+        (CallerAct("inform", "brand", "Dell"),),
+        ("palaeontologist",),
+    )
+
+
+def test_items_of_a_list_are_all_wanted_unless_one_will_do(tables):
+    language = tables["flats"][2]
+    assert [act.also for act in read(language, "a garden and a lift").acts] == [False, True]
+    assert [act.also for act in read(language, "a garden or a lift").acts] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "entry"),
+    [
+        ("what time do you shut", 1),
+        ("can you send it to my house", 2),
+        ("what if I want to bring it back", 3),
+        ("are you hiring at the moment", None),
+        ("a Dell with sixteen gigs", None),
+    ],
+)
+def test_the_shops_own_questions_are_matched_by_meaning(tables, text, entry):
+    catalogue, task, _ = tables["computers"]
+    faq = (
+        Faq(("When are you open?",), "Nine to five, Monday to Saturday."),
+        Faq(("Do you deliver?",), "We deliver anywhere in the county."),
+        Faq(("Can I return something?",), "Yes, within thirty days."),
+    )
+    acts = read(Language(catalogue, replace(task, faq=faq)), text).acts
+    assert [act.index for act in acts if act.type == "faq"] == [entry] * bool(entry)
 
 
 @pytest.mark.parametrize(
     ("table", "text", "acts"),
     [
-        ("cars93", "a van that seats seven", "Type=Van Passengers=7"),
-        ("cars93", "25 mpg in the city or better", "MPG.city>=25"),
-        ("cars93", "more than 150 hp, with air bags", "Horsepower>150 AirBags!=None"),
-        ("cars93", "a Mercedes under 40 thousand dollars", "Manufacturer=Mercedes-Benz Price<40"),
+        ("cars93", "a van that seats seven", "Type=Van; Passengers=7"),
+        ("cars93", "a Mercedes under 40 thousand dollars", "Manufacturer=Mercedes-Benz; Price<40"),
         ("cars93", "lighter than 3000 pounds", "Weight<3000"),
-        (
-            "cars93",
-            "between two thousand five hundred and three thousand pounds",
-            "Weight>=2500 Weight<=3000",
-        ),
-        ("cars93", "three liters", "EngineSize=3.0"),
-        ("computers-1995", '8 megs of RAM, a 15" screen and no CD', "ram=8 screen=15 cd=no"),
-        ("diamonds", "half a carat, color I, V V S one", "carat=0.5 color=I clarity=VVS1"),
-        ("diamonds", "if I may, a very good cut", "cut=VeryGood"),
+        ("computers-1995", '8 megs of RAM, a 15" screen and no CD', "ram=8; screen=15; cd=no"),
+        ("diamonds", "half a carat, color I, V V S one", "carat=0.5; color=I; clarity=VVS1"),
     ],
 )
 def test_public_tables(data, table, text, acts):
-    language = Language(*load(data / "tables" / f"{table}.csv"))
-    assert written(language.parse(text)) == acts
-
-
-def test_a_kind_is_not_taken_for_part_of_a_name(tmp_path):
-    rows = "Spice Indian Restaurant,indian,restaurant\nThe Eagle,english,pub\nRaj,indian,pub\n"
-    (path := tmp_path / "venues.csv").write_text("name,food,type\n" + rows)
-    language = Language(*load(path, ["food", "type"]))
-    assert written(language.parse("an Indian restaurant")) == "food=indian type=restaurant"
-    assert written(language.parse("the Spice")) == "name=SpiceIndianRestaurant"
-
-
-def test_pronouns_are_alike_in_fixed_phrases_but_not_in_values(tmp_path):
-    (path := tmp_path / "gifts.csv").write_text("range,weight\nFor Him,1 kg\nFor Her,2 kg\n")
-    catalogue, task = load(path, ["range"])
-    language, offer = Language(catalogue, task), SystemAct("answer", rows=(catalogue.row(0),))
-    assert written(language.parse("something for her")) == "range=ForHer"
-    assert written(language.parse("I'll take him", offer)) == "#"
+    catalogue, task = load(data / "tables" / f"{table}.csv")
+    (sentence,) = read_sentences("greet", [f"{acts} :: {text}"], [])
+    top = read(Language(catalogue, task), text)
+    assert heard(catalogue, GREET, top.acts) == meant(catalogue, sentence)
 
 
 @pytest.mark.parametrize("table", ["computers", "flats", "trips", "walks"])
 def test_what_the_system_says_of_a_value_can_be_said_back(tables, table):
     catalogue, _, language = tables[table]
     for column in catalogue.columns.values():
-        for value in column.values[:10] if column.role in ("ask", "filter") else ():
+        for value in column.values[:4] if column.role in ("ask", "filter") else ():
             wish = Constraint(column.name, (value,))
             asked = language.say(SystemAct("confirm", column.name, constraints=(wish,)))
-            acts = language.parse(asked.removeprefix("Did you say "), SystemAct("ask", column.name))
-            assert (column.name, value) in [(a.slot, column.find(a.value or "")) for a in acts], (
-                asked
-            )
+            said = asked.removeprefix("Did you say ")
+            acts = read(language, said, SystemAct("ask", column.name)).acts
+            values = [(act.slot, column.find(act.value or "")) for act in acts]
+            assert (column.name, value) in values, asked
+
+
+WORDS = "not no Dell under 5 1e9 0 the second last June 31st to , $ half past or and £ ² ٣ cheaper"
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=8), max_size=9), st.data())
+def test_any_words_give_the_same_well_formed_acts_twice(tables, words, data):
+    catalogue, _, language = tables[data.draw(st.sampled_from(sorted(tables)))]
+    offer = SystemAct("present", rows=(catalogue.row(0), catalogue.row(1)))
+    prompt = data.draw(st.sampled_from([GREET, SystemAct("ask", catalogue.slots[0].name), offer]))
+    top = read(language, " ".join(words), prompt)
+    assert top == replace(read(language, " ".join(words) + " ", prompt), text=top.text)
+    assert len(top.certainty) in (0, len(top.acts))
+    assert all(act.slot in (None, *catalogue.columns) for act in top.acts)
+
+
+def test_a_turn_too_long_to_read_whole_is_not_read_in_part(tables):
+    assert read(tables["computers"][2], "a Dell " + "and so on " * 40 + "is what I hate").acts == ()

@@ -2,14 +2,14 @@
 
 from askwise.trainer.replay.player import Player, ReplayedTurn
 from askwise.trainer.replay.recordings import RecordedCall, RecordedTurn, read_recordings
-from askwise.trainer.replay.scoring import Miss, Score
+from askwise.trainer.replay.scoring import Miss, ReplayScore
 
 __all__ = [
     "Miss",
     "Player",
     "RecordedCall",
     "RecordedTurn",
+    "ReplayScore",
     "ReplayedTurn",
-    "Score",
     "read_recordings",
 ]

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Constraint
 from askwise.runtime.call.search import Index, Search, SlotView
 from askwise.runtime.call.validation import checked
-from askwise.runtime.calllog.records import Act
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
+from askwise.runtime.dialogue.views import ActView
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model
 from askwise.runtime.task import blame
@@ -54,7 +54,7 @@ class Player:
             return hypothesis
         return replace(hypothesis, acts=checked(hypothesis.acts, self._columns, self._faqs))
 
-    def _prompt(self, act: Act) -> SystemAct:
+    def _prompt(self, act: ActView) -> SystemAct:
         """A system act from its JSON form."""
         prompt = SystemAct(
             act.type,

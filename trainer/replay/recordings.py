@@ -9,12 +9,13 @@ from msgspec import DecodeError, Struct, json
 
 from askwise.database.readers.formats import decode
 from askwise.runtime.calllog.reader import is_log, read_calls
-from askwise.runtime.calllog.records import Act, LoggedCall
+from askwise.runtime.calllog.records import LoggedCall
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
+from askwise.runtime.dialogue.views import ActView
 
 
 class RecordedTurn(Struct, omit_defaults=True):
-    prompt: Act = Act("greet")
+    prompt: ActView = ActView("greet")
     hypotheses: tuple[Hypothesis, ...] = ()
     acts: tuple[CallerAct, ...] | None = None  # what the caller meant
     goal: dict[str, str] | None = None  # and all that they want, after this turn

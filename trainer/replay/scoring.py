@@ -23,7 +23,7 @@ class Miss(Struct):
     got: str
 
 
-class Score:
+class ReplayScore:
     """Counts over the turns that have labels."""
 
     def __init__(self, catalogue: Catalogue) -> None:

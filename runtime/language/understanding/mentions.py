@@ -1,161 +1,136 @@
-"""Read values and the names of columns: wanted, refused, asked after or waved away."""
+"""The values that a sentence may name, from the surest kind of match to the faintest."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
-from askwise.database.catalogue import Column
-from askwise.runtime.dialogue.acts import COLUMN, CallerAct
-from askwise.runtime.language.english import Symbol
-from askwise.runtime.language.orders import along, span
-from askwise.runtime.language.understanding.amounts import read_number
-from askwise.runtime.language.understanding.reading import (
-    AMOUNTS,
-    MENTIONS,
-    NEGATIVE,
-    OPPOSITE,
-    Reading,
-)
+from askwise.database.catalogue import Catalogue
+from askwise.runtime.language.english import Doubt, Symbol, word_set
+from askwise.runtime.language.orders import order_of, stretch
+from askwise.runtime.language.understanding.candidates import Candidate, Span
+from askwise.runtime.language.understanding.lexicon import fixed_phrases
+from askwise.runtime.language.understanding.likeness import Meanings, Sense, Spellings
+from askwise.runtime.language.understanding.values import Values
 
-ENDS = ("end", "pause", "thanks")
+MOST_MISSPELT = 2
+MOST_SYNONYMS, NEAR = 7, 0.33  # values proposed by meaning, and the least cosine
+FEW = 4  # of a column with so few values, the caller may mean any by other words
 
 
-def read_value(reading: Reading, symbol: Symbol) -> None:
-    found: dict[str, list[str]] = {}
-    joint = reading.peek(-2)
-    for name, value in symbol.values:
-        found.setdefault(name, []).append(value)
-    named = reading.claim(found.__contains__)
-    names = reading.likeliest(named.columns if named else list(found))
-    if len(names) > 1:
-        names = [name for name in names if reading.columns[name].role != "name"] or names
-    bound, reading.bound = reading.bound, None
-    if bound and bound.kind in OPPOSITE and reading.mode in NEGATIVE:  # "nothing below medium"
-        bound, reading.mode = Symbol(OPPOSITE[bound.kind]), ""
-    if (order := reading.quantities.orders[names[0]]) and len(found[names[0]]) == 1:
-        found[names[0]] = _stretch(reading, order, (names[0], found[names[0]][0]), bound, joint)
-    if reading.mode != "change" or reading.peek() != "to":  # "change Dell to HP"
-        reading.mention(names, found[names[0]])
-        if reading.columns[names[0]].kind == "list" and len(found[names[0]]) == 1:
-            _add_item(reading, joint)
-        reading.close_list(names[0])
+class Mentions:
+    def __init__(self, catalogue: Catalogue, values: Values, meanings: Meanings) -> None:
+        self._columns, self._values, self._meanings = catalogue.columns, values, meanings
+        self._spellings = Spellings(values)
+        self._orders = {name: order_of(column) for name, column in self._columns.items()}
+        self._places = {pair: place for place, pair in enumerate(meanings.values)}
+
+    def find(self, words: Sequence[str], sense: Sense, asked: Sequence[str]) -> list[Candidate]:
+        matches = list(self._values.find(words))
+        found: list[Candidate] = []
+        for span, symbol in matches:
+            if not any(_outranks(*other, span, symbol) for other in matches):
+                found += self._candidates(words, span, symbol, {symbol.grade: 1})
+        found += self._ranges(words, found)
+        sure = [each.span for each in found if _is_sure(each)]
+        found += self._misspelt(words, sense.spans, sure, found)
+        nearest = sense.nearest(self._meanings.of_values)
+        found += self._synonyms(nearest, asked, sure, found)
+        for candidate in found:
+            place = self._places.get((candidate.column, candidate.values[0]))
+            if place is not None:
+                candidate.features["cosine"] = nearest[place][1]
+        return found
+
+    def _candidates(
+        self, words: Sequence[str], span: Span, symbol: Symbol, features: dict[str, float]
+    ) -> Iterator[Candidate]:
+        """One for each column that has such a value."""
+        by_column = defaultdict(list)
+        for name, value in symbol.values:
+            by_column[name].append(value)
+        said = " ".join(words[span.start : span.end])
+        ordinary = said in fixed_phrases() or symbol.doubt != Doubt.NONE
+        for name, values in by_column.items():
+            known = symbol.grade in ("whole", "form") and "misspelt" not in features
+            shared = len(values) > 1 or (symbol.grade == "part" and values[0].lower() in said)
+            text = f"{self._columns[name].label} {said if known or shared else values[0]}"
+            own = features | {"ordinary": ordinary, "shared": shared}
+            yield Candidate("value", span, text, own, name, tuple(values))
+
+    def _ranges(self, words: Sequence[str], found: list[Candidate]) -> list[Candidate]:
+        """Stretches of values that have an order: "Monday to Thursday"."""
+        ranges = []
+        for first, last in pairwise(each for each in found if self._orders[each.column]):
+            order, between = self._orders[first.column], words[first.span.end : last.span.start]
+            joined = len(between) == 1 and between[0] in word_set("range_joints")
+            if joined and {first.values[0], last.values[0]} <= set(order):
+                values = tuple(stretch(order, first.values[0], last.values[0]))
+                span = Span(first.span.start, last.span.end)
+                features = {"form": 1.0, "shared": 1.0, "inferred": 1.0, "ordinary": 0.0}
+                ranges.append(replace(first, span=span, features=features, values=values))
+        return ranges
+
+    def _misspelt(
+        self, words: Sequence[str], spans: list[Span], sure: list[Span], found: list[Candidate]
+    ) -> list[Candidate]:
+        near = [
+            (likeness, span, symbol)
+            for span in spans
+            if not any(other.holds(span) for other in sure)
+            if " ".join(words[span.start : span.end]) not in word_set("small")
+            for symbol, likeness in self._spellings.find(words, span)
+        ]
+        near.sort(key=lambda each: (-each[0], each[2].grade != "whole"))
+        known = {(each.column, each.values) for each in found}
+        added: list[Candidate] = []
+        for likeness, span, symbol in near:
+            features = {"misspelt": 1, "likeness": (likeness - 0.8) * 5, symbol.grade: 0.5}
+            for candidate in self._candidates(words, span, symbol, features):
+                slight = candidate.features["ordinary"] and symbol.grade != "whole"
+                if (candidate.column, candidate.values) not in known and not slight:
+                    known.add((candidate.column, candidate.values))
+                    added.append(candidate)
+            if len(added) >= MOST_MISSPELT:
+                break
+        return added
+
+    def _synonyms(
+        self,
+        nearest: list[tuple[Span, float]],
+        asked: Sequence[str],
+        sure: list[Span],
+        found: list[Candidate],
+    ) -> list[Candidate]:
+        known = {(each.column, each.values[0]) for each in found if len(each.values) == 1}
+        told = {each.column for each in found if _is_sure(each)}
+        wanting = set(asked) - told  # the reply probably holds a value of these
+        ranked = []
+        for (name, value), (span, cosine) in zip(self._meanings.values, nearest, strict=True):
+            few = len(self._columns[name].values) <= FEW and name not in told
+            rank = cosine + 0.25 * (name in wanting) + 0.1 * few
+            if rank >= NEAR and (name, value) not in known:
+                ranked.append((rank, name, value, span))
+        ranked.sort(reverse=True)
+        added: list[Candidate] = []
+        for _, name, value, span in ranked:
+            if len(added) < MOST_SYNONYMS and not any(span.overlaps(other) for other in sure):
+                nearest_one = all(each.column != name for each in added)
+                features = {"synonym": 1.0, "nearest": nearest_one}
+                text = f"{self._columns[name].label} {value}"
+                added.append(Candidate("value", span, text, features, name, (value,)))
+        return added
 
 
-def _stretch(
-    reading: Reading, order: list[str], said: tuple[str, str], bound: Symbol | None, joint: str
-) -> list[str]:
-    """The values of an ordered category that a bound or a range takes in."""
-    name, value = said
-    spans = reading.peek() == ("and" if joint == "between" else "to") and reading.mode != "change"
-    if spans and (last := dict(reading.symbols[reading.at + 1].values).get(name)):
-        reading.at += 2
-        return span(order, value, last)
-    bound = reading.trailing(numeric=False) or bound
-    kind = bound.kind if bound else ""
-    return along(order, value, kind) or [f"{kind} {value}"]  # which no row is
+def _is_sure(candidate: Candidate) -> bool:
+    features = candidate.features
+    return 1 in (features.get("whole"), features.get("form")) and not features["ordinary"]
 
 
-def _add_item(reading: Reading, joint: str) -> None:
-    """A garden and a lift are both wanted. In "a garden, a lift or a gym" one will do."""
-    *earlier, last = reading.acts[-2:] or [CallerAct("no")]
-    follows = any((act.type, act.slot) == ("inform", last.slot) for act in earlier)
-    choice = "or" in (joint, reading.peek(reading.distance(("pause", "value"))))
-    if last.type == "inform" and (follows or (joint == "and" and not earlier)) and not choice:
-        reading.acts[-1] = replace(last, also=True)
-
-
-def read_amount(reading: Reading, symbol: Symbol) -> None:
-    if not read_number(reading, symbol):
-        read_value(reading, symbol)
-
-
-def read_column(reading: Reading, symbol: Symbol) -> None:
-    symbol = reading.whole_name(symbol)
-    names, mode, after = reading.likeliest(symbol.columns), reading.mode, reading.peek()
-    column = reading.columns[names[0]]
-    if mode == "any" and reading.peek(-3) == "in_stock" and reading.prompt.rows:
-        reading.add("request", names)  # "are there any seats?"
-    elif mode in ("any", "indifferent", "drop") and after not in AMOUNTS - {"number"}:
-        reading.add("dontcare", names)
-        listing = after in ("or", "and") and reading.peek(1) in ("column", "the")
-        reading.mode = mode if listing or after == "but" else ""
-    elif _is_waved_away(reading) or (after in AMOUNTS and column.kind == "number"):
-        reading.named.append(symbol)
-    elif mode == "question" or (mode == "is_it" and reading.prompt.rows):
-        if after != "in_stock" or reading.prompt.rows:
-            reading.add("request", symbol.columns)
-        elif column.role in ("ask", "filter"):  # "what colours do you have?"
-            reading.acts.append(CallerAct("help", column.name))
-    elif column.kind == "flag" or (column.polar and after != "value"):
-        _flag(reading, column)
-    elif mode in NEGATIVE and after not in MENTIONS and after != "degree":
-        zero = column.name not in reading.quantities.prices and column.find("0")
-        if absent := column.find("none") or column.find("no") or zero:
-            reading.acts.append(CallerAct("inform", column.name, absent))
-        elif reading.prompt.slot != COLUMN:
-            reading.add("dontcare", names)  # "I have no budget"
-        reading.mode = ""
-    else:
-        reading.named.append(symbol)
-
-
-def _is_waved_away(reading: Reading) -> bool:
-    """As in "wifi doesn't matter", but not in "wifi, I don't care about the rest"."""
-    elsewhere = reading.peek(1) == "about" and reading.peek(2) not in ENDS
-    return reading.peek() == "indifferent" and not elsewhere
-
-
-def _flag(reading: Reading, column: Column) -> None:
-    """Naming a yes/no column asks for it, unless the words around say otherwise."""
-    word = "no" if reading.mode in NEGATIVE or reading.peek() == "rejected" else "yes"
-    ahead = int(reading.peek() == "pause")
-    if reading.peek(ahead) in ("yes", "no") and reading.peek(ahead + 1) in ENDS:
-        reading.at += ahead
-        word = reading.take().kind
-    if reading.peek() != "or":
-        reading.mode = ""
-    reading.acts.append(CallerAct("inform", column.name, column.find(word) or word))
-
-
-def read_indifference(reading: Reading, symbol: Symbol) -> None:
-    """Any, "I don't care" or "forget", with the column after it, before it, or unsaid."""
-    if reading.mode == "not":
-        if symbol.kind != "any":  # "don't drop it", but not "I don't want any Apples"
-            reading.suppose("no")
-            reading.mode = ""
-        return
-    ahead = reading.distance(("the", "about", "question", "how_much", "any", "indifferent"))
-    following = reading.symbols[reading.at + ahead]
-    about = symbol.kind == "drop" or (symbol.kind == "indifferent" and reading.peek() == "about")
-    if following.kind == "column" or (following.kind in MENTIONS and about):
-        reading.at += ahead
-        reading.mode = "drop" if about else symbol.kind
-    elif following.kind == "request" or (following.kind == "degree" and ahead):
-        reading.add("dontcare", reading.likeliest(following.columns))
-        reading.at += ahead + 1
-    elif reading.named:
-        for named in reading.named:
-            reading.add("dontcare", reading.likeliest(named.columns))
-        reading.named = []
-    elif reading.peek() not in MENTIONS or symbol.kind == "indifferent":
-        said = reading.acts if symbol.kind == "indifferent" else reading.fallback
-        said.append(CallerAct("dontcare"))
-        reading.at += ahead
-        reading.mode = "any" if symbol.kind == "any" else ""
-
-
-def read_other(reading: Reading, symbol: Symbol) -> None:
-    """Wanting "a different brand" rules out those on offer, or else opens the question again."""
-    ahead = int(reading.peek() == "the")
-    if symbol.kind == "change":
-        reading.mode = "change"
-    if reading.peek(ahead) == "column" and reading.peek(ahead + 1) in (*ENDS, "in_stock"):
-        reading.at += ahead
-        name = reading.likeliest(reading.take().columns)[0]
-        offered = dict.fromkeys(row[name] for row in reading.prompt.rows if row.get(name))
-        if offered and symbol.kind != "change" and reading.columns[name].kind == "category":
-            reading.acts += [CallerAct("deny", name, value) for value in offered]
-        elif reading.peek() == "in_stock":
-            reading.suppose("help")
-        else:
-            reading.add("dontcare", [name])
-    elif symbol.kind != "change" and reading.prompt.rows:
-        reading.suppose("more")
+def _outranks(outer: Span, longer: Symbol, span: Span, symbol: Symbol) -> bool:
+    """Whether a longer match leaves no room for one inside it: "York" in "New York"."""
+    if outer == span or not outer.holds(span):
+        return False
+    own_column = {name for name, _ in symbol.values} <= {name for name, _ in longer.values}
+    return own_column or symbol.grade != "whole" or symbol.doubt != Doubt.NONE

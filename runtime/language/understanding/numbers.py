@@ -1,62 +1,84 @@
-"""A number in a sentence, with its unit: "$900", "two fifty six gigs", "an hour and a half"."""
+"""The amounts in a sentence, with their units: "$900", "two fifty six gigs", "an hour thirty"."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
 
 from askwise.database.catalogue import Catalogue
-from askwise.database.units import CURRENCIES, convert
-from askwise.runtime.language.english import UNKNOWN, Doubt, Symbol
+from askwise.database.units import CLOCK, CURRENCIES, convert
+from askwise.runtime.language.english import english, word_set
 from askwise.runtime.language.names import unit_phrases
+from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.words import PAUSE, is_number, split
 
 _SIGNS = {split(sign)[0]: (sign,) for sign in CURRENCIES}
-STARTS = {"a", "an", *_SIGNS}  # the words that can begin a number, apart from numerals
 _FRACTIONS = ("0.5", "0.25")
 _SMALLER = {"h": "min", "ft": "in", "lb": "oz"}  # as in "an hour fifteen minutes"
-_PER = ("a", "an", "per", "each", "/")
-_PERIODS = ("hour", "day", "night", "week", "month", "year", "person", "head")
-_LEADS = {  # what the words before a number tell of it
-    **dict.fromkeys(("i have", "we have", "have got", "i got"), "had"),
-    **dict.fromkeys(("i am", "he is", "she is", "aged", "turning", "turns"), "age"),
-    "at": "time",
-}
+_AHEAD = 6  # blanks after a sentence, so that reading ahead needs no check
+
+
+class Amount(Struct):
+    span: Span
+    number: float
+    units: tuple[str, ...] = ()  # those that its unit may be
+    per: str = ""  # the period that a price is for
+    inferred: bool = False  # it was counted up, or is a place in a series
 
 
 class Numbers:
-    """A unit that the table has no use for gives way to any of the `phrases` and `values`."""
+    """A unit that the table has no use for gives way to the `other` meanings of its words."""
 
-    def __init__(
-        self, catalogue: Catalogue, phrases: Mapping[str, Symbol], values: Container[str]
-    ) -> None:
-        self._phrases = phrases
+    def __init__(self, catalogue: Catalogue, other: Container[str]) -> None:
         self._units: dict[str, tuple[str, ...]] = {"grand": CURRENCIES}
+        self._units |= {"o clock": (CLOCK,), "in the night": ("pm",)}
         for phrase, unit, used in unit_phrases(catalogue):
             key = " ".join(split(phrase))
-            if used or (phrases.get(key, UNKNOWN).kind == "unknown" and key not in values):
+            if used or key not in other:
                 self._units[key] = tuple(dict.fromkeys((*self._units.get(key, ()), unit)))
 
-    def read(self, words: list[str], at: int) -> tuple[Symbol | None, int]:
-        """The number that starts at `at`, if one does, and where it ends."""
-        grade = _LEADS.get(words[at - 1]) or _LEADS.get(f"{words[at - 2]} {words[at - 1]}", "")
-        sign = _SIGNS.get(words[at], ())
-        digits, at = _digits(words, at + bool(sign))
-        if digits in ("a", "an") and words[at] in self._units:  # "a terabyte"
+    def find(self, words: Sequence[str], skipped: Container[int] = ()) -> list[Amount]:
+        """The amounts that start at none of the `skipped` words."""
+        padded = [*words, *[""] * _AHEAD]
+        amounts: list[Amount] = []
+        at = 0
+        while at < len(words):
+            amount = None if at in skipped else self._read(padded, at)
+            if amount:
+                amounts.append(amount)
+            at = amount.span.end if amount else at + 1
+        for first, second in reversed(list(pairwise(amounts))):
+            if second.span.start == first.span.end + 1:
+                _share(first, second, padded[first.span.end], padded[first.span.start - 1])
+        return [*amounts, *_parties(padded, amounts)]
+
+    def _read(self, words: list[str], start: int) -> Amount | None:
+        sign = _SIGNS.get(words[start], ())
+        digits, at = _digits(words, start + bool(sign))
+        if digits in self._units and words[at : at + 2] == ["and", "0.5"]:  # "hour and a half"
+            digits, at = "1", at - 1
+        elif digits in word_set("articles") and words[at] in self._units:  # "a terabyte"
             digits = "1" if len(words[at]) > 3 or words[at] == "ton" else ""
-        if not is_number(digits):
-            return None, at
+        if not is_number(digits) or words[at] in word_set("ordinal_endings"):
+            return None
         units, end = self._unit(words, at, digits)
         number, units = float(digits), units or sign
+        if units in ((), (CLOCK,)):  # "six o'clock in the evening", "evening six thirty"
+            half, end = self._unit(words, end, digits)
+            units = half or self._units.get(f"in the {words[start - 1]}", units)
         if units and digits.isdigit():
             rest, end = self._remainder(words, end, units)
             number += rest
-        if words[end] in _PER and words[end + 1] in _PERIODS:  # only money comes so with no unit
-            units = tuple(unit for unit in units if unit in CURRENCIES) or units or CURRENCIES
-            grade, end = grade or words[end + 1], end + 2
-        doubt = Doubt(not units and number == 1)  # as in "a small one"
-        return Symbol("number", doubt, number=number, units=units, grade=grade), end
+        number = -number if words[start - 1] == "minus" else number
+        if words[end] in word_set("per") and words[end + 1] in word_set("periods"):
+            money = tuple(unit for unit in units if unit in CURRENCIES)
+            units = money or units or CURRENCIES  # only money comes so with no unit
+            return Amount(Span(start, end + 2), number, units, per=words[end + 1])
+        return Amount(Span(start, end), number, units)
 
     def _unit(self, words: list[str], at: int, digits: str) -> tuple[tuple[str, ...], int]:
         for length in (4, 3, 2, 1):
-            if words[at] == "in" and length == 1 and not self._ends_amount(words[at + 1]):
+            if words[at] == "in" and length == 1 and words[at + 1] not in word_set("after_inches"):
                 break  # "four in stock" is no inches
             if found := self._units.get(" ".join(words[at : at + length])):
                 # "2.4 gigs" may be gigahertz, but "4 gigs" is not taken so.
@@ -78,9 +100,42 @@ class Numbers:
                 return convert(int(words[start]), smaller, whole[0]) or 0, end
         return 0, at
 
-    def _ends_amount(self, word: str) -> bool:
-        named = self._phrases.get(word, UNKNOWN).kind in ("column", "noun") and word != "stock"
-        return named or word in ("", PAUSE, "or", "and", "to")
+
+def _share(first: Amount, second: Amount, joint: str, before: str) -> None:
+    """In "five to eight hundred dollars", the five takes the hundred and the dollars."""
+    ranged = joint == "to" or (joint, before) == ("and", "between")
+    if first.units or not (ranged or joint == "or"):
+        return
+    first.units, first.per = second.units, second.per
+    for scale in (1_000_000, 1000, 100):
+        if (
+            second.number % scale == 0
+            and second.number / 10 <= first.number * scale < second.number
+        ):
+            first.number *= scale
+            return
+
+
+def _parties(words: list[str], amounts: list[Amount]) -> Iterator[Amount]:
+    """Head counts that are not said as one number: "two adults and a child", "me and my wife"."""
+    people = word_set("people")
+    groups = [
+        (a.span.start, a.span.end + 1, a.number) for a in amounts if words[a.span.end] in people
+    ]
+    for at, word in enumerate(words[:-_AHEAD]):
+        if word in word_set("one_person") and words[at + 1] in word_set("person"):
+            groups.append((at, at + 2, 1))
+        elif word in word_set("speaker") and {words[at - 1], words[at + 1]} & word_set("company"):
+            groups.append((at, at + 1, 1))
+    groups.sort()
+    if len(groups) > 1:
+        total = sum(count for _, _, count in groups)
+        yield Amount(Span(groups[0][0], groups[-1][1]), total, inferred=True)
+    sentence = " ".join(words)
+    for phrase, count in english().counts.items():
+        if (found := f" {sentence}".find(f" {phrase} ")) >= 0:
+            start = sentence[:found].count(" ")
+            yield Amount(Span(start, start + len(phrase.split())), count, inferred=True)
 
 
 def _digits(words: list[str], at: int) -> tuple[str, int]:
@@ -94,4 +149,6 @@ def _digits(words: list[str], at: int) -> tuple[str, int]:
 def _continues(digits: str, group: str) -> bool:
     if digits == "0" or not digits.isdigit():
         return digits == "0"
+    if len(digits) == 4 or len(group) == 1:  # "a 2015 4 door", "two 3 bedroom flats"
+        return len(digits) < 4 and (group == "0" or digits.endswith("0"))
     return len(digits) < 4 and (len(group) < 3 or (group.endswith("000") and len(group) == 3))

@@ -1,9 +1,9 @@
-"""Which column a number belongs to, and what it is there."""
+"""Which columns an amount may belong to, and what it is there."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Iterator, Sequence
 from enum import IntEnum
-from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,12 +18,13 @@ from askwise.database.units import (
     split_quantity,
     symbol,
 )
-from askwise.runtime.language.english import Symbol, english, expand
+from askwise.runtime.language.english import english, expand
 from askwise.runtime.language.names import is_amount, topic_columns, unit_of
-from askwise.runtime.language.orders import order_of
+from askwise.runtime.language.understanding.candidates import Candidate
+from askwise.runtime.language.understanding.numbers import Amount
 from askwise.runtime.language.words import SCALES
 
-_CACHED = 4096  # callers name the same few amounts over and over
+MOST_COLUMNS = 4  # that are proposed for one amount
 
 
 class Fit(IntEnum):
@@ -59,10 +60,8 @@ class Scale:
             self._scaled = self._range[1], math.inf
         elif price and not self.unit and most < 1000:
             self._factor, self._scaled = 1000, (max(least * 500, most * 100), most * 2000)
-        self.spell = lru_cache(_CACHED)(column.spell)
-        self.read = lru_cache(_CACHED)(self._read)
 
-    def _read(self, number: float, units: Sequence[str]) -> float | None:
+    def read(self, number: float, units: Sequence[str]) -> float | None:
         """The number in the column's unit. None if the column measures something else."""
         if self._scaled[0] < number <= self._scaled[1]:
             number /= self._factor
@@ -90,21 +89,11 @@ class Scale:
             return Fit.EXACT
         return Fit.NEAR if self._range[0] <= number <= self._range[1] else Fit.FAR
 
-    def number(self, cell: str) -> float | None:
-        number = self.column.number(cell)
-        return None if number is None or math.isnan(number) else number
-
-    @cached_property
-    def quartiles(self) -> list[float]:
-        """Where "a little" ends and "a lot" begins."""
-        numbers = self.column.numbers[self.column.codes[self.column.codes >= 0]]
-        return list(map(float, np.nanquantile(numbers, (0.25, 0.75), method="nearest")))
-
 
 class Clock(Scale):
     """One column of times of day."""
 
-    def _read(self, number: float, units: Sequence[str]) -> float | None:
+    def read(self, number: float, units: Sequence[str]) -> float | None:
         """A "six thirty" comes as 630, or as 6.3, and is in the evening if the rows are."""
         hour, minute = divmod(round(number if number >= 100 else number * 100), 100)
         if not 0 <= hour <= 24 or minute > 59 or not set(units) <= {CLOCK, "am", "pm"}:
@@ -115,92 +104,71 @@ class Clock(Scale):
         return hour + minute / 60
 
 
-class Calendar(Scale):
-    """One column of dates, which are said as periods and never as numbers."""
-
-    def _read(self, number: float, units: Sequence[str]) -> None:
-        return None
-
-
 class Quantities:
+    """A table's columns of numbers, apart from its dates."""
+
     def __init__(self, catalogue: Catalogue) -> None:
-        self.prices = tuple(column.name for column in topic_columns(catalogue, "price"))
+        self.prices = [column.name for column in topic_columns(catalogue, "price")]
+        if catalogue.price:
+            self.prices = list(dict.fromkeys([catalogue.price, *self.prices]))
         self.scales = {
-            name: {CLOCK: Clock, DATE: Calendar}.get(column.unit, Scale)(
-                column, name in self.prices
-            )
+            name: (Clock if column.unit == CLOCK else Scale)(column, name in self.prices)
             for name, column in catalogue.columns.items()
-            if column.kind == "number" and column.role != "answer" and column.values
+            if column.kind == "number" and column.role != "answer"
+            if column.values and column.unit != DATE
         }
-        self.orders = {name: order_of(column) for name, column in catalogue.columns.items()}
-        self._unitless = [name for name, scale in self.scales.items() if not scale.unit]
-        self._by_unit = {
-            unit: [name for name, scale in self.scales.items() if convert(1, unit, scale.unit)]
-            for unit in (*UNITS, *(scale.unit for scale in self.scales.values()))
-        }
+        # The units that a column takes because of its name, where it states none.
+        self._implied: dict[str, set[str]] = {name: set() for name in self.scales}
         for key, topic in english().topics.items():
-            for unit in CURRENCIES if key == "price" else expand(topic.units):
-                self._by_unit[unit] = self._by_unit[unit] or [
-                    each.name
-                    for each in topic_columns(catalogue, key)
-                    if each.name in self._unitless
-                ]
-        self._ages = {c.name for c in topic_columns(catalogue, "age")} & self.scales.keys()
-        self._money = [name for name in self.prices if name in self.scales]
-        self.place = lru_cache(_CACHED)(self._place)
+            for column in topic_columns(catalogue, key):
+                if column.name in self.scales and not self.scales[column.name].unit:
+                    units = CURRENCIES if key == "price" else expand(topic.units)
+                    self._implied[column.name].update(units)
 
-    def takes(self, name: str, said: Symbol) -> bool:
-        """Whether a column that the caller named can hold the number."""
-        scale = self.scales.get(name)
-        if scale and not scale.unit and said.units:  # any unit will do, but another column's
-            return any(name in (self._by_unit[unit] or [name]) for unit in said.units)
-        return scale is not None and scale.read(said.number, said.units) is not None
+    def propose(
+        self, amount: Amount, named: Container[str], asked: Container[str], this_year: int
+    ) -> list[Candidate]:
+        """The likeliest columns for an amount. `named` are those named next to it."""
+        ranked = []
+        for candidate in self._readings(amount, this_year):
+            features = candidate.features
+            expected = candidate.column in named or candidate.column in asked
+            plausible = features["in_range"] or features["same_unit"]
+            pronoun = amount.number == 1 and not amount.units  # "a small one"
+            if (pronoun or amount.inferred) and not features["same_unit"]:
+                plausible = features["in_stock"] or (features["in_range"] and not pronoun)
+            if expected or plausible:
+                priced = candidate.column in self.prices
+                fit = features["in_range"] + features["in_stock"] + priced / 2
+                ranked.append((2 * features["same_unit"] + 3 * expected + fit, candidate))
+        ranked.sort(key=lambda pair: -pair[0])
+        return [candidate for _, candidate in ranked[:MOST_COLUMNS]]
 
-    def _place(
-        self, said: Symbol, named: Sequence[str], asked: Sequence[str | None], bound: bool
-    ) -> list[str]:
-        """The columns that a number may belong to: one if it is clear, and none if it is stray."""
-        if said.grade == "age" and said.units in ((), ("year",)) and not named:  # "she's 16"
-            mine = self._ages if said.units else self.scales.keys() - self.prices
-            return [name for name in asked if name and name in mine]
-        if said.grade == "time" and not said.units:  # "at two"
-            named = named or [n for n in self._by_unit[CLOCK] if self.takes(n, said)][:1]
-        sure = named or [name for unit in said.units for name in self._by_unit[unit]]
-        dimensions = {UNITS[unit].dimension for unit in said.units if unit in UNITS}
-        money = not set(said.units).isdisjoint(CURRENCIES)
-        if said.units == CURRENCIES or (money and (not sure or (said.grade and sure[1:]))):
-            per = {"day": "da"}.get(said.grade, said.grade)  # "daily" and "per day"
-            rates = [name for name in self._money if per in self.scales[name].column.label]
-            sure = named or (rates or self._money)[:1]
-        if len(sure) == 1:
-            scale = self.scales[sure[0]]  # "two hours" is no number of weeks
-            odd = "time" in dimensions and not named and scale.unit not in said.units
-            fits_nothing = odd and not scale.fit(scale.read(said.number, said.units) or 0)
-            return [] if fits_nothing and not bound else list(sure)
-        fits, others = {}, self._unitless if said.units else list(self.scales)
-        others = [name for name in others if not (dimensions and name in self.prices)]
-        if dimensions & {"time", "calendar", "clock"}:  # as in "I've had mine for 2 years"
-            others = [name for name in others if name in asked]
-        elif said.number < 100:  # nor is "a table for four" a time
-            others = [name for name in others if name in asked or self.scales[name].unit != CLOCK]
-        for name in sure or others:
-            scale = self.scales[name]
-            if (number := scale.read(said.number, said.units)) is not None:
-                fits[name] = scale.fit(number)
-        best = max(fits.values(), default=Fit.FAR)
-        for name in fits:
-            # A bare number answers the question, unless only another column has anything like it.
-            enough = Fit.NEAR if not said.units or (bound and sure) else best
-            if name in asked and fits[name] >= min(best, enough):
-                return [name]
-        if not sure:
-            prices = [name for name in self.prices if fits.get(name)]
-            if prices and not said.units and (bound or best < Fit.EXACT):
-                return prices[:1]
-            if best < (Fit.NEAR if bound else Fit.EXACT):
-                return []
-        names = [name for name, fit in fits.items() if fit == best]
-        # The caller can be asked which only if the number needs no guess at its unit.
-        as_said = [name for name in names if self.scales[name].read(said.number, ()) == said.number]
-        names = names if said.units else as_said or names[:1]
-        return [name for name in names if self.scales[name].column.role == "ask"] or names
+    def _readings(self, amount: Amount, this_year: int) -> Iterator[Candidate]:
+        for name, scale in self.scales.items():
+            number = scale.read(amount.number, amount.units)
+            same_unit = any(
+                unit in self._implied[name] or convert(1, unit, scale.unit) for unit in amount.units
+            )
+            age = scale.years and "year" in amount.units  # "under five years old"
+            if age:
+                number, same_unit = this_year - amount.number, True
+            if number is None or (amount.inferred and scale.unit in UNITS):
+                continue
+            features = {
+                "has_unit": bool(amount.units),
+                "same_unit": same_unit,
+                "in_range": scale.fit(number) >= Fit.NEAR,
+                "in_stock": scale.fit(number) == Fit.EXACT,
+                "inferred": amount.inferred or age,
+                "same_period": _is_per(scale.column, amount.per),
+            }
+            label = scale.column.label
+            yield Candidate("number", amount.span, label, {**features}, name, number=number)
+
+
+def _is_per(column: Column, period: str) -> bool:
+    """Whether a price is for that period: "per night", "daily rate"."""
+    return (
+        bool(period) and re.search(f"{period}|{period[:-1]}ily", column.label.lower()) is not None
+    )

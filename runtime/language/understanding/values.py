@@ -1,6 +1,7 @@
 """Every form by which callers may ask for a table's values."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import TypeAlias
@@ -20,11 +21,12 @@ from askwise.runtime.language.spelling import (
     is_weekdays,
     readings,
 )
+from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.words import PAUSE, split
 from askwise.runtime.task import Task
 
 MANY = 5_000  # a column with more values than this gets no plurals or short forms of them
-MOST_SHARED = 50  # a word that more values than this hold, or every value, picks none of them
+MOST_SHARED = 50  # values that one word may stand for, one by one
 LINE = 3  # a word of its own that so many names share is a line of products
 
 Form: TypeAlias = tuple[str, str, str]  # its words, the column and the value
@@ -36,7 +38,10 @@ _TWO_NUMERALS = re.compile(r"\d\W+\d")
 
 
 class Values:
-    """Forms are kept without their spaces, so "think pad" and "V S one" need no entry."""
+    """Forms are kept without their spaces, so "think pad" and "V S one" need no entry.
+
+    A symbol's `grade` says what its form is: the whole value, a form of it, a part or its initials.
+    """
 
     def __init__(self, catalogue: Catalogue, task: Task, phrases: Container[str]) -> None:
         self.symbols: dict[str, Symbol] = {}
@@ -58,18 +63,37 @@ class Values:
         for name in task.columns.keys() & catalogue.columns.keys():
             for value, ways in task.columns[name].synonyms.items():
                 self._synonyms[name][catalogue.columns[name].find(value)] = ways
-        self._add(form for column in columns for form in self._whole(column))
-        self._add(form for column in columns for form in self._inflected(column))
-        self._add(self._topical(catalogue))
-        self._add(form for column in catalogue.columns.values() for form in self._implied(column))
+        self._add("whole", (form for column in columns for form in self._whole(column)))
+        self._add("whole", self._unavailable(catalogue))
+        self._add("form", (form for column in columns for form in self._inflected(column)))
+        self._add("form", self._zeros(catalogue))
+        self._add("form", (f for each in catalogue.columns.values() for f in self._implied(each)))
         kinds = [column for column in columns if column.role != "name"]
-        self._add((form for column in kinds for form in self._shortened(column)), partial=True)
+        self._add("part", (form for column in kinds for form in self._shortened(column)))
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
         self._ordinary.update(split(" ".join(v for each in kinds for v in self.forms[each.name])))
         names = [column for column in columns if column.role == "name"]
-        self._add((form for column in names for form in self._shortened(column)), partial=True)
+        self._add("part", (form for column in names for form in self._shortened(column)))
+        self._add("initials", (form for column in kinds for form in self._initials(column)))
+        self.keys = sorted(self.symbols)
 
-    def _add(self, forms: Iterable[Form], partial: bool = False) -> None:
+    def find(self, words: Sequence[str]) -> Iterator[tuple[Span, Symbol]]:
+        """Every run of words that is a form."""
+        for start in range(len(words)):
+            key = ""
+            for end in range(start + 1, len(words) + 1):
+                key += words[end - 1]
+                if not self.starting_with(key, most=1):
+                    break
+                if key in self.symbols:
+                    yield Span(start, end), self.symbols[key]
+
+    def starting_with(self, start: str, most: int) -> list[str]:
+        first = bisect_left(self.keys, start)
+        last = bisect_left(self.keys, start + "\x7f", first, min(first + most, len(self.keys)))
+        return self.keys[first:last]
+
+    def _add(self, grade: str, forms: Iterable[Form]) -> None:
         """Add forms, unless they read the same as some added before."""
         found: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for words, column, value in forms:
@@ -78,10 +102,12 @@ class Values:
                 found[key].append((column, value))
         for key, values in found.items():
             # Any word at all may be part of some row's name.
-            slight = partial and key.isalpha() and self._columns[values[0][0]].role == "name"
-            slight &= len(values) < LINE or key in self._everyday
+            named = self._columns[values[0][0]].role == "name"
+            grouped = grade == "part" and self._columns[values[0][0]].find(values[0][1]) is None
+            slight = grade == "part" and key.isalpha() and named
+            slight &= (len(values) < LINE and not grouped) or key in self._everyday
             doubt = Doubt.SOME if slight or len(key) == 1 else Doubt.NONE
-            self.symbols[key] = Symbol("value", doubt, values=tuple(values))
+            self.symbols[key] = Symbol("value", doubt, values=tuple(values), grade=grade)
 
     def _whole(self, column: Column) -> Iterator[Form]:
         synonyms = self._synonyms[column.name]
@@ -114,15 +140,25 @@ class Values:
             self.derived += forms
             yield from ((form, column.name, value) for form in forms)
 
-    def _topical(self, catalogue: Catalogue) -> Iterator[Form]:
-        """As "free" is a price of 0, and "to London" the destination and not the origin."""
+    def _unavailable(self, catalogue: Catalogue) -> Iterator[Form]:
+        """Rows that cannot be sold are still asked for by name."""
+        for column in catalogue.columns.values():
+            for name in catalogue.unavailable if column.role == "name" else ():
+                yield name, column.name, name
+
+    def _zeros(self, catalogue: Catalogue) -> Iterator[Form]:
+        """As "free" is a price of 0, and "direct" no stops."""
         for key, topic in english().topics.items():
-            for column in topic_columns(catalogue, key) if topic.zero or topic.leads else ():
+            for column in topic_columns(catalogue, key) if topic.zero else ():
                 if column.role != "answer" and (zero := column.find("0")):
                     yield from ((way, column.name, zero) for way in expand(topic.zero))
-                for lead in expand(topic.leads):
-                    for value, ways in self.forms.get(column.name, {}).items():
-                        yield from ((f"{lead} {way}", column.name, value) for way in ways)
+
+    def _initials(self, column: Column) -> Iterator[Form]:
+        """As "LA" is Los Angeles."""
+        for value in self.forms[column.name]:
+            initials = "".join(word[0] for word in split(value) if word.isalpha())
+            if 1 < len(initials) < 5 and initials not in self._phrases:
+                yield initials, column.name, value
 
     def _implied(self, column: Column) -> Iterator[Form]:
         """As "unguided" is a no, and "the weekend" two of the days."""
@@ -148,8 +184,10 @@ class Values:
                 holders[part].append(value)
         most = min(MOST_SHARED, max(len(column.values) - 1, 1))
         for part, values in holders.items():
+            if column.role == "name" and MOST_SHARED < len(values) < len(column.values):
+                values = [part]  # the search takes such a word for all the names that hold it
             if len(values) <= most and self._is_free(part):
-                kind = len(values) > 1 or (column.role != "name" and not is_plural(part))
+                kind = len(holders[part]) > 1 or (column.role != "name" and not is_plural(part))
                 forms = [part, *inflections(part)] if kind else [part]
                 self.derived += forms
                 yield from ((form, column.name, value) for form in forms for value in values)
@@ -176,4 +214,6 @@ def _worded(column: Column) -> Sequence[str]:
     """The values that callers ask for by name. A column of numbers may end with a few."""
     if column.kind == "flag" or column.role == "answer":
         return ()
+    if column.sense == "range":  # "two to four"
+        return [value for value in column.values if column.number(value) is None]
     return column.values[np.count_nonzero(~np.isnan(column.numbers)) :]

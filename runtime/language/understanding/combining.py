@@ -1,0 +1,75 @@
+"""Acts of one sentence that only make sense together."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Column
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime.language.english import word_set
+
+Chances: TypeAlias = dict[CallerAct, float]  # in the order of the sentence
+
+MOST_LISTED = 24  # values that may stand in for a wish with a gap in it
+DOUBTFUL = 0.6  # the most certainty of a wish that is only a part of what was said
+
+
+def with_additions(
+    chances: Chances, columns: Mapping[str, Column], prompt: SystemAct, words: Sequence[str]
+) -> Chances:
+    """Mark the values that are wanted as well as others: "a garden and a lift", "HP too"."""
+    adding = not word_set("additions").isdisjoint(words) or words[-1] in word_set("last_additions")
+    held = {each.column for each in (*prompt.echo, *prompt.constraints) if each.values}
+    one_will_do = not word_set("alternatives").isdisjoint(words)
+    marked, told = {}, set()
+    for act, chance in chances.items():
+        if act.type == "inform" and act.slot and not act.op:
+            listed = columns[act.slot].kind == "list" and not one_will_do
+            follows = act.slot in told or words[0] == "and"
+            act = replace(
+                act, also=(adding and act.slot in held) or (listed and (adding or follows))
+            )
+            told.add(act.slot)
+        marked[act] = chance
+    return marked
+
+
+def without_gaps(chances: Chances, column: Column) -> Chances:
+    """Bounds can only give one stretch, unlike "March or October" or "not between 5 and 9".
+
+    Such a wish becomes the values that meet it or, if they are many, its first stretch, in doubt.
+    """
+    bounds = [act for act in chances if act.slot == column.name and act.value and act.op]
+    stretches = _stretches([act for act in bounds if act.op != "about"], column)
+    if len(stretches) < 2:
+        return chances
+    meets = np.any(
+        [np.all([_meeting(a, column) for a in each], axis=0) for each in stretches], axis=0
+    )
+    certainty = min(chances[act] for act in bounds)
+    others = {act: chance for act, chance in chances.items() if act not in bounds}
+    if 0 < meets.sum() <= MOST_LISTED:
+        values = [column.values[at] for at in meets.nonzero()[0]]
+        return others | {CallerAct("inform", column.name, value): certainty for value in values}
+    return others | dict.fromkeys(stretches[0], min(certainty, DOUBTFUL))
+
+
+def _stretches(bounds: list[CallerAct], column: Column) -> list[list[CallerAct]]:
+    """Bounds in ascending order: a new stretch starts at a floor that is above a ceiling."""
+    stretches: list[list[CallerAct]] = []
+    for act in sorted(bounds, key=lambda act: (_number(act, column), act.op)):
+        if not stretches or (act.op == "at_least" and stretches[-1][-1].op == "at_most"):
+            stretches.append([])
+        stretches[-1].append(act)
+    return stretches
+
+
+def _number(act: CallerAct, column: Column) -> float:
+    return column.number(act.value or "") or 0
+
+
+def _meeting(act: CallerAct, column: Column) -> list[bool]:
+    beyond = (column.numbers - _number(act, column)) * (1 if act.op == "at_least" else -1)
+    return list(beyond > 0 if act.strict else beyond >= 0)

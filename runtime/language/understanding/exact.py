@@ -1,0 +1,95 @@
+"""Answers that are nothing but one known phrase, value or amount. They need no network."""
+
+from collections.abc import Sequence
+from typing import cast, get_args
+
+from askwise.database.catalogue import Catalogue
+from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
+from askwise.runtime.language.english import Doubt, word_set
+from askwise.runtime.language.understanding.lexicon import Lexicon, fixed_phrases
+from askwise.runtime.language.understanding.meaning import ActMaker
+from askwise.runtime.language.understanding.prompt import wants_yes_or_no
+from askwise.runtime.language.understanding.quantities import Fit
+from askwise.runtime.language.words import PAUSE
+
+# The kinds of phrase that are an act under another name.
+_ACTS = {
+    "no_or_not": "no",
+    "refuse": "no",
+    "sorry": "repeat",
+    "thanks": "okay",
+    "describe": "request",
+    **dict.fromkeys(("any", "anything", "indifferent"), "dontcare"),
+}
+
+
+class ExactMatcher:
+    def __init__(self, catalogue: Catalogue, lexicon: Lexicon) -> None:
+        self._catalogue, self._lexicon = catalogue, lexicon
+
+    def match(self, words: Sequence[str], prompt: SystemAct) -> list[CallerAct] | None:
+        """None if the words are more than an exact answer."""
+        words = [word for word in words if word != PAUSE]
+        while len(words) > 1 and words[-1] in word_set("closers"):
+            if " ".join(words) in fixed_phrases():  # "that's it, thanks" is no "that's it"
+                break
+            words.pop()
+        while words:
+            acts = self._value(words, prompt) or self._amount(words, prompt)
+            if acts := acts or self._phrase(" ".join(words), prompt):
+                return acts
+            if words.pop(0) not in word_set("openers"):
+                return None
+        return []
+
+    def _value(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
+        symbol = self._lexicon.values.symbols.get("".join(words))
+        if not symbol or symbol.grade not in ("whole", "form"):
+            return []
+        ordinary = " ".join(words) in fixed_phrases() or symbol.doubt != Doubt.NONE
+        if ordinary and prompt.type not in ("ask", "choose"):
+            return []
+        values = [(name, value) for name, value in symbol.values if name == prompt.slot]
+        if not values and not ordinary and not words[0].isdigit():
+            values = list(symbol.values)
+        names = {name for name, _ in values}
+        on_offer = any(row.get(name) == value for row in prompt.listed for name, value in values)
+        if len(names) > 1 or on_offer:  # "the Dell" may pick a row
+            return []
+        return [CallerAct("inform", name, value) for name, value in values]
+
+    def _amount(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
+        """One of the few numbers that the column which was asked about has."""
+        asking = prompt.type in ("ask", "choose") and words[0][0].isdigit()
+        scale = self._lexicon.quantities.scales.get(prompt.slot or "") if asking else None
+        amounts = self._lexicon.numbers.find(words) if scale else []
+        if not scale or not amounts or len(amounts[0].span) < len(words):
+            return []
+        number = scale.read(amounts[0].number, amounts[0].units)
+        if number is None or scale.fit(number) != Fit.EXACT:
+            return []
+        return [CallerAct("inform", scale.column.name, scale.column.spell(number))]
+
+    def _phrase(self, phrase: str, prompt: SystemAct) -> list[CallerAct]:
+        symbol = fixed_phrases().get(phrase)
+        if phrase.isdecimal() and len(phrase) == 1 and 0 < int(phrase) <= len(prompt.rows):
+            return [CallerAct("select", index=int(phrase))]
+        if not symbol or symbol.kind == "unknown" or phrase in self._lexicon.names:
+            return []
+        if symbol.kind == "ordinal":
+            return [CallerAct("select", index=int(symbol.number))]
+        if symbol.doubt and phrase.replace(" ", "") in self._lexicon.values.symbols:
+            return [CallerAct("yes")] * (symbol.kind == "yes" and wants_yes_or_no(prompt))
+        if phrase in word_set("okay") and not wants_yes_or_no(prompt):
+            return [CallerAct("okay")]
+        if symbol.kind in ("refuse", "rethink") and prompt.type == "answer":
+            return [CallerAct("back")]
+        meaning, kind = ActMaker(self._catalogue, prompt), _ACTS.get(symbol.kind, symbol.kind)
+        praise = kind == "yes" and symbol.doubt and prompt.type == "present"  # "that sounds good"
+        if kind == "take" or (praise and len(prompt.rows) == 1):
+            return [meaning.take()]
+        if kind in ("yes", "no"):
+            return [meaning.answer("yes" if kind == "yes" else "no")]
+        if kind == "unsure" and prompt.type == "ask":
+            return [CallerAct("dontcare")]
+        return [CallerAct(cast(CallerActType, kind))] if kind in get_args(CallerActType) else []

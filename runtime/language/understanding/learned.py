@@ -1,0 +1,33 @@
+"""Propose, then score: the reader for every sentence that is more than an exact answer."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from askwise.database.catalogue import Catalogue
+from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.language.understanding.inputs import encode
+from askwise.runtime.language.understanding.interpretation import Interpretation
+from askwise.runtime.language.understanding.lexicon import Lexicon
+from askwise.runtime.language.understanding.meaning import Reading
+from askwise.runtime.language.understanding.prompt import situation
+from askwise.runtime.language.understanding.proposer import FEWER_COLUMNS, MOST_COLUMNS, Proposer
+from askwise.runtime.language.understanding.scorer import scorer
+from askwise.runtime.task import Task
+
+
+class LearnedReader:
+    """Raises ValueError if the pretrained encoder cannot be had."""
+
+    def __init__(self, catalogue: Catalogue, task: Task, lexicon: Lexicon) -> None:
+        self._catalogue = catalogue
+        self._proposer, self._scorer = Proposer(catalogue, task, lexicon), scorer()
+
+    def read(
+        self, text: str, words: Sequence[str], prompt: SystemAct, today: date, best: bool
+    ) -> list[Reading]:
+        """Only the recogniser's `best` hypothesis is read in full, and may have a rival reading."""
+        columns = MOST_COLUMNS if best else FEWER_COLUMNS
+        candidates = self._proposer.propose(words, prompt, today, columns)
+        scores = self._scorer(encode(words, candidates, situation(prompt)))
+        readings = Interpretation(self._catalogue, prompt, text, words).readings(candidates, scores)
+        return readings if best else readings[:1]

@@ -1,0 +1,111 @@
+"""Values that a sentence does not hold as written: misspelt, cut short, alike in sound or sense."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from jellyfish import metaphone
+from rapidfuzz import fuzz, process
+
+from askwise.database.catalogue import Catalogue
+from askwise.runtime.language.english import Symbol, word_set
+from askwise.runtime.language.understanding.candidates import Span
+from askwise.runtime.language.understanding.encoder import encoder, normalised
+from askwise.runtime.language.understanding.lexicon import is_everyday
+from askwise.runtime.language.understanding.transformer import WIDTH, Floats
+from askwise.runtime.language.understanding.values import MANY, Values
+from askwise.runtime.language.words import PAUSE
+from askwise.runtime.task import Task
+
+LONGEST = 3  # words of a phrase that is compared
+SPELT_ALIKE, SOUNDS_ALIKE = 80, 60  # the least `fuzz.ratio`, and that where the sound is the same
+MOST_COMPARED = 3000  # forms that one phrase's spelling is compared with
+MOST_MEANINGS = 1200  # values that are compared by meaning, from the smallest columns up
+FEW_NAMES = 60  # in so short a list, the names tend to say what the rows are
+
+
+def phrases(words: Sequence[str]) -> list[Span]:
+    """The short runs of words that could name something."""
+    content = [word not in word_set("small") and word != PAUSE for word in words]
+    return [
+        Span(start, end)
+        for start in range(len(words))
+        for end in range(start + 1, min(start + LONGEST, len(words)) + 1)
+        if content[start] and content[end - 1] and PAUSE not in words[start:end]
+    ]
+
+
+class Spellings:
+    def __init__(self, values: Values) -> None:
+        self._values = values
+
+    def find(self, words: Sequence[str], span: Span) -> Iterator[tuple[Symbol, float]]:
+        """The forms that are nearly these words, each with a likeness from 0 to 1."""
+        said, symbols = "".join(words[span.start : span.end]), self._values.symbols
+        if len(said) < 3 or said in symbols or said[0].isdigit():
+            return
+        for length in (1, 2, 4):  # in a large table, the first letters have to be right
+            keys = self._values.starting_with(said[:length], MOST_COMPARED)
+            if len(keys) < MOST_COMPARED:
+                break
+        if best := process.extractOne(said, keys, scorer=fuzz.ratio, score_cutoff=SPELT_ALIKE):
+            yield symbols[best[0]], best[1] / 100
+        for key in self._by_sound.get(metaphone(said), ()):
+            if (ratio := fuzz.ratio(said, key)) >= SOUNDS_ALIKE:
+                yield symbols[key], (ratio + 100) / 200
+        if len(said) > 3 or not is_everyday(said):  # "San Fran"
+            for key in self._values.starting_with(said, most=2):
+                if symbols[key].grade == "whole":
+                    yield symbols[key], fuzz.ratio(said, key) / 100
+
+    @cached_property
+    def _by_sound(self) -> dict[str, list[str]]:
+        keys = defaultdict(list)
+        for key in self._values.keys if len(self._values.keys) < 4 * MANY else ():
+            if key.isalpha() and len(key) > 2:
+                keys[metaphone(key)].append(key)
+        return keys
+
+
+class Meanings:
+    """The vectors of a table's column names and values, and of the shop's own questions."""
+
+    def __init__(self, catalogue: Catalogue, task: Task, values: Values) -> None:
+        self.values: list[tuple[str, str]] = []  # each with its column
+        for name in sorted(values.forms, key=lambda name: len(values.forms[name])):
+            fits = len(self.values) + len(values.forms[name]) <= MOST_MEANINGS
+            if fits and (
+                catalogue.columns[name].role != "name" or len(values.forms[name]) <= FEW_NAMES
+            ):
+                self.values += [(name, value) for value in values.forms[name]]
+        self.of_values = _vectors([value for _, value in self.values])
+        columns = catalogue.columns.values()
+        self.of_labels = _vectors([column.label for column in columns])
+        # What a column's values have in common is near "Toshiba", even if it has none.
+        self.of_columns = np.zeros_like(self.of_labels)
+        for place, column in enumerate(columns):
+            if column.kind in ("category", "list") and column.values:
+                self.of_columns[place] = normalised(_vectors(column.values[:8]).sum(axis=0))
+        self.of_questions = [_vectors(entry.ask) for entry in task.faq]
+        self.of_entries = _vectors([" ".join([*each.ask[:3], each.say]) for each in task.faq])
+
+
+class Sense:
+    """The vectors of one sentence and of its phrases."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        vectors, self.whole = encoder().word_vectors(words)
+        self.spans = phrases(words) or [Span(0, len(words))]
+        sums = [vectors[span.start : span.end].sum(axis=0) for span in self.spans]
+        self.of_spans = normalised(np.array(sums))
+
+    def nearest(self, vectors: Floats) -> list[tuple[Span, float]]:
+        """For each vector, the phrase that is most like it, and their cosine."""
+        cosines = vectors @ self.of_spans.T
+        best = zip(cosines.argmax(axis=1).tolist(), cosines.max(axis=1).tolist(), strict=True)
+        return [(self.spans[place], cosine) for place, cosine in best]
+
+
+def _vectors(texts: Sequence[str]) -> Floats:
+    return np.array([encoder().meaning(text) for text in texts], np.float32).reshape(-1, WIDTH)

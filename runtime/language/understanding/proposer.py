@@ -1,0 +1,214 @@
+"""Everything that a sentence may be about, tied to its words. The scorer says which are meant."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import TypeAlias
+
+from askwise.database.catalogue import Catalogue, Column
+from askwise.database.units import CLOCK, DATE
+from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.language.english import Doubt, Symbol, word_set
+from askwise.runtime.language.orders import order_of
+from askwise.runtime.language.understanding.candidates import Candidate, Span
+from askwise.runtime.language.understanding.dates import ordinals
+from askwise.runtime.language.understanding.lexicon import Lexicon, fixed_phrases
+from askwise.runtime.language.understanding.likeness import Meanings, Sense
+from askwise.runtime.language.understanding.meaning import absences
+from askwise.runtime.language.understanding.mentions import Mentions
+from askwise.runtime.language.understanding.numbers import Amount
+from askwise.runtime.language.understanding.prompt import asked_columns
+from askwise.runtime.language.understanding.times import Times
+from askwise.runtime.language.words import PAUSE, split
+from askwise.runtime.task import Task
+
+Names: TypeAlias = list[tuple[Span, Symbol]]  # the phrases of a sentence that point to columns
+
+MOST_COLUMNS = 12  # that one sentence is read against
+FEWER_COLUMNS = 3  # for a recogniser's lower hypotheses
+MOST_MENTIONS = 32
+MOST_ENTRIES, NEAR_ENTRY = 3, 0.2  # of the shop's own answers, and the least cosine
+ENTRY_MARGIN = 0.1  # by which an entry's cosine may fall short of the best
+BEFORE, AFTER = 3, 2  # within so many words of a mention, a column's name is next to it
+
+
+class Proposer:
+    def __init__(self, catalogue: Catalogue, task: Task, lexicon: Lexicon) -> None:
+        self._columns, self._lexicon, self._faq = catalogue.columns, lexicon, task.faq
+        self._meanings = Meanings(catalogue, task, lexicon.values)
+        self._mentions = Mentions(catalogue, lexicon.values, self._meanings)
+        self._times = Times(catalogue)
+        prices = lexicon.quantities.prices
+        self._traits = {name: _traits(column, prices) for name, column in self._columns.items()}
+
+    def propose(
+        self, words: Sequence[str], prompt: SystemAct, today: date, columns: int = MOST_COLUMNS
+    ) -> list[Candidate]:
+        """`columns` limits those that the sentence is read against without naming them."""
+        sense, asked = Sense(words), asked_columns(prompt)
+        names = list(self._lexicon.find_names(words))
+        mentions = self._mentions.find(words, sense, asked)
+        for amount in self._amounts(words, mentions, names):
+            named = {
+                name
+                for span, symbol in names
+                for name in symbol.columns
+                if _side(amount.span, span)
+            }
+            mentions += self._lexicon.quantities.propose(amount, named, asked, today.year)
+        mentions += list(self._named_rows(words, prompt, mentions))
+        mentions += self._times.find(words, today)
+        del mentions[MOST_MENTIONS:]
+        self._note_neighbours(mentions, names, sense)
+        found = [*mentions, *self._likely_columns(sense, names, asked, columns)]
+        for candidate in found:
+            candidate.features |= self._traits[candidate.column]
+            candidate.features |= self._in_prompt(candidate, prompt, asked)
+        return [*found, *_places(words, prompt), *self._entries(sense, Span(0, len(words)))]
+
+    def _amounts(
+        self, words: Sequence[str], mentions: list[Candidate], names: Names
+    ) -> Iterator[Amount]:
+        written = [m.span for m in mentions if not {"misspelt", "synonym"} & m.features.keys()]
+        inside = {at for span in written for at in range(span.start + 1, span.end)}  # "Core i7"
+        yield from self._lexicon.numbers.find(words, inside)
+        for span, _ in names:  # "the second floor"
+            for start in range(max(span.start - 2, 0), span.start):
+                if number := ordinals().get(" ".join(words[start : span.start])):
+                    yield Amount(Span(start, span.start), number, inferred=True)
+                    return
+
+    def _note_neighbours(self, mentions: list[Candidate], names: Names, sense: Sense) -> None:
+        """Tell each mention whether the words beside it name its column, or are like its name."""
+        cosines = (self._meanings.of_labels @ sense.of_spans.T).tolist()
+        by_column = dict(zip(self._columns, cosines, strict=True))
+        for mention in mentions:
+            features = mention.features
+            for span, symbol in names:
+                if mention.column in symbol.columns and (side := _side(mention.span, span)):
+                    features[f"named_{side}"] = 1
+            for span, cosine in zip(sense.spans, by_column[mention.column], strict=True):
+                if len(span) == 1 and (side := _side(mention.span, span)):
+                    features[f"cosine_{side}"] = max(features.get(f"cosine_{side}", 0), cosine)
+
+    def _likely_columns(
+        self, sense: Sense, names: Names, asked: Sequence[str], most: int
+    ) -> list[Candidate]:
+        by_label = sense.nearest(self._meanings.of_labels)
+        by_values = sense.nearest(self._meanings.of_columns)
+        overall = (self._meanings.of_labels @ sense.whole).tolist()
+        ranked = []
+        for place, (name, column) in enumerate(self._columns.items()):
+            span, cosine = by_label[place]
+            features = {"cosine": cosine, "cosine_values": by_values[place][1]}
+            features["cosine_sentence"] = overall[place]
+            rank = max(features.values()) + 0.1 * self._traits[name]["price"]
+            if own := [(at, symbol) for at, symbol in names if name in symbol.columns]:
+                span, symbol = max(own, key=lambda each: (len(each[0]), -each[1].doubt))
+                features |= _naming(
+                    symbol, inner=any(at != span and at.holds(span) for at, _ in names)
+                )
+            expected = bool(own) or name in asked
+            ranked.append((expected, rank, Candidate("column", span, column.label, features, name)))
+        ranked.sort(key=lambda each: each[:2], reverse=True)
+        count = min(max(most, sum(expected for expected, _, _ in ranked)), MOST_MENTIONS)
+        return [candidate for _, _, candidate in ranked[:count]]
+
+    def _in_prompt(
+        self, candidate: Candidate, prompt: SystemAct, asked: Sequence[str]
+    ) -> dict[str, float]:
+        name, column = candidate.column, self._columns[candidate.column]
+        stated = prompt.echo + (() if prompt.rows else prompt.constraints)
+        stated = tuple(constraint for constraint in stated if constraint.column == name)
+        values = set(candidate.values)
+        if candidate.kind == "number":
+            values = {column.spell(candidate.number)}
+        holding = sum(column.find(row.get(name, "")) in values for row in prompt.listed)
+        return {
+            "asked": name in asked,
+            "column_stated": bool(stated),
+            "value_stated": any(values.intersection(each.values) for each in stated),
+            "in_one_row": holding == 1,
+            "in_several_rows": holding > 1,
+        }
+
+    def _named_rows(
+        self, words: Sequence[str], prompt: SystemAct, found: list[Candidate]
+    ) -> Iterator[Candidate]:
+        """A word or two of its name is enough for a row that was just offered."""
+        for name, column in self._columns.items():
+            cells = [row.get(name, "") for row in prompt.listed] if column.role == "name" else []
+            owns = [set(split(cell)) - word_set("small") - {PAUSE} for cell in cells]
+            for cell, own in zip(cells, owns, strict=True):
+                telling = own.difference(*(other for other in owns if other is not own))
+                places = [at for at, word in enumerate(words) if word in telling and word[1:]]
+                if places and not any(each.values == (cell,) for each in found):
+                    span = Span(places[0], min(places[-1] + 1, places[0] + 4))
+                    text = " ".join([column.label, *words[span.start : span.end]])
+                    yield Candidate("value", span, text, {"part": 1}, name, (cell,))
+
+    def _entries(self, sense: Sense, span: Span) -> Iterator[Candidate]:
+        """The shop's own answers that are nearest to the sentence."""
+        cosines = (self._meanings.of_entries @ sense.whole).tolist()
+        ranked = sorted(range(len(cosines)), key=lambda place: -cosines[place])
+        for place in ranked[:MOST_ENTRIES]:
+            rival = max([*cosines[:place], *cosines[place + 1 :], NEAR_ENTRY])
+            if cosines[place] >= max(NEAR_ENTRY, rival - ENTRY_MARGIN):
+                entry = self._faq[place]
+                questions = self._meanings.of_questions[place] @ sense.whole
+                features = {"cosine": float(questions.max()), "cosine_values": cosines[place]}
+                features |= {
+                    "nearest": place == ranked[0],
+                    "likeness": 5 * (cosines[place] - rival),
+                }
+                text = f"{entry.ask[int(questions.argmax())]} {entry.say}"
+                yield Candidate("faq", span, text, features, number=place + 1)
+
+
+def _places(words: Sequence[str], prompt: SystemAct) -> Iterator[Candidate]:
+    """Places in whatever the prompt listed: "the second", "the last one", "number three"."""
+    listed = len(prompt.listed) or len(prompt.available) or len(prompt.constraints)
+    for at, word in enumerate(words if listed or prompt.type == "ask" else ()):
+        for length in (2, 1):
+            symbol = fixed_phrases().get(" ".join(words[at : at + length]))
+            if symbol and symbol.kind == "ordinal" and length == 1 + word.isdigit():
+                span = Span(at, min(at + length, len(words)))
+                yield Candidate("row", span, "option", {"whole": 1}, number=symbol.number)
+                break
+        else:
+            if word.isdecimal() and len(word) == 1 and 0 < int(word) <= listed > 1:
+                yield Candidate("row", Span(at, at + 1), "option", {}, number=int(word))
+
+
+def _side(mention: Span, other: Span) -> str:
+    """Which side of a mention some words are on, if they are next to it."""
+    if other.start < mention.start:
+        return "before" if mention.start - other.end < BEFORE else ""
+    return "after" if other.start - mention.end < AFTER and other != mention else ""
+
+
+def _naming(symbol: Symbol, inner: bool) -> dict[str, float]:
+    """The features of a phrase that points to a column."""
+    plain = symbol.kind == "column" and symbol.doubt == Doubt.NONE
+    return {
+        "whole": plain,
+        "part": symbol.kind == "column" and not plain,
+        "form": symbol.kind != "column",
+        "shared": len(symbol.columns) > 1,
+        "inside_longer": inner,
+        "direction": symbol.number,
+    }
+
+
+def _traits(column: Column, prices: Sequence[str]) -> dict[str, float]:
+    yes_or_no = column.polar or (len(column.values) <= 3 and absences(column))
+    return {
+        "flag" if yes_or_no else column.kind + "_column": 1,
+        "name": column.role == "name",
+        "only_told": column.role == "answer",
+        "price": column.name in prices[:1],
+        "ordered": bool(order_of(column)),
+        "clock": column.unit == CLOCK,
+        "date": column.unit == DATE,
+        "minimum": column.sense == "minimum",
+        "capacity": column.sense == "capacity",
+    }

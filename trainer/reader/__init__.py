@@ -1,0 +1,1 @@
+"""Adapts the sentence encoder that reads callers. Run it as `python -m askwise.trainer.reader`."""

@@ -1,0 +1,58 @@
+"""Made-up shops' own answers, with questions that they do and do not answer.
+
+A line of en/faqs/ is `question | answer :: other wordings`, or `- :: questions with no answer`.
+"""
+
+from random import Random
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from askwise.runtime.task import Faq
+from askwise.trainer.reader.noise import DATA
+from askwise.trainer.reader.scenes import Label, Scene, Sentence
+
+MOST_ENTRIES = 24  # of one shop
+_LIKE_FAQ = {"question", "operator", "help", "options"}  # an entry might answer these
+
+
+class MadeUpFaq(Struct):
+    answers: dict[str, list[str]]  # with the ways to ask for each, the shop's own first
+    unanswered: list[str]
+
+
+def read_faqs() -> list[MadeUpFaq]:
+    shops = []
+    for path in sorted(DATA.joinpath("faqs").iterdir(), key=lambda path: path.name):
+        shop = MadeUpFaq({}, [])
+        for line in filter(None, path.read_text("utf-8").splitlines()):
+            entry, _, wordings = line.partition(" :: ")
+            *question, answer = entry.split(" | ")
+            if answer == "-":
+                shop.unanswered += wordings.split(" | ")
+            else:
+                shop.answers[answer] = question + wordings.split(" | ")
+        shops.append(shop)
+    return shops
+
+
+def with_faq(scene: Scene, shop: MadeUpFaq, rng: Random) -> Scene:
+    """A scene with some of a shop's answers. Its callers also ask for those that are left out."""
+    answers = rng.sample(list(shop.answers), min(len(shop.answers), MOST_ENTRIES))
+    kept = answers[: round(len(answers) * rng.choice([0.4, 0.7, 0.9, 1]))]
+    faq, questions = [], [(text, Label("question")) for text in shop.unanswered]
+    for answer in answers:
+        ways = shop.answers[answer]
+        label = Label("question")
+        if answer in kept:
+            own = [rng.choice([ways[0], *ways]), *rng.sample(ways, rng.choice([0, 0, 1]))]
+            faq.append(Faq(tuple(own), answer))
+            label = Label("faq", value=str(len(faq)))
+        questions += [(text, label) for text in ways]
+    others = [s for s in scene.sentences if _LIKE_FAQ.isdisjoint(each.use for each in s.labels)]
+    sentences = rng.sample(others, len(others) // 3)
+    for text, label in rng.choices(questions, k=2 * len(sentences)):
+        # A question is no less one for having an answer, in case the entry is not recognised.
+        labels = tuple(dict.fromkeys((label, Label("question"))))
+        sentences.append(Sentence(text, labels, rng.choice(scene.sentences).prompt))
+    return replace(scene, sentences=sentences, task=replace(scene.task, faq=tuple(faq)))
