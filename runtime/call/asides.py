@@ -27,9 +27,14 @@ def mark_unavailable(call: Conversation, hypotheses: Sequence[Hypothesis]) -> li
     return [replace(each, acts=tuple(map(marked, each.acts or ()))) for each in hypotheses]
 
 
-def answer_faq(call: Conversation, meaning: Meaning) -> None:
-    if meaning.confidence("faq") >= call.audible:
-        call.remark = Remark("faq", index=meaning.of("faq")[0].index or 0)
+def answer_faq(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A near miss is put to the caller, so that they never hear the wrong entry's answer."""
+    asked = meaning.of("faq")[0]
+    if meaning.is_sure("faq", call.audible):
+        call.remark = Remark("faq", index=asked.index or 0)
+    elif meaning.kinds <= {"faq", "unanswerable", "okay"}:
+        return call.check(asked)
+    return None
 
 
 def admit_lack(call: Conversation, meaning: Meaning) -> None:

@@ -6,7 +6,7 @@ from askwise.runtime.call import offering
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.state import Phase
 from askwise.runtime.call.weighing import Meaning
-from askwise.runtime.dialogue.acts import INTENT, SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, CallerActType, Remark, SystemAct
 from askwise.runtime.dialogue.thresholds import COMMAND_FROM, EXPECTED_FROM
 
 
@@ -40,13 +40,18 @@ def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
     return _obey(call, "bye")
 
 
-def settle(call: Conversation, meaning: Meaning) -> SystemAct | None:
+def settle(call: Conversation, meaning: Meaning, command: CallerAct) -> SystemAct | None:
     """Take the answer to "Would you like to end the call?". None if the caller has moved on."""
-    command, kinds = call.state.command or "", meaning.kinds
-    if meaning.is_sure("yes", call.audible) or meaning.is_sure(command, call.audible):
+    kinds, again = meaning.kinds, command in meaning.acts
+    if meaning.is_sure("yes", call.audible) or (
+        again and meaning.is_sure(command.type, call.audible)
+    ):
         call.state.command = None
-        return _obey(call, command)
-    if not kinds or kinds & {"yes", command}:
+        if command.type == "faq":
+            call.remark = Remark("faq", index=command.index or 0)
+            return call.resume()
+        return _obey(call, command.type)
+    if not kinds or "yes" in kinds or again:
         return call.try_again()
     if kinds <= {"repeat", "help", "wait", "okay"}:
         return None
@@ -54,12 +59,11 @@ def settle(call: Conversation, meaning: Meaning) -> SystemAct | None:
     return call.resume() if kinds == {"no"} else None
 
 
-def _doubt(call: Conversation, meaning: Meaning, command: str) -> SystemAct | None:
+def _doubt(call: Conversation, meaning: Meaning, command: CallerActType) -> SystemAct | None:
     """Ask about a command, unless the sentence holds something better to go on."""
     if meaning.kinds & {"wish", "select", "request", "more"}:
         return None
-    call.state.command = command
-    return SystemAct("confirm", INTENT, command)
+    return call.check(CallerAct(command))
 
 
 def _obey(call: Conversation, command: str) -> SystemAct:

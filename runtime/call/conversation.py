@@ -10,7 +10,7 @@ from askwise.database.catalogue import Constraint
 from askwise.runtime.call.search import Index, Search
 from askwise.runtime.call.state import CallState, Offer, Phase
 from askwise.runtime.call.stock import Quote, Stock
-from askwise.runtime.dialogue.acts import CALLER, INTENT, Note, Remark, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Note, Remark, SystemAct
 from askwise.runtime.dialogue.thresholds import (
     ASSENT_FROM,
     HELP_AT,
@@ -127,11 +127,16 @@ class Conversation:
             state.question, state.prompt, state.bookmark = bookmark.question, None, None
             self.hold(bookmark.offer)
 
+    def check(self, command: CallerAct) -> SystemAct:
+        """Ask whether the caller meant a command."""
+        self.state.command = command
+        return SystemAct("confirm", INTENT, command.type, entry=command.index or 0)
+
     def resume(self) -> SystemAct:
         """Put the standing question again, without what the caller has heard already."""
         state, offer = self.state, self.state.offer
         if state.command:
-            return SystemAct("confirm", INTENT, state.command, resumed=True)
+            return replace(self.check(state.command), resumed=True)
         if state.closing:
             return replace(state.closing, resumed=True)
         if offer.chosen or offer.focus:

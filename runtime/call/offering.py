@@ -8,7 +8,7 @@ from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.state import Bookmark, Offer
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
-from askwise.runtime.dialogue.acts import INTENT, CallerAct, Note, Remark, SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, Note, Remark, SystemAct
 from askwise.runtime.dialogue.state import OFFERED
 from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, NOISE_SHARE
 
@@ -41,9 +41,12 @@ def answer(call: Conversation, meaning: Meaning) -> SystemAct | None:
     meant = {row_meant(call, act) for act in requests if act.index or call.being_read}
     if None in meant:
         return _which(call)
+    fields, before = fields_asked(meaning), call.state.offer.focus
     if meant:
         call.focus(meant.pop() if len(meant) == 1 else None)
-    return SystemAct("answer", fields=fields_asked(meaning))
+    if not fields and call.prompt.fields and call.state.offer.focus != before:  # "and the third?"
+        return SystemAct("answer", fields=call.prompt.fields, note="described")
+    return SystemAct("answer", fields=fields)
 
 
 def more(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -62,8 +65,7 @@ def refuse(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if not meaning.is_sure("no", call.audible):
         return call.try_again()
     if call.prompt.asking.type == "answer":  # to "Anything else?", with nothing picked
-        call.state.command = "bye"
-        return SystemAct("confirm", INTENT, "bye")
+        return call.check(CallerAct("bye"))
     offer = call.state.offer
     shown = _ranking(call, offer.passed + len(offer.rows))
     call.search.refused(call.stock.rows_of(quote.key for quote in shown))

@@ -73,7 +73,7 @@ def respond(call: Conversation, hypotheses: Sequence[Hypothesis]) -> SystemAct:
 
 def _take(call: Conversation, meaning: Meaning) -> SystemAct:
     if call.state.command:
-        if act := commands.settle(call, meaning):
+        if act := commands.settle(call, meaning, call.state.command):
             return act
         meaning = meaning.without("no")
     if act := restocked.catch_up(call, meaning):

@@ -7,7 +7,7 @@ from msgspec import Struct
 from askwise.database.catalogue import Constraint
 from askwise.runtime.call.search import Memory
 from askwise.runtime.call.stock import Quote
-from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 
 
 class Phase(IntEnum):
@@ -56,7 +56,7 @@ class CallState(Struct, array_like=True):
     bookmark: Bookmark | None = None
     closing: SystemAct | None = None  # the question that a pick waits on
     variant: tuple[Constraint, ...] = ()  # what the caller has said of the pick's options
-    command: str | None = None  # a doubtful command that waits for a yes
+    command: CallerAct | None = None  # a doubtful command or faq that waits for a yes
     caller: str | None = None  # their phone number
     turns: int = 0
     failures: int = 0  # turns running that gave nothing

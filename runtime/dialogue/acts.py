@@ -35,6 +35,7 @@ Note: TypeAlias = Literal[
     "nothing_offered",  # the caller asked about a row before there was one
     "lowest",  # this answers which of all the matches has the lowest number
     "highest",
+    "described",  # this answer turns to another row, so it says which
     "selected",  # the caller picked a row
     "bad_number",  # what the caller gave is too short or too long for a phone number
     "passed_on",  # the pick goes to the webhook
@@ -57,7 +58,7 @@ RemarkType: TypeAlias = Literal[
 ]
 
 # Two kinds of question are about the call and not about a column. These stand in their `slot`.
-INTENT = "@intent"  # `confirm`: was `value` meant: "bye", "restart", "operator" or "select"?
+INTENT = "@intent"  # `confirm`: was this meant: "bye", "restart", "operator", "faq" or "select"?
 CALLER = "@caller"  # `ask`, `confirm`: the caller's phone number
 COLUMN = "@column"  # `choose`: which column of `constraints` did the caller's value belong to?
 
@@ -122,6 +123,7 @@ class SystemAct(Struct, frozen=True, omit_defaults=True):
     told: int = 0  # `present`: how many of the rows the caller has heard already
     matches: int = 0  # `present`: how many rows meet the constraints
     fields: tuple[str, ...] = ()  # `answer`: the columns asked for
+    entry: int = 0  # `confirm` of "faq": which of the task's entries, from 1
     then: Literal["pass_on", "put_through"] | None = None  # what "yes" to a pick brings about
     question: "SystemAct | None" = None  # `help`, `answer`: the act that still stands
     note: Note | None = None

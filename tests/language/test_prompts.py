@@ -72,7 +72,7 @@ def test_keys_are_read_out(say):
 
 
 @pytest.mark.parametrize(
-    "note", sorted(set(get_args(Note)) - {"selected", "lowest", "highest", "waiting"})
+    "note", sorted(set(get_args(Note)) - {"selected", "described", "lowest", "highest", "waiting"})
 )
 def test_a_note_comes_first(say, note):
     assert say(SystemAct("bye", note=note)).endswith(". " + say(SystemAct("bye")))

@@ -181,3 +181,13 @@ def test_a_call_can_be_held_by_keys_alone(call):
         assert "Sorry" not in call.turn.say
         call.hear(Hypothesis(keys="1"))
     assert call.hear(Hypothesis(keys="9"))["type"] == "bye"
+
+
+@pytest.mark.parametrize("answer", ["yes", "no"])
+def test_a_doubtful_match_of_the_shops_own_question_is_confirmed(ring, model, answer):
+    faq = (Faq(("When are you open?",), "Nine to five."),)
+    call = ring(Agent(dataclasses.replace(model, task=replace(model.task, faq=faq))))
+    call.hear(Hypothesis((CallerAct("faq", index=1),), certainty=(0.6,)))
+    assert call.turn.say == "Is your question this: When are you open?"
+    assert call.do(CallerAct(answer))["type"] == "greet"
+    assert call.turn.say.startswith("Nine to five.") == (answer == "yes")

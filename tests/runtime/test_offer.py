@@ -32,7 +32,6 @@ def test_the_call_goes_on_after_the_offer(call):
         ("make it an HP", False),
     ],
 )
-@pytest.mark.xfail(reason="waits for the reader", strict=False)
 def test_a_choice_stands_until_the_caller_goes_back_on_it(ring, agent, then, stands):
     call = ring(agent)
     rows = call.search("a Dell")["rows"]
@@ -53,7 +52,6 @@ def test_the_cheapest_are_offered_first_to_one_who_prefers_them(call):
 @pytest.mark.parametrize(
     "text", ["is the third one in stock", "is the second one good", "the first or the second"]
 )
-@pytest.mark.xfail(reason="waits for the reader", strict=False)
 def test_a_question_is_no_choice(call, text):
     call.search("a Dell")
     call.say(text)

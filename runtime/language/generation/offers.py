@@ -61,14 +61,12 @@ class Offers:
                 told if name == self._describe.frames.price else f"{told} {self._field(name, act)}"
             )
         fields = [self._field(name, act) for name in act.fields]
-        if act.note == "selected":
-            return " ".join(
-                [self._say("selected", row=self.rows(act, BRIEF if fields else FULL)), *fields]
-            )
-        if fields:
+        if fields and act.note not in ("selected", "described"):
             return " ".join(fields)
-        rows = self.rows(act, FULL)
-        return self._say("describe", row=rows) if len(act.rows) == 1 else rows
+        rows = self.rows(act, BRIEF if fields else FULL)
+        if len(act.rows) == 1:
+            rows = self._say("selected" if act.note == "selected" else "describe", row=rows)
+        return " ".join([rows, *fields])
 
     def _values(self, name: str, act: SystemAct) -> list[str]:
         """Each row's cell in words. Where a product's variants differ, all of theirs."""

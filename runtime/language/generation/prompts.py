@@ -16,7 +16,7 @@ from askwise.runtime.language.phone_numbers import say_phone_number
 from askwise.runtime.language.spelling import article, listed
 from askwise.runtime.task import Task
 
-_SAID_FIRST = frozenset(get_args(Note)) - {"selected", "lowest", "highest"}
+_SAID_FIRST = frozenset(get_args(Note)) - {"selected", "described", "lowest", "highest"}
 _KEYS = {"*": "star", "#": "pound"}
 _MEANINGS = {"dontcare": "any", "restart": "a new search", "operator": "a person", "bye": "goodbye"}
 
@@ -140,6 +140,9 @@ class Speaker:
             if act.value is None:
                 return self._say("confirm_no_caller")
             return self._say("confirm_caller", number=say_phone_number(act.value))
+        if act.entry:
+            questions = [entry.ask[0] for entry in self._faq[act.entry - 1 : act.entry]]
+            return self._say("confirm_faq", question="".join(questions).rstrip("?."))
         if act.slot == INTENT:
             row = self._offers.rows(act, BRIEF) if act.rows else ""
             return self._say(f"confirm_{act.then or act.value}", row=row)
