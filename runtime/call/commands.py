@@ -43,9 +43,7 @@ def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
 def settle(call: Conversation, meaning: Meaning, command: CallerAct) -> SystemAct | None:
     """Take the answer to "Would you like to end the call?". None if the caller has moved on."""
     kinds, again = meaning.kinds, command in meaning.acts
-    if meaning.is_sure("yes", call.audible) or (
-        again and meaning.is_sure(command.type, call.audible)
-    ):
+    if meaning.is_sure(command.type if again else "yes", call.audible):
         call.state.command = None
         if command.type == "faq":
             call.remark = Remark("faq", index=command.index or 0)

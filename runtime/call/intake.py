@@ -32,8 +32,7 @@ def hear(
         elif hypothesis.keys is not None:
             acts = tuple(act for key, act in prompt.keys if key == hypothesis.keys.strip())
         given.append(replace(hypothesis, acts=acts))
-    read = language.read(given, YES_OR_NO if prompt.slot == CALLER else prompt, now)
-    return tuple(map(_in_one_column, read))
+    return language.read(given, YES_OR_NO if prompt.slot == CALLER else prompt, now)
 
 
 def redact(hypothesis: Hypothesis) -> Hypothesis:
@@ -68,13 +67,3 @@ def _number_in(hypothesis: Hypothesis) -> str:
         if act.type == "inform" and act.slot == CALLER
     ]
     return find_number(sent[0] if sent else _words(hypothesis))
-
-
-def _in_one_column(hypothesis: Hypothesis) -> Hypothesis:
-    """A value that fits several columns goes to the first, in doubt, so that it is confirmed."""
-    acts = hypothesis.acts or ()
-    if not any(act.slots for act in acts):
-        return hypothesis
-    certainty = tuple(1 / len(act.slots) if act.slots else 1.0 for act in acts)
-    acts = tuple(replace(act, slot=act.slots[0], slots=()) if act.slots else act for act in acts)
-    return replace(hypothesis, acts=acts, certainty=certainty)

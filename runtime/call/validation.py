@@ -17,21 +17,17 @@ def checked(
     """
     kept = tuple(act for act in acts if act.slot not in (INTENT, CALLER))
     for act in kept:
-        _check_slots(act, columns)
+        _check_slot(act, columns)
         _check_index(act, faqs)
         _check_op(act, columns)
     return kept
 
 
-def _check_slots(act: CallerAct, columns: Mapping[str, Column]) -> None:
-    for name in (act.slot, *act.slots):
-        if name is not None and name not in columns:
-            raise ValueError(f"there is no slot {name!r}; the slots are {', '.join(columns)}")
-    if act.type in ("inform", "deny"):
-        if not (act.slot or act.slots) or not (act.value or "").strip():
-            raise ValueError(f"an act of type {act.type} needs a slot and a value")
-    elif act.slots:
-        raise ValueError(f"an act of type {act.type} takes no `slots`")
+def _check_slot(act: CallerAct, columns: Mapping[str, Column]) -> None:
+    if act.slot is not None and act.slot not in columns:
+        raise ValueError(f"there is no slot {act.slot!r}; the slots are {', '.join(columns)}")
+    if act.type in ("inform", "deny") and not (act.slot and (act.value or "").strip()):
+        raise ValueError(f"an act of type {act.type} needs a slot and a value")
 
 
 def _check_index(act: CallerAct, faqs: int) -> None:

@@ -60,7 +60,6 @@ RemarkType: TypeAlias = Literal[
 # Two kinds of question are about the call and not about a column. These stand in their `slot`.
 INTENT = "@intent"  # `confirm`: was this meant: "bye", "restart", "operator", "faq" or "select"?
 CALLER = "@caller"  # `ask`, `confirm`: the caller's phone number
-COLUMN = "@column"  # `choose`: which column of `constraints` did the caller's value belong to?
 
 WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
 
@@ -78,7 +77,7 @@ class CallerAct(Struct, frozen=True, omit_defaults=True):
     # The row that a `select` takes, a `request` asks about or a `more` turns down: from 1, or -1
     # for the last. With none, it is the row just told of.
     index: int | None = None
-    slots: tuple[str, ...] = ()  # with no `slot`: the columns that `value` fits equally well
+    slots: tuple[str, ...] = ()  # only in call logs of format 1: the columns that `value` fitted
     also: bool = False  # an item of a list that is wanted as well as the others, not in their place
 
     def among(self, listed: Sequence[T]) -> T | None:

@@ -78,12 +78,6 @@ def test_the_key_for_a_count_is_its_own_digit(ring, make_model):
     assert call.slots == {"bedrooms": ("3", "HIGH")}
 
 
-def test_a_value_that_fits_two_columns_is_confirmed_for_the_first(call):
-    call.do(CallerAct("inform", value="128 GB", slots=("hdd_size", "ram_size")))
-    assert call.slots["hdd_size"][0] == "128 GB"
-    assert call.turn.hypotheses[0].certainty == (0.5,)
-
-
 @pytest.mark.parametrize("command", ["bye", "restart"])
 @pytest.mark.parametrize("answer", ["yes", "again"])
 def test_a_faint_yes_confirms_no_command(call, command, answer):
