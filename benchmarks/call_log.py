@@ -1,4 +1,4 @@
-"""A worker's memory over 200,000 turns, and the time to read a log of a million.
+"""A worker's memory over 50,000 turns, and the time to read a log of a million.
 
 python benchmarks/call_log.py [MODEL]
 """
@@ -19,11 +19,11 @@ from askwise.cli._shared import builtin_model, print_table
 from askwise.runtime import Agent, Model
 from askwise.runtime.server import read_calls
 
-STEP = 40_000  # turns between looks at the worker's memory
+STEP = 10_000  # turns between looks at the worker's memory
 
 
 def serve(model: Path, folder: Path) -> None:
-    bodies = json_bodies(write_scripts(Agent(Model.load(model)), 5000))
+    bodies = json_bodies(write_scripts(Agent(Model.load(model)), 2000, words=False))
     calls, turns, rows = cycle(bodies), 0, []
     with Server(*ASKWISE, "serve", model, "--port", 0, folder=folder) as server:
         while turns < 5 * STEP:

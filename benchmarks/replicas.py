@@ -23,7 +23,7 @@ LINES = 1000
 
 
 def main(model: Path, folder: Path) -> None:
-    bodies = json_bodies(write_scripts(Agent(Model.load(model)), 2 * LINES))
+    bodies = json_bodies(write_scripts(Agent(Model.load(model)), 2 * LINES, words=False))
     logs = [folder / "a.db", folder / "b.db"]
 
     def start(log: Path, port: int) -> Server:

@@ -79,7 +79,7 @@ def measure(server: Server, lines: list[Line]) -> tuple[float, float, float]:
 def main(model: Path, calls: int, other: Sequence[Path]) -> None:
     agent = Agent(Model.load(model))
     in_acts = write_scripts(agent, calls, words=False)
-    in_words = write_scripts(agent, calls // 2)
+    in_words = write_scripts(agent, calls // 5)
     commands = {"": (*ASKWISE, "serve", model)}
     if other:
         commands[", other release"] = (other[0], "serve", other[1])

@@ -10,7 +10,6 @@ from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.dialogue.views import ActView
 
 MOST_VALUES = 300  # of one column, in a `Glossary`
-Act = ActView
 
 
 class LoggedSlot(Struct, frozen=True, gc=False):

@@ -75,6 +75,7 @@ class Exchange:
         self._sealer = Sealer(secret, self.token)
         self._release = version("askwise")
         self._current = CurrentAgent(agent)
+        self._greeting = self.per_model(lambda agent: (agent, agent.start()))
         self._listener: PerModel[Listener] | None = None
         self._recordings = threading.Semaphore(MAX_RECORDINGS)
 
@@ -112,9 +113,10 @@ class Exchange:
     ) -> Reply:
         """Begin a call. Only this needs the shared token: later turns show their ticket."""
         self.authorize(token)
-        agent = self.agent
+        agent, turn = self._greeting.current
+        if note or caller:
+            turn = agent.start(note, phone_number(caller))
         now = int(time.time())
-        turn = agent.start(note, phone_number(caller))
         ticket = Ticket(
             call=call_prefix(now) + secrets.token_hex(8),
             started=now,
