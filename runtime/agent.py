@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Row
 from askwise.runtime.call.conversation import Conversation, Shop
 from askwise.runtime.call.intake import hear, redact
-from askwise.runtime.call.interruption import note_rows_heard
+from askwise.runtime.call.interruption import note_what_was_heard
 from askwise.runtime.call.phases import respond
 from askwise.runtime.call.prompting import complete
 from askwise.runtime.call.search import Index, SlotView
@@ -113,7 +113,7 @@ class Agent:
         """
         call = self._resume(state)
         prompt = complete(call, call.prompt)
-        note_rows_heard(call, prompt, self.language.say, played)
+        note_what_was_heard(call, prompt, self.language.say, played)
         now = (now or datetime.now(UTC)).astimezone(self._zone)
         heard = hear(self.language, len(self.model.task.faq), hypotheses, prompt.asking, now)
         return self._turn(call, respond(call, heard), heard)

@@ -18,6 +18,8 @@ def begin(
     state.closing = None
     variants = call.stock.variants(row, call.wishes) or (row,)
     call.focus(variants[0])
+    if call.shop.takes_picks:  # an earlier yes was to another read-back
+        state.offer = replace(state.offer, chosen=None)
 
     varying = call.stock.varying(row, call.wishes)
     for name in call.stock.catalogue.options:

@@ -10,15 +10,14 @@ from askwise.runtime.dialogue.acts import CALLER, INTENT, Remark, SystemAct
 from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, PHONE_DIGITS
 
 WITHOUT_A_NUMBER = SystemAct("confirm", CALLER)
+PLAIN_YES = {"yes", "select", "okay", "bye"}  # with anything else, a yes has a condition
 
 
 def agree(call: Conversation, meaning: Meaning, kind: str = "yes") -> SystemAct | None:
     question = _question(call)
-    if question.type == "ask":
+    if question.type == "ask" or call.cut_short or not meaning.kinds <= PLAIN_YES:
         return call.resume()
-    # What is passed on cannot be undone, so it needs a clearer yes.
-    least = EXPECTED_FROM * call.scale if call.shop.takes_picks else call.audible
-    if not meaning.is_sure(kind, least):
+    if not _is_clear(call, meaning, kind):
         return call.try_again()
     if question.slot == INTENT:
         return checkout.accept(call)
@@ -64,9 +63,11 @@ def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
     question, act = _question(call), meaning.of("select")[0]
     if wish := act.among(question.available):
         return _narrow(call, meaning, "select", [wish])
-    if offering.row_meant(call, act) == call.state.offer.focus:
-        return agree(call, meaning, "select") if "request" not in meaning.kinds else None
-    return offering.select(call, meaning)
+    meant = {offering.row_meant(call, each) for each in meaning.of("select")}
+    if meant != {call.state.offer.focus}:
+        _withdraw(call)
+        return offering.select(call, meaning)
+    return None if meaning.kinds & {"request", "no"} else agree(call, meaning, "select")
 
 
 def answer(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -92,11 +93,22 @@ def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
     named = offering.plain_wishes(call, meaning)
     if named and all(wish.column in catalogue.options for wish in named):
         return _narrow(call, meaning, "wish", named)
-    return offering.change(call, meaning)
+    if meaning.confidence("wish") < call.audible:
+        return call.try_again()
+    resumed = _withdraw(call)
+    return offering.change(call, meaning) or resumed
 
 
 def _question(call: Conversation) -> SystemAct:
     return call.state.closing or call.state.question
+
+
+def _is_clear(call: Conversation, meaning: Meaning, kind: str) -> bool:
+    """What is passed on cannot be undone, so it needs a loud yes at the top of the list."""
+    if not call.shop.takes_picks:
+        return meaning.is_sure(kind, call.audible)
+    at_top = meaning.of(kind)[0] in (meaning.hypotheses[0].acts or ())
+    return at_top and meaning.is_sure(kind, EXPECTED_FROM * call.scale)
 
 
 def _narrow(call: Conversation, meaning: Meaning, kind: str, wishes: list[Constraint]) -> SystemAct:
@@ -123,8 +135,6 @@ def _take_number(call: Conversation, number: str) -> SystemAct:
 def _withdraw(call: Conversation) -> SystemAct:
     """Drop the pick that was being closed. One that stood before it still stands."""
     offer = call.state.offer
-    if _question(call).slot == CALLER:
-        call.remark = Remark("not_passed_on")
     chosen = None if call.shop.takes_picks or offer.chosen == offer.focus else offer.chosen
     call.hold(replace(offer, focus=chosen, chosen=chosen, refused=len(offer.rows) == 1))
     return call.resume()

@@ -44,6 +44,7 @@ class Conversation:
         self.state = state or CallState(self.search.memory(), SystemAct("greet"))
         self.remark: Remark | None = None  # to say before this turn's act
         self.being_read: Quote | None = None  # the row that the caller spoke over
+        self.cut_short = False  # whether the caller spoke before a read-back was over
         self.pick: Quote | None = None  # the row that this turn passes on
 
     @property
@@ -101,6 +102,8 @@ class Conversation:
     def hold(self, offer: Offer) -> None:
         """Put rows on offer. That ends any pick that was being closed."""
         state = self.state
+        if state.closing and state.closing.slot == CALLER:  # they had already said yes
+            self.remark = self.remark or Remark("not_passed_on")
         state.offer, state.closing, state.variant = offer, None, ()
         state.offered |= bool(offer.rows)
 

@@ -45,15 +45,13 @@ def redact(hypothesis: Hypothesis) -> Hypothesis:
     words = _words(hypothesis)
     amounts = [act.value for act in acts if act.type == "inform" and act.value]
     masked = mask_numbers(words, amounts)
-    if masked == words:
-        return hypothesis
     acts = tuple(
-        act if act.slot else replace(act, value=act.value and mask_numbers(act.value))
+        replace(act, value=mask_numbers(act.value)) if act.value and not act.slot else act
         for act in acts
     )
-    return Hypothesis(
-        acts, text=masked, confidence=hypothesis.confidence, certainty=hypothesis.certainty
-    )
+    if masked == words:
+        return replace(hypothesis, acts=acts)
+    return replace(hypothesis, acts=acts, text=masked, tags=None, keys=None, skipped=())
 
 
 def _words(hypothesis: Hypothesis) -> str:

@@ -1,4 +1,4 @@
-"""Which rows a caller has heard, when they speak over a list."""
+"""What a caller has heard, when they speak over a prompt."""
 
 from collections.abc import Callable
 
@@ -8,10 +8,14 @@ from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.dialogue.acts import SystemAct
 
 
-def note_rows_heard(
+def note_what_was_heard(
     call: Conversation, prompt: SystemAct, say: Callable[[SystemAct], str], played: int | None
 ) -> None:
     """`played` is how many characters of the prompt were heard, or None for all of them."""
+    if call.state.closing and played is not None:
+        words = say(prompt)
+        question_starts = words.rfind(". ", 0, words.rfind("?"))
+        call.cut_short = played < question_starts
     listing, rows = prompt.asking, call.state.offer.rows
     if listing.type != "present" or prompt.note == "waiting":
         return

@@ -1,4 +1,7 @@
-"""The searching phase: the policy asks, and the tracker hears."""
+"""The searching phase: the policy asks, and the tracker hears.
+
+Wishes take the same way in every phase, through `offering.search`, since any may end in an offer.
+"""
 
 from msgspec.structs import replace
 

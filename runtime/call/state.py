@@ -47,7 +47,11 @@ class Bookmark(Struct, frozen=True, array_like=True):
 
 
 class CallState(Struct, array_like=True):
-    """Acts are kept without their rows, which `offer` gives, so the state stays small."""
+    """Acts are kept without their rows, which `offer` gives, so the state stays small.
+
+    The question that stands is about `command` if there is one, else `closing`, else `question`.
+    `prompt` is that question as it was last put, with any help or answer before it.
+    """
 
     search: Memory
     question: SystemAct  # where the search stands: its last question, or its offer

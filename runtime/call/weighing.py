@@ -12,9 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from askwise.runtime.dialogue.acts import WISHES, CallerAct, Hypothesis
-from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, NOISE_SHARE, RIVAL_SHARE
-
-ROUNDING = 1.02  # scores that were shares of 1 may add up to this once they are rounded
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, NOISE_SHARE, RIVAL_SHARE, SUMS_TO_ONE
 
 
 def kind_of(act: CallerAct) -> str:
@@ -85,7 +83,7 @@ def weigh(hypotheses: Sequence[Hypothesis]) -> Meaning:
 def _total(some: Iterable[Hypothesis], whole: Sequence[Hypothesis]) -> float:
     """Scores add up where they are shares of 1. On any other scale, the best speaks for all."""
     scores = [hypothesis.confidence for hypothesis in some]
-    shares = sum(hypothesis.confidence for hypothesis in whole) <= ROUNDING
+    shares = sum(hypothesis.confidence for hypothesis in whole) <= SUMS_TO_ONE
     return sum(scores) if shares else max(scores, default=0)
 
 

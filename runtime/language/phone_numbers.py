@@ -25,7 +25,7 @@ WORDS = toml.decode(
 )
 
 _PART = rf"(?:\d+|\+|\b(?:{'|'.join([*WORDS.digits, *WORDS.tens, *WORDS.repeats])})\b)"
-_GAP = rf"(?:[ ,.()-]|\b(?:{'|'.join([*WORDS.fillers, *WORDS.homophones])})\b){{0,6}}"
+_GAP = rf"(?:[ ,./()\u2010-\u2015-]|\b(?:{'|'.join([*WORDS.fillers, *WORDS.homophones])})\b){{0,6}}"
 _RUN = re.compile(rf"{_PART}(?:{_GAP}{_PART})*", re.IGNORECASE | re.ASCII)
 _TOKEN = re.compile(r"\d+|\+|[a-z]+", re.ASCII)
 

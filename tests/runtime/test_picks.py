@@ -167,3 +167,53 @@ def test_only_a_row_that_was_read_back_and_agreed_to_is_passed_on(ring, shop, sc
         assert call.turn.pick.row == agreed
         assert not acts & {NO, BACK}
     assert ("taken that down" in call.turn.say) == bool(call.turn.pick)
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        [Hypothesis((YES, CallerAct("unknown", value="a bag")))],
+        [Hypothesis((YES, CallerAct("request", value="is there a bag")))],
+        [Hypothesis((), confidence=0.9), Hypothesis((YES,), confidence=0.8)],
+    ],
+)
+def test_a_yes_with_a_condition_or_from_low_in_the_list_passes_nothing_on(pick, heard):
+    call = pick(caller="+15550100")
+    assert (call.hear(*heard)["type"], call.turn.pick) == ("confirm", None)
+
+
+@pytest.mark.parametrize(("heard_to", "counts"), [("That's the", False), ("Shall I", True)])
+def test_a_yes_counts_only_once_the_price_has_been_heard(pick, shop, heard_to, counts):
+    turn = pick(caller="+15550100").turn
+    played = turn.say.index(heard_to) + len(heard_to)
+    assert bool(shop.reply(turn.state, [Hypothesis((YES,))], played=played).pick) == counts
+
+
+@pytest.mark.parametrize("other", [CallerAct("select", index=4), CallerAct("select")])
+def test_a_row_that_was_turned_down_is_not_passed_on_by_a_later_yes(pick, other):
+    call = pick(caller="+15550100")
+    call.do(NO, other)
+    call.do(YES)
+    assert call.turn.pick is None
+
+
+@pytest.mark.parametrize("aside", [CallerAct("inform", "brand", "Dell"), CallerAct("more"), BACK])
+def test_a_caller_who_leaves_a_pick_before_giving_a_number_is_told(pick, aside):
+    call = pick()
+    call.do(YES)
+    call.do(aside)
+    assert call.turn.say.startswith("I haven't passed anything on.")
+    assert call.turn.outcome == "offered"
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        Hypothesis((CallerAct("unknown", value="call 555 010 0199"),)),
+        Hypothesis((), text="555/010\u20130199"),
+    ],
+)
+def test_a_number_is_kept_out_of_the_log_however_it_comes(ring, agent, heard):
+    call = ring(agent)
+    call.hear(heard)
+    assert "0199" not in str(call.turn.redacted().hypotheses) + call.turn.redacted().say
