@@ -1,22 +1,26 @@
 """The five findings of Pietquin and Renals, rerun with the table learner. See docs/paper.md.
 
-python benchmarks/paper.py [SEEDS]
+python benchmarks/paper.py [SEEDS] [--published]
 """
 
+import dataclasses
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from askwise.runtime.dialogue import state
 from askwise.runtime.dialogue.policy import TABLE, Policy
+from askwise.runtime.settings import Cost, Errors, Recognizer
 from askwise.runtime.task import load
 from askwise.trainer.evaluation import score
 from askwise.trainer.learners.lesson import Lesson
 from askwise.trainer.learners.rule import LEVELS, tune
 from askwise.trainer.learners.table import MonteCarlo, improve
+from askwise.trainer.simulation.presets import PLAIN_CALLER
 from askwise.trainer.simulation.runner import EVALUATION, Array, Runner, play, running
 from askwise.trainer.simulation.sources import with_world
 from askwise.trainer.simulation.world import build_world
@@ -25,6 +29,11 @@ BUDGETS = (5_000, 50_000, 500_000, 2_000_000)
 TUNING = 1_000_000  # dialogues for the HIGH/LOW thresholds
 CALLS = 20_000  # for each measurement of each seed
 T_95 = (12.71, 4.3, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26)  # Student's, from two seeds up
+# As published, with a clear gap between what is recognised well and what is not.
+GAP = Recognizer(
+    preset="paper",
+    kinds={"numbers": Errors(substitution=0.03), "words": Errors(substitution=0.35)},
+)
 
 Measures = Iterator[tuple[str, float]]  # a label that starts with "%" is that of a share
 
@@ -53,7 +62,7 @@ def decisions(runner: Runner, policy: Policy, seed: int) -> Decisions:
 
 
 def convergence(runner: Runner, start: Policy, tables: list[Policy], seed: int) -> Measures:
-    yield "Cost of Figure 4, where learning starts", score(runner, start, CALLS, seed).cost.mean
+    yield "Cost where learning starts", score(runner, start, CALLS, seed).cost.mean
     for budget, table in zip(BUDGETS, tables, strict=True):
         yield f"Cost after {budget:,} dialogues", score(runner, table, CALLS, seed).cost.mean
     for budget, table in zip(BUDGETS[:-1], tables, strict=False):
@@ -98,7 +107,7 @@ def order(made: Decisions, names: list[str], errors: list[float]) -> Measures:
 
 def rivals(start: Policy, errors: list[float]) -> dict[str, Policy]:
     easy_first = np.argsort(errors).astype(np.int32)
-    usual = start.thresholds._replace(enough=4.0)
+    usual = start.thresholds._replace(enough=4.0, published=0.0)
     trusting, wary = (usual._replace(high=level, unasked=level) for level in (0.0, 1.01))
     return {
         "Figure 4, best recognised first": Policy(TABLE, usual, easy_first),
@@ -114,10 +123,14 @@ def cell(label: str, values: list[float]) -> str:
     return f"{np.mean(values):{spec}} ± {margin:{spec}}"
 
 
-def main(seeds: int = 10) -> None:
+def main(seeds: int, published: bool) -> None:
     catalogue, task = load()
+    asked = {column.name: column for column in catalogue.slots}
+    catalogue = dataclasses.replace(catalogue, columns=asked, price=None)
+    task = replace(task, cost=Cost(pick=0), caller=PLAIN_CALLER)
     names = [column.name for column in catalogue.slots]
-    noisy, clean = (build_world(catalogue, with_world(task, p, None)) for p in ("paper", "perfect"))
+    lines = GAP if published else "paper", "perfect"
+    noisy, clean = (build_world(catalogue, with_world(task, line, None)) for line in lines)
     errors = np.asarray(noisy.slots)["error"].tolist()
     found: dict[int, dict[str, list[list[float]]]] = defaultdict(dict)  # by finding, label, world
 
@@ -133,7 +146,7 @@ def main(seeds: int = 10) -> None:
             # Each seed starts from another Figure 4, so that no order or count is built in.
             shuffled = np.random.default_rng(seed).permutation(len(names)).astype(np.int32)
             limits = tuned.thresholds._replace(greets=0.0, enough=1.0 + seed % len(names))
-            start = Policy(TABLE, limits, shuffled)
+            start = Policy(TABLE, limits._replace(published=float(published)), shuffled)
             for side, runner in enumerate((paper, perfect)):
                 tables = [improve(Lesson(runner, seed, n), start, MonteCarlo()) for n in BUDGETS]
                 made, in_noise = (
@@ -159,6 +172,8 @@ def main(seeds: int = 10) -> None:
                     ],
                 )
                 for number, measures in enumerate(findings, 1):
+                    if published and number in (2, 5):  # they need the query's result, or Figure 4
+                        continue
                     for label, value in measures:
                         found[number].setdefault(label, [[], []])[side].append(value)
             print(f"seed {seed + 1} of {seeds}", file=sys.stderr)
@@ -170,4 +185,5 @@ def main(seeds: int = 10) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    counts = [int(word) for word in sys.argv[1:] if word.isdigit()]
+    main(counts[0] if counts else 10, "--published" in sys.argv)

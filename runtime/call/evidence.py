@@ -13,7 +13,7 @@ from askwise.runtime.dialogue.state import DENY, INFORM, NO, NOTHING, YES
 MOST_HYPOTHESES = 30  # that are weighed; the tracker merges them by meaning
 
 
-class Standing(NamedTuple):
+class ColumnState(NamedTuple):
     """Where a column stands before the turn."""
 
     held: Wish  # what new words add to
@@ -37,7 +37,7 @@ def evidence_in(
     hypotheses: Sequence[Hypothesis],
     question: SystemAct,
     columns: Mapping[str, Column],
-    standing: Callable[[str], Standing | None] = lambda name: None,
+    standing: Callable[[str], ColumnState | None] = lambda name: None,
 ) -> list[Evidence]:
     """What a reply says for the search; nothing if no hypothesis bears on it.
 
@@ -57,7 +57,7 @@ def _read(
     hypothesis: Hypothesis,
     question: SystemAct,
     columns: Mapping[str, Column],
-    standing: Callable[[str], Standing | None],
+    standing: Callable[[str], ColumnState | None],
 ) -> Iterator[Evidence]:
     by_column: defaultdict[str, list[CallerAct]] = defaultdict(list)
     certainties: dict[str, float] = {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime.call.encoding import ACTIONS, TYPES, Encoding
-from askwise.runtime.call.evidence import Evidence, Standing
+from askwise.runtime.call.evidence import ColumnState, Evidence
 from askwise.runtime.call.index import CatalogueIndex
 from askwise.runtime.call.wishes import Wish
 from askwise.runtime.dialogue import state
@@ -102,14 +102,14 @@ class Slots:
         since, slot = self.records["since"], self.encoding.slot
         return max(reversed(ordered), key=lambda wish: since[slot(wish.column)], default=None)
 
-    def standing(self, name: str) -> Standing | None:
+    def standing(self, name: str) -> ColumnState | None:
         """New words add to a LOW value only if nothing is held and it was heard fairly well."""
         if name not in self.encoding.names:
             return None
         s = self.encoding.slot(name)
         held, owed, urgent = (self.records[f].item(s) for f in ("held", "owed", "urgent"))
         base = "value" if held <= ANY and owed and not urgent else "held"
-        return Standing(self.wish(s, base), self.wish(s, "value"))
+        return ColumnState(self.wish(s, base), self.wish(s, "value"))
 
     def echo(self) -> tuple[Constraint, ...]:
         echoed = self.records["echoed"].nonzero()[0].tolist()

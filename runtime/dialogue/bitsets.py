@@ -25,14 +25,6 @@ def holds(bits: Bits, row: int) -> bool:
 
 
 @compiled
-def count(bits: Bits) -> int:
-    total = 0
-    for w in range(len(bits)):
-        total += count_bits(bits[w])
-    return total
-
-
-@compiled
 def following(bits: Bits, row: int) -> int:
     """The first row of the set from `row` on, or -1."""
     while row >> 6 < len(bits):

@@ -23,7 +23,7 @@ from askwise.runtime.dialogue.state import (
     STALE,
     START,
     Concept,
-    Dialogue,
+    DialogueState,
     Domain,
     constrains,
 )
@@ -40,7 +40,7 @@ LISTEN, ACT = 1, 2
 def advance(
     policy: Policy,
     domain: Domain,
-    dialogue: Dialogue,
+    dialogue: DialogueState,
     heard: Records[Concept],
     passes: Records[Pass],
     luck: float,
@@ -72,7 +72,7 @@ def advance(
 
 @compiled
 def _choose(
-    policy: Policy, domain: Domain, dialogue: Dialogue, passes: Records[Pass], luck: float
+    policy: Policy, domain: Domain, dialogue: DialogueState, passes: Records[Pass], luck: float
 ) -> tuple[int, int, bool]:
     """The action, its slot, and whether its prompt echoes LOW values as well as HIGH ones."""
     call, slots, outlook = dialogue.call, dialogue.slots, dialogue.outlook
@@ -96,7 +96,7 @@ def _choose(
 
 
 @compiled
-def _obligation(policy: Policy, domain: Domain, dialogue: Dialogue) -> tuple[int, int]:
+def _obligation(policy: Policy, domain: Domain, dialogue: DialogueState) -> tuple[int, int]:
     """What the system owes the caller whatever its policy, or NONE."""
     call, slots = dialogue.call, dialogue.slots
     if policy.thresholds.published:
@@ -125,7 +125,7 @@ def _obligation(policy: Policy, domain: Domain, dialogue: Dialogue) -> tuple[int
 
 
 @compiled
-def _take(policy: Policy, dialogue: Dialogue, action: int, s: int, echo_low: bool) -> None:
+def _take(policy: Policy, dialogue: DialogueState, action: int, s: int, echo_low: bool) -> None:
     """Record an action, with the values that its prompt names."""
     call, slots = dialogue.call, dialogue.slots
     call.action, call.slot = action, NONE if action == QUERY else s

@@ -14,7 +14,7 @@ from askwise.runtime.dialogue.state import (
     NONE,
     OFFERED,
     SHORTLIST,
-    Dialogue,
+    DialogueState,
     Domain,
     Outlook,
     is_open,
@@ -25,7 +25,7 @@ WHIM = 0.05  # the chance that a caller turns down a row that meets all their wi
 
 
 @compiled
-def survey(domain: Domain, dialogue: Dialogue) -> None:
+def survey(domain: Domain, dialogue: DialogueState) -> None:
     """Query, then work out the best offer, what it risks, and which slots the risk lies in."""
     call, slots = dialogue.call, dialogue.slots
     outlook, prospects = dialogue.outlook, dialogue.prospects
@@ -73,7 +73,7 @@ def survey(domain: Domain, dialogue: Dialogue) -> None:
 
 
 @compiled
-def fill_offer(domain: Domain, dialogue: Dialogue) -> None:
+def fill_offer(domain: Domain, dialogue: DialogueState) -> None:
     """Fill the offer up with the first matches, in the caller's order or the table's."""
     offer, refused = dialogue.outlook.offer, dialogue.refused[: _count_refused(dialogue)]
     order, place, at = preferred_order(domain, dialogue.slots), 0, 0
@@ -93,7 +93,7 @@ def fill_offer(domain: Domain, dialogue: Dialogue) -> None:
 
 
 @compiled
-def _count_refused(dialogue: Dialogue) -> int:
+def _count_refused(dialogue: DialogueState) -> int:
     """How many rows were turned down. They count only until the query changes."""
     rows, count = dialogue.refused, 0
     while dialogue.call.refusals and count < len(rows) and rows[count] != NONE:
@@ -113,7 +113,7 @@ def _is_new(domain: Domain, row: int, offer: Ints, refused: Ints) -> bool:
 
 
 @compiled
-def _sample(dialogue: Dialogue, room: int) -> int:
+def _sample(dialogue: DialogueState, room: int) -> int:
     """List the matching rows, or an even sample of them by weight, with weights that sum to 1."""
     matching, weights, outlook = dialogue.matching, dialogue.weights, dialogue.outlook
     total, fits = max(sum_where(matching, weights), 1e-37), dialogue.call.matches <= room

@@ -8,7 +8,7 @@ from askwise.runtime.dialogue.state import (
     MANY,
     NONE,
     OFFERED,
-    Dialogue,
+    DialogueState,
     Domain,
     Slot,
     constrains,
@@ -32,7 +32,7 @@ def match(sets: Bits, slots: Records[Slot], without: int, matching: Bits) -> int
 
 
 @compiled
-def query(domain: Domain, dialogue: Dialogue) -> None:
+def query(domain: Domain, dialogue: DialogueState) -> None:
     """Look the wishes up, and record what was found."""
     call = dialogue.call
     call.matches = match(domain.sets, dialogue.slots, NONE, dialogue.matching)

@@ -188,7 +188,7 @@ class Domain(NamedTuple):
     products: Ints  # [row]: equal for the variants of one product
 
 
-class Dialogue(NamedTuple):
+class DialogueState(NamedTuple):
     """The state, in `call` and `slots`, and the room that one turn works in."""
 
     call: Call
@@ -220,9 +220,9 @@ def new_slot(vocabulary: int, error: float, dont_care: float, askable: bool) -> 
 
 def new_dialogue(
     call: Call, slots: Records[Slot], refused: Ints, words: int, concepts: int
-) -> Dialogue:
+) -> DialogueState:
     """Room to work on a state, for bitsets of so many words and lists of so many concepts."""
-    return Dialogue(
+    return DialogueState(
         call,
         slots,
         refused,

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from askwise.runtime import Agent, Hypothesis
 from askwise.runtime.dialogue import state
 from askwise.runtime.dialogue.policy import TABLE, Policy, table_shape
 from askwise.runtime.task import load
-from askwise.trainer.simulation.runner import running
+from askwise.trainer import train
+from askwise.trainer.simulation.runner import play, running
 from askwise.trainer.simulation.sources import with_world
 from askwise.trainer.simulation.world import build_world
 
@@ -39,6 +41,17 @@ def test_only_the_tables_own_entries_count_as_learned(runner):
     confirms = np.flatnonzero(made.steps["action"] == state.CONFIRM)
     assert (made.levels[confirms, made.steps["slot"][confirms]] == state.LOW).all()
     assert (made.result[made.steps["action"] == state.RELAX] == state.EMPTY).any()
+
+
+def test_as_published_nothing_is_echoed_and_the_table_sees_only_levels(runner):
+    bare = FIGURE_4._replace(thresholds=FIGURE_4.thresholds._replace(published=1.0, greets=0.0))
+    steps = next(play(runner.world, bare, (0,), 200, keep_steps=True)).steps
+    rows = steps["state"][steps["state"] != state.NONE]
+    assert len(set(rows)) > 50 and not (rows % 8).any()
+    agent = Agent(
+        train(learner=lambda _: bare._replace(thresholds=bare.thresholds._replace(greets=1.0)))
+    )
+    assert agent.reply(agent.start().state, [Hypothesis(text="a Dell")]).act.echo == ()
 
 
 def test_halving_finds_the_cheapest_rival(runner):

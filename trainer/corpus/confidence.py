@@ -16,6 +16,8 @@ from askwise.trainer.corpus.dirichlet import Floats
 from askwise.trainer.corpus.variables import QUESTIONS, leading
 
 RIDGE = 2.0
+MOST_SWEEPS = 200
+SETTLED = 2e-3  # no weight moves further than this in the last sweep
 RAW = "log odds"  # the feature that, with a weight of 1 and no other, gives the raw confidence
 
 
@@ -91,18 +93,25 @@ def learn_weights(dialogues: Sequence[Dialogue]) -> dict[str, float]:
     for row, example in enumerate(found):
         for name, value in example.features.items():
             columns.setdefault(name, []).append((row, value))
-    sparse = {name: np.array(cells, float).T for name, cells in columns.items()}
+    sparse = {}
+    for name, cells in columns.items():
+        rows, values = np.array(cells, float).T
+        sparse[name] = rows.astype(int), values
     right = np.array([example.right for example in found])
     scores = np.array([example.features[RAW] for example in found])
     shifts = dict.fromkeys(columns, 0.0)
-    for _ in range(200):
-        for name, (places, values) in sparse.items():
-            rows = places.astype(int)
+    for _ in range(MOST_SWEEPS):
+        largest = 0.0
+        for name, (rows, values) in sparse.items():
             chance = logistic(scores[rows])
             slope = values @ (right[rows] - chance) - RIDGE * shifts[name]
-            step = np.clip(slope / (values**2 @ (chance * (1 - chance)) + RIDGE), -0.2, 0.2)
-            shifts[name] += float(step)
+            curvature = values**2 @ (chance * (1 - chance)) + RIDGE
+            step = min(max(float(slope / curvature), -0.2), 0.2)
+            shifts[name] += step
             scores[rows] += step * values
+            largest = max(largest, abs(step))
+        if largest < SETTLED:
+            break
     return {name: round(shift + (name == RAW), 4) for name, shift in shifts.items()}
 
 

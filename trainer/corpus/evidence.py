@@ -19,7 +19,7 @@ NBEST = 10
 BOUND = re.compile(r"(at least |more than )|(at most |under )")
 
 
-class Evidence(NamedTuple):
+class SlotEvidence(NamedTuple):
     """One turn, as far as it bears on one slot."""
 
     prompt: str  # "greet", the question if it is about this slot, or else "other"
@@ -77,7 +77,7 @@ def assent(acts: Sequence[CallerAct]) -> str | None:
     return next((act.type for act in acts if act.type in ("yes", "no")), None)
 
 
-def evidence(turns: Replies, slot: Options) -> Iterator[Evidence]:
+def evidence(turns: Replies, slot: Options) -> Iterator[SlotEvidence]:
     name, known = slot.column.name, False
     for act, turn in turns:
         asked = act.slot == name
@@ -98,5 +98,5 @@ def evidence(turns: Replies, slot: Options) -> Iterator[Evidence]:
         if heard is not None or (reply and prompt in ("confirm", "relax")):
             concepts = min(len({(said.type, said.slot) for said in turn.heard}), 3)
             confidence = turn.hypotheses[0].confidence
-        yield Evidence(prompt, stated, heard, lower, reply, known, concepts, confidence)
+        yield SlotEvidence(prompt, stated, heard, lower, reply, known, concepts, confidence)
         known |= heard is not None

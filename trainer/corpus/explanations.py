@@ -8,7 +8,7 @@ import math
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from askwise.trainer.corpus.evidence import ANY, Evidence
+from askwise.trainer.corpus.evidence import ANY, SlotEvidence
 
 UNNAMED = -2  # a wish for a value that nobody mentioned in the call
 
@@ -41,7 +41,7 @@ DEFAULTS: dict[str, dict[Hashable, float]] = {
 }
 
 
-class Event(NamedTuple):
+class ChanceEvent(NamedTuple):
     """One draw from a distribution. Slots' own distributions are shrunk toward their pool."""
 
     name: Hashable
@@ -56,27 +56,29 @@ class Pattern(NamedTuple):
     slot: str
     values: int  # how many the slot has
     wish: int
-    evidence: Evidence  # its confidence is the number of a bin
+    evidence: SlotEvidence  # its confidence is the number of a bin
 
 
 class Explanation(NamedTuple):
-    events: list[Event]
+    events: list[ChanceEvent]
     weight: float = 1.0  # the chance of what is drawn uniformly
 
 
-def event(name: str, outcome: Hashable, slot: str | None = None) -> Event:
-    return Event(name, outcome, DEFAULTS[name][outcome], slot)
+def event(name: str, outcome: Hashable, slot: str | None = None) -> ChanceEvent:
+    return ChanceEvent(name, outcome, DEFAULTS[name][outcome], slot)
 
 
 def explain(pattern: Pattern, bins: dict[int, list[float]]) -> Iterator[Explanation]:
     """`bins` holds, by the number of concepts, the share of the confidences in each bin."""
     seen = pattern.evidence
 
-    def scored(right: bool) -> Event:
+    def scored(right: bool) -> ChanceEvent:
         shares = bins[seen.concepts]
         leaning = [share * (1 if right else 0.7**n) for n, share in enumerate(shares)]
         place = int(seen.confidence)
-        return Event(("confidence", right, seen.concepts), place, leaning[place] / sum(leaning))
+        return ChanceEvent(
+            ("confidence", right, seen.concepts), place, leaning[place] / sum(leaning)
+        )
 
     for moves, tells, assent in caller(pattern):
         events, weight = recognizer(pattern, tells)
@@ -90,7 +92,7 @@ def explain(pattern: Pattern, bins: dict[int, list[float]]) -> Iterator[Explanat
         yield Explanation(moves + events, weight)
 
 
-def caller(pattern: Pattern) -> Iterator[tuple[list[Event], bool, str | None]]:
+def caller(pattern: Pattern) -> Iterator[tuple[list[ChanceEvent], bool, str | None]]:
     """What the caller may have done: the events, whether they told the wish, their yes or no."""
     wish, seen = pattern.wish, pattern.evidence
     misheard = bool(seen.stated) and wish not in seen.stated
@@ -102,7 +104,7 @@ def caller(pattern: Pattern) -> Iterator[tuple[list[Event], bool, str | None]]:
         telling = "indifferent" if wish == ANY else unasked
     answers, evades = event("answer", True), event("answer", False)
 
-    before: list[tuple[list[Event], str | None]] = [([], None)]
+    before: list[tuple[list[ChanceEvent], str | None]] = [([], None)]
     if seen.prompt in ("ask", "choose"):
         yield [answers], True, None
         before = [([evades], None)]
@@ -140,7 +142,7 @@ def recognizer(pattern: Pattern, told: bool) -> Explanation:
         events = [event("value", outcome, slot), event("recovery", wish in seen.lower)]
         # "Any" has no usual mistake: that would soak up every value that callers favour.
         if seen.heard is not None and wish not in (UNNAMED, ANY):
-            events.append(Event(("mistake", slot, wish), seen.heard, 1 / values))
+            events.append(ChanceEvent(("mistake", slot, wish), seen.heard, 1 / values))
         elif seen.heard is not None:
             weight = 1 / values
     events.append(event("rivals" if told else "strays", min(rivals, 2)))

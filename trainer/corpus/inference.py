@@ -16,11 +16,11 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from askwise.trainer.corpus.dirichlet import Floats, Ints
-from askwise.trainer.corpus.evidence import ANY, Evidence, Options
-from askwise.trainer.corpus.explanations import UNNAMED, Event, Pattern, explain
+from askwise.trainer.corpus.evidence import ANY, Options, SlotEvidence
+from askwise.trainer.corpus.explanations import UNNAMED, ChanceEvent, Pattern, explain
 
 T = TypeVar("T")
-Calls: TypeAlias = Sequence[Sequence[Sequence[Evidence]]]  # by call, slot and turn
+Calls: TypeAlias = Sequence[Sequence[Sequence[SlotEvidence]]]  # by call, slot and turn
 
 ROUNDS, STEPS = 6, 15  # sums over the catalogue, and steps of EM after each
 STRENGTH, SLOT_STRENGTH = 10, 60  # of the default against all calls; of all slots against one
@@ -33,7 +33,7 @@ EDGES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7)  # of the bins of confidence, as 
 class Chances:
     """The chance of each event, estimated from expected counts."""
 
-    def __init__(self, events: Sequence[Event]) -> None:
+    def __init__(self, events: Sequence[ChanceEvent]) -> None:
         def groups(*fields: str) -> Ints:
             return memberships([map(attrgetter(*fields), events)])[2]
 

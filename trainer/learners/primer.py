@@ -82,7 +82,7 @@ def main(dialogues: int, resume: bool, jobs: int) -> None:
     if resume:
         settings = settings._replace(warm_up=0.0, rate=0.01, entropy=0.03)
     with ThreadPoolExecutor(jobs) as threads:
-        lesson = Lesson(Rotation(worlds, threads), int(resume), dialogues)
+        lesson = Lesson(Rotation(worlds, threads), dialogues, dialogues)
         policy = descend(lesson, first_policy(lesson, resume), dialogues, settings)
     costs = probe(policy.observer, policy.actor)
     np.savez_compressed(PRIMER, observer=policy.observer, actor=policy.actor, probe=costs)

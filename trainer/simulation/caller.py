@@ -34,7 +34,7 @@ from askwise.runtime.dialogue.state import (
 from askwise.runtime.settings import Caller
 from askwise.trainer.simulation.chance import Dice, below, draw, uniform
 from askwise.trainer.simulation.goals import (
-    Callers,
+    Population,
     SlotGoal,
     imagine,
     objection,
@@ -49,6 +49,7 @@ MOST_SAID = 12  # concepts in one utterance
 HANGS_UP, PICKS = -1, -2
 CURIOUS = 0.2  # the chance of a question about the rows on offer, which is nothing to the search
 SWAPS = 0.4  # of callers who stay on when nothing matches, those who ask for something else
+FRANK = 0.6  # of tolerant callers, those who say unasked what they do not care about
 SECOND_THOUGHTS = 5  # how much likelier a change of mind is on hearing what there is
 
 
@@ -60,7 +61,7 @@ class Mind:
     spoken: Int  # concepts in the utterance so far
 
 
-class Speaker(NamedTuple):
+class SimulatedCaller(NamedTuple):
     """One caller during a call."""
 
     dice: Dice
@@ -84,7 +85,7 @@ def hand_set_habits(caller: Caller) -> NDArray[np.float64]:
 
 
 @entry
-def dial(callers: Callers, domain: Domain, speaker: Speaker) -> None:
+def dial(callers: Population, domain: Domain, speaker: SimulatedCaller) -> None:
     """Become a new caller, with a new goal."""
     speaker.mind.temper, speaker.mind.last_move = below(speaker.dice, len(callers.tempers)), 0
     imagine(speaker.dice, callers, speaker.mind.temper, domain, speaker.goal)
@@ -92,9 +93,9 @@ def dial(callers: Callers, domain: Domain, speaker: Speaker) -> None:
 
 @entry
 def reply(
-    callers: Callers,
+    callers: Population,
     domain: Domain,
-    speaker: Speaker,
+    speaker: SimulatedCaller,
     call: Call,
     slots: Records[Slot],
     offer: Ints,
@@ -134,6 +135,9 @@ def reply(
         s = some_wish(dice, goal, left == 0)
         if s != NONE:
             _tell(speaker, s)
+    s, frank = below(dice, len(goal)), FRANK * temper.tolerant  # "any brand", unasked
+    if move >= EXTRA and goal[s].option == ANY and slots[s].askable and uniform(dice) < frank:
+        _tell(speaker, s)
     for s in range(len(goal)):  # what nobody will ask about is what they called to say
         if not slots[s].askable and goal[s].option != ANY and not goal[s].told:
             _tell(speaker, s)
@@ -141,7 +145,9 @@ def reply(
 
 
 @compiled
-def _misheard(callers: Callers, speaker: Speaker, call: Call, slots: Records[Slot]) -> int:
+def _misheard(
+    callers: Population, speaker: SimulatedCaller, call: Call, slots: Records[Slot]
+) -> int:
     """The slot whose value the caller hears to be wrong, that of the question first; or NONE."""
     temper, wrong = callers.tempers[speaker.mind.temper], NONE
     for s in range(len(slots)):
@@ -157,7 +163,7 @@ def _misheard(callers: Callers, speaker: Speaker, call: Call, slots: Records[Slo
 
 
 @compiled
-def _answer(speaker: Speaker, action: int, s: int, stated: int, wrong: bool) -> None:
+def _answer(speaker: SimulatedCaller, action: int, s: int, stated: int, wrong: bool) -> None:
     wish = speaker.goal[s]
     if action == RELAX:
         agrees = wish.option == ANY or (wish.flexible and not wrong)
@@ -176,7 +182,7 @@ def _answer(speaker: Speaker, action: int, s: int, stated: int, wrong: bool) -> 
 
 
 @compiled
-def _agree(speaker: Speaker, s: int) -> None:
+def _agree(speaker: SimulatedCaller, s: int) -> None:
     """Say "yes", or "yes, a Dell", or just "a Dell"."""
     speaker.goal[s].told, manner = True, uniform(speaker.dice)
     if manner < 0.85:
@@ -186,7 +192,7 @@ def _agree(speaker: Speaker, s: int) -> None:
 
 
 @compiled
-def _correct(speaker: Speaker, action: int, s: int, misheard: int) -> None:
+def _correct(speaker: SimulatedCaller, action: int, s: int, misheard: int) -> None:
     """Say "not Dell, HP", or "no, HP", or "HP"; and to an echo now and then just "no"."""
     manner = uniform(speaker.dice)
     if manner < 0.2 and misheard != ANY:
@@ -198,7 +204,9 @@ def _correct(speaker: Speaker, action: int, s: int, misheard: int) -> None:
 
 
 @compiled
-def _concede(callers: Callers, domain: Domain, speaker: Speaker, slots: Records[Slot]) -> int:
+def _concede(
+    callers: Population, domain: Domain, speaker: SimulatedCaller, slots: Records[Slot]
+) -> int:
     """Nothing meets the goal: drop a wish, or swap one for another, or else hang up."""
     for s in range(len(slots)):
         if speaker.goal[s].flexible and slots[s].stated > ANY:
@@ -213,7 +221,7 @@ def _concede(callers: Callers, domain: Domain, speaker: Speaker, slots: Records[
 
 @compiled
 def _react(
-    callers: Callers, domain: Domain, speaker: Speaker, slots: Records[Slot], offer: Ints
+    callers: Population, domain: Domain, speaker: SimulatedCaller, slots: Records[Slot], offer: Ints
 ) -> int:
     """To an offer: ask about it, pick, think again, say what is wrong, say "no", or leave."""
     dice, mind, goal, _ = speaker
@@ -240,7 +248,7 @@ def _react(
 
 
 @compiled
-def _change_mind(callers: Callers, domain: Domain, speaker: Speaker, s: int) -> None:
+def _change_mind(callers: Population, domain: Domain, speaker: SimulatedCaller, s: int) -> None:
     if speaker.goal[s].told and not _mentions(speaker, s):
         temper = callers.tempers[speaker.mind.temper]
         rethink(speaker.dice, temper, callers.first, domain, speaker.goal, s)
@@ -248,7 +256,7 @@ def _change_mind(callers: Callers, domain: Domain, speaker: Speaker, s: int) -> 
 
 
 @compiled
-def _mentions(speaker: Speaker, s: int) -> bool:
+def _mentions(speaker: SimulatedCaller, s: int) -> bool:
     found = False
     for concept in speaker.said[: speaker.mind.spoken]:
         found |= concept.slot == s and concept.act == INFORM
@@ -256,14 +264,14 @@ def _mentions(speaker: Speaker, s: int) -> bool:
 
 
 @compiled
-def _tell(speaker: Speaker, s: int) -> None:
+def _tell(speaker: SimulatedCaller, s: int) -> None:
     speaker.goal[s].told = True
     if not _mentions(speaker, s):
         _say(speaker, INFORM, s, speaker.goal[s].option)
 
 
 @compiled
-def _say(speaker: Speaker, act: int, s: int, option: int) -> None:
+def _say(speaker: SimulatedCaller, act: int, s: int, option: int) -> None:
     if speaker.mind.spoken < MOST_SAID:
         concept = speaker.said[speaker.mind.spoken]
         concept.act, concept.slot, concept.option = act, s, option

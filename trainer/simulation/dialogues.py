@@ -20,13 +20,13 @@ from askwise.runtime.dialogue.state import (
     QUERY,
     Call,
     Concept,
-    Dialogue,
+    DialogueState,
     Domain,
     Slot,
 )
-from askwise.trainer.simulation.caller import HANGS_UP, PICKS, Speaker, dial, reply
+from askwise.trainer.simulation.caller import HANGS_UP, PICKS, SimulatedCaller, dial, reply
 from askwise.trainer.simulation.chance import below, uniform
-from askwise.trainer.simulation.goals import Callers, SlotGoal, satisfies
+from askwise.trainer.simulation.goals import Population, SlotGoal, satisfies
 from askwise.trainer.simulation.recognizer import (
     MOST_HYPOTHESES,
     Recognizers,
@@ -39,7 +39,7 @@ MOST_STEPS = 2 * MOST_TURNS  # with a query after every turn
 MOST_REFUSED = 3 * OFFERED  # rows that are remembered as turned down
 
 
-class Weights(NamedTuple):
+class CostWeights(NamedTuple):
     """The fields of `settings.Cost`."""
 
     turn: float
@@ -54,14 +54,14 @@ class World(NamedTuple):
     """Everything that a policy is up against."""
 
     domain: Domain
-    callers: Callers
+    callers: Population
     recognizers: Recognizers
-    weights: Weights
+    weights: CostWeights
     call: Records[Call]  # the state at the start of a call
     slots: Records[Slot]
 
 
-class Result:
+class CallResult:
     """How one call went."""
 
     success: Flag  # the first offer held a row that met every wish the caller still had
@@ -91,9 +91,9 @@ class Step:
 class Room(NamedTuple):
     """What one thread's calls work in."""
 
-    dialogue: Dialogue
+    dialogue: DialogueState
     calls: Records[Call]  # holds `dialogue.call`
-    speaker: Speaker
+    speaker: SimulatedCaller
     heard: Records[Concept]
 
 
@@ -104,7 +104,7 @@ def simulate(
     room: Room,
     seeds: NDArray[np.uint64],
     explore: float,
-    results: Records[Result],
+    results: Records[CallResult],
     steps: Records[Step],
     passes: Records[Pass],
 ) -> tuple[int, int, int]:
@@ -181,7 +181,7 @@ def simulate(
 
 
 @compiled
-def _record(step: Step, dialogue: Dialogue, first_pass: int) -> None:
+def _record(step: Step, dialogue: DialogueState, first_pass: int) -> None:
     call, outlook = dialogue.call, dialogue.outlook
     step.action, step.slot, step.turn, step.last = call.action, call.slot, call.turns, False
     step.repeated, step.state = outlook.repeated, outlook.state
@@ -195,7 +195,7 @@ def _label(passes: Records[Pass], goal: Records[SlotGoal]) -> None:
 
 
 @compiled
-def _remember_refusal(dialogue: Dialogue, heard: Records[Concept]) -> None:
+def _remember_refusal(dialogue: DialogueState, heard: Records[Concept]) -> None:
     """If the offer has been turned down, add its rows to those that the core is told of."""
     refused, count = dialogue.refused, 0
     if dialogue.call.refusals == 0:
@@ -213,7 +213,7 @@ def _remember_refusal(dialogue: Dialogue, heard: Records[Concept]) -> None:
 
 @compiled
 def _finish(
-    weights: Weights, result: Result, step: Step, call: Call, offered: bool, picked: bool
+    weights: CostWeights, result: CallResult, step: Step, call: Call, offered: bool, picked: bool
 ) -> None:
     """A call that ends with no offer costs what a wrong one does."""
     if not offered:

@@ -40,7 +40,7 @@ class SlotGoal:
     flexible: Flag  # would drop it if asked
 
 
-class Callers(NamedTuple):
+class Population(NamedTuple):
     """All the callers of a world."""
 
     tempers: Records[Temper]
@@ -52,7 +52,9 @@ class Callers(NamedTuple):
 
 
 @compiled
-def imagine(dice: Dice, callers: Callers, t: int, domain: Domain, goal: Records[SlotGoal]) -> None:
+def imagine(
+    dice: Dice, callers: Population, t: int, domain: Domain, goal: Records[SlotGoal]
+) -> None:
     """Draw a goal for temper `t`: wishes that a random row meets. One may then be altered."""
     row, temper, first = below(dice, len(domain.products)), callers.tempers[t], callers.first
     keen = draw(dice, callers.keenest[t])  # a caller with no wish at all would not call

@@ -27,7 +27,7 @@ MOST_HYPOTHESES = 10
 MOST_HEARD = MOST_HYPOTHESES * (MOST_SAID + 4)
 
 
-class Channel:
+class ErrorRates:
     """How one slot, or "yes", or "no" is misheard. The fields are those of `settings.Errors`."""
 
     substitution: Float
@@ -37,7 +37,7 @@ class Channel:
     wrong: Annotated[Floats, f"{QUANTILES}f4"]
 
 
-class Engine:
+class RecognizerTraits:
     """One recogniser. The fields are those of `settings.Recognizer`."""
 
     nbest: Int
@@ -55,15 +55,15 @@ class Engine:
 class Recognizers(NamedTuple):
     """All the recognisers of a world."""
 
-    engines: Records[Engine]
-    channels: Any  # records of `Channel`, by [engine, slot]; "yes" and "no" follow the slots
+    engines: Records[RecognizerTraits]
+    channels: Any  # records of `ErrorRates`, by [engine, slot]; "yes" and "no" follow the slots
 
 
 @entry
 def mishear(
     dice: Dice,
-    engine: Engine,
-    channels: Records[Channel],
+    engine: RecognizerTraits,
+    channels: Records[ErrorRates],
     first: Ints,
     said: Records[Concept],
     hypotheses: int,
@@ -80,10 +80,19 @@ def mishear(
         recovery = 0.7 * uniform(dice) ** 2 if engine.normalized else 0.2
     found_at = 1 + int((length - 1) * uniform(dice) ** 2)
 
+    # Some made-up concept may likewise sound like the words, and recur. It waits at the very end.
+    made_up, recurrence = heard[len(heard) - 1], 0.0
+    if length > 1 and engine.normalized and uniform(dice) < min(4 * engine.clutter, 0.3):
+        _insert(dice, channels, first, uniform(dice) * engine.insertion, made_up)
+        recurrence = 0.7 * uniform(dice) ** 2
+
     for rank in range(1, length):
         chance = 1.0 if recovery and rank == found_at else recovery
         rest = heard[size:]
         more, better = _repeat(dice, engine, channels, first, said, heard[:top], chance, rest)
+        if recurrence and uniform(dice) < recurrence and _counterpart(rest[:more], made_up) == NONE:
+            rest[more] = made_up
+            more += 1
         if engine.normalized:
             confidence *= uniform(dice) ** (0.15 * engine.sharpness)
         else:
@@ -129,8 +138,8 @@ def read_denials(first: Ints, slots: Records[Slot], heard: Records[Concept], siz
 @compiled
 def _top_hypothesis(
     dice: Dice,
-    engine: Engine,
-    channels: Records[Channel],
+    engine: RecognizerTraits,
+    channels: Records[ErrorRates],
     first: Ints,
     said: Records[Concept],
     heard: Records[Concept],
@@ -173,8 +182,8 @@ def _score(heard: Records[Concept], start: int, size: int, rank: int, confidence
 @compiled
 def _repeat(
     dice: Dice,
-    engine: Engine,
-    channels: Records[Channel],
+    engine: RecognizerTraits,
+    channels: Records[ErrorRates],
     first: Ints,
     said: Records[Concept],
     top: Records[Concept],
@@ -224,7 +233,7 @@ def _counterpart(concepts: Records[Concept], concept: Concept) -> int:
 
 
 @compiled
-def _confidence(dice: Dice, channel: Channel, wrong: bool) -> float:
+def _confidence(dice: Dice, channel: ErrorRates, wrong: bool) -> float:
     quantiles = channel.wrong if wrong else channel.right
     place = uniform(dice) * (QUANTILES - 1)
     i = int(place)
@@ -232,7 +241,7 @@ def _confidence(dice: Dice, channel: Channel, wrong: bool) -> float:
 
 
 @compiled
-def _substitute(dice: Dice, engine: Engine, first: Ints, concept: Concept) -> None:
+def _substitute(dice: Dice, engine: RecognizerTraits, first: Ints, concept: Concept) -> None:
     """Replace a concept by another of its form. "Don't care" is of a kind with all of them."""
     if concept.act >= YES:
         concept.act = YES + NO - concept.act
@@ -249,7 +258,7 @@ def _substitute(dice: Dice, engine: Engine, first: Ints, concept: Concept) -> No
 
 @compiled
 def _insert(
-    dice: Dice, channels: Records[Channel], first: Ints, luck: float, concept: Concept
+    dice: Dice, channels: Records[ErrorRates], first: Ints, luck: float, concept: Concept
 ) -> int:
     """Make up a concept. Returns its channel."""
     c = 0

@@ -21,12 +21,12 @@ from askwise.runtime.dialogue.manager import PASSES_PER_SLOT
 from askwise.runtime.dialogue.network import Pass
 from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.dialogue.state import NONE, Call, Concept, Slot, new_dialogue
-from askwise.trainer.simulation.caller import MOST_SAID, Mind, Speaker
+from askwise.trainer.simulation.caller import MOST_SAID, Mind, SimulatedCaller
 from askwise.trainer.simulation.chance import Dice
 from askwise.trainer.simulation.dialogues import (
     MOST_REFUSED,
     MOST_STEPS,
-    Result,
+    CallResult,
     Room,
     Step,
     World,
@@ -50,9 +50,9 @@ class Batch(NamedTuple):
     passes: Array
 
 
-def new_speaker(slots: int) -> Speaker:
+def new_speaker(slots: int) -> SimulatedCaller:
     dice, mind = records(Dice, 1)[0], records(Mind, 1)[0]
-    return Speaker(dice, mind, records(SlotGoal, slots), records(Concept, MOST_SAID))
+    return SimulatedCaller(dice, mind, records(SlotGoal, slots), records(Concept, MOST_SAID))
 
 
 def _new_room(world: World) -> Room:
@@ -72,7 +72,7 @@ def play(
     keep_passes: bool = False,
 ) -> Iterator[Batch]:
     """Simulate dialogues on this thread. Each batch's steps and passes give way to the next's."""
-    room, results = _new_room(world), records(Result, dialogues)
+    room, results = _new_room(world), records(CallResult, dialogues)
     seeds = np.random.default_rng(seed).integers(1, 2**64, dialogues, np.uint64)
     steps: Any = np.empty(MOST_STEPS + keep_steps * 20 * dialogues, layout(Step))
     turn_room = PASSES_PER_SLOT * len(world.slots)

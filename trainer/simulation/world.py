@@ -14,10 +14,15 @@ from askwise.runtime.settings import Caller, Errors, Recognizer, TaskKind
 from askwise.runtime.task import Task
 from askwise.trainer.simulation import presets
 from askwise.trainer.simulation.caller import MOVES, hand_set_habits
-from askwise.trainer.simulation.dialogues import Weights, World
+from askwise.trainer.simulation.dialogues import CostWeights, World
 from askwise.trainer.simulation.forms import forms_of
-from askwise.trainer.simulation.goals import EXACT, FORMS, Callers, Temper
-from askwise.trainer.simulation.recognizer import QUANTILES, Channel, Engine, Recognizers
+from askwise.trainer.simulation.goals import EXACT, FORMS, Population, Temper
+from askwise.trainer.simulation.recognizer import (
+    QUANTILES,
+    ErrorRates,
+    Recognizers,
+    RecognizerTraits,
+)
 
 S = TypeVar("S", Caller, Recognizer)
 Rates = tuple[dict[str, float], dict[str, float]]  # of errors and of "don't care", by column
@@ -49,7 +54,7 @@ def build_world(
         index.domain([wish for form in forms for wish in form]),
         callers,
         recognizers,
-        Weights(**{name: float(weight) for name, weight in asdict(task.cost).items()}),
+        CostWeights(**{name: float(weight) for name, weight in asdict(task.cost).items()}),
         new_call(),
         slots,
     )
@@ -62,7 +67,7 @@ def overlay(family: list[S], own: S) -> list[S]:
     return [replace(member, **changes) for member in family[:trusted]] + family[trusted:]
 
 
-def _rates(catalogue: Catalogue, callers: Callers, recognizers: Recognizers) -> Rates:
+def _rates(catalogue: Catalogue, callers: Population, recognizers: Recognizers) -> Rates:
     """What the asked columns are like, on average over a world's callers and recognisers."""
     errors = (recognizers.channels["substitution"] + recognizers.channels["deletion"]).mean(axis=0)
     free = callers.dont_care * (1 - np.diff(callers.keenest, prepend=0))
@@ -75,7 +80,7 @@ def _rates(catalogue: Catalogue, callers: Callers, recognizers: Recognizers) -> 
 
 def _callers(
     family: list[Caller], catalogue: Catalogue, columns: list[Column], first: Ints
-) -> Callers:
+) -> Population:
     shares = family[0].shares
     if shares:
         habits = np.frombuffer(family[0].habits, "<f4")
@@ -97,7 +102,7 @@ def _callers(
     # The more callers care about a column, the fewer will drop their wish for it.
     keenness = (1.001 - dont_care) / (1.001 - dont_care[:, asked]).mean(axis=1, keepdims=True)
     relax = np.array([[one.relax] for one in family], np.float32) ** np.where(asked, keenness, 1)
-    return Callers(
+    return Population(
         tempers,
         dont_care,
         (keenest / keenest[:, -1:]).astype(np.float32),
@@ -130,8 +135,8 @@ def _recognizers(own: Recognizer, columns: list[Column], vocabularies: list[int]
         1.0 if own.preset == "phone" else math.log2(n + 1) / math.log2(9) for n in vocabularies
     ]
     sizes += [1.0, 1.0]
-    channels = records(Channel, (len(family), len(names)))
-    engines = records(Engine, len(family))
+    channels = records(ErrorRates, (len(family), len(names)))
+    engines = records(RecognizerTraits, len(family))
     for c, (name, kind) in enumerate(zip(names, kinds, strict=True)):
         for field in Errors.__struct_fields__:
             values = [_setting(preset, name, kind, kinds, field) for preset in family]

@@ -21,7 +21,7 @@ from askwise.runtime.dialogue.state import (
     QUERY,
     RELAX,
     Call,
-    Dialogue,
+    DialogueState,
     Domain,
     Slot,
 )
@@ -35,7 +35,7 @@ COST_TO_GO = 6  # the critic, which only training reads
 
 @compiled
 def follow_actor(
-    policy: Policy, domain: Domain, dialogue: Dialogue, passes: Records[Pass], luck: float
+    policy: Policy, domain: Domain, dialogue: DialogueState, passes: Records[Pass], luck: float
 ) -> tuple[int, int, bool]:
     """The action, its slot, and whether to echo LOW values. With `luck` it is drawn by softmax."""
     call, slots = dialogue.call, dialogue.slots

@@ -12,7 +12,7 @@ from askwise.runtime.dialogue.state import (
     HIGH,
     LOW,
     NONE,
-    Dialogue,
+    DialogueState,
     Domain,
     constrains,
     is_open,
@@ -90,7 +90,7 @@ class ActorInputs(NamedTuple):
 
 
 @compiled
-def overview_of(domain: Domain, dialogue: Dialogue) -> Overview:
+def overview_of(domain: Domain, dialogue: DialogueState) -> Overview:
     call, slots = dialogue.call, dialogue.slots
     greatest_miss = total_miss = questions = doubt = greatest_doubt = unechoed_doubt = 0.0
     untold = greatest_untold = greatest_guess = low = 0.0
@@ -129,7 +129,7 @@ def overview_of(domain: Domain, dialogue: Dialogue) -> Overview:
 
 
 @compiled
-def describe(dialogue: Dialogue, s: int, overview: Overview) -> ActorInputs:
+def describe(dialogue: DialogueState, s: int, overview: Overview) -> ActorInputs:
     """The inputs for a slot, or for the whole call if `s` is past the last slot."""
     call, whole = dialogue.call, s == len(dialogue.slots)
     slot, prospect = dialogue.slots[s - whole], dialogue.prospects[s - whole]

@@ -10,7 +10,7 @@ from askwise.runtime.dialogue.state import (
     NONE,
     RELAX,
     Call,
-    Dialogue,
+    DialogueState,
     Prospect,
     Slot,
     constrains,
@@ -18,7 +18,7 @@ from askwise.runtime.dialogue.state import (
 
 
 @compiled
-def follow_rule(limits: Thresholds, dialogue: Dialogue) -> tuple[int, int]:
+def follow_rule(limits: Thresholds, dialogue: DialogueState) -> tuple[int, int]:
     call, slots = dialogue.call, dialogue.slots
     outlook, prospects = dialogue.outlook, dialogue.prospects
     for s in range(len(slots)):

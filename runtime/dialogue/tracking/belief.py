@@ -17,11 +17,11 @@ import numpy as np
 
 from askwise.runtime.dialogue.bitsets import add_where, sum_where
 from askwise.runtime.dialogue.compiled import Floats, compiled
-from askwise.runtime.dialogue.state import ANY, CANDIDATES, NONE, Dialogue, Domain, Slot
+from askwise.runtime.dialogue.state import ANY, CANDIDATES, NONE, DialogueState, Domain, Slot
 
 
 @compiled
-def believe(stray: float, domain: Domain, dialogue: Dialogue) -> None:
+def believe(stray: float, domain: Domain, dialogue: DialogueState) -> None:
     """Weigh every row by the evidence, and give each candidate its posterior."""
     slots, weights, fits = dialogue.slots, dialogue.weights, dialogue.fits
     for s in range(len(slots)):

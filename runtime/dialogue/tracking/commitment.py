@@ -31,13 +31,13 @@ from askwise.runtime.dialogue.thresholds import (
 )
 from askwise.runtime.dialogue.tracking.belief import count_candidates
 from askwise.runtime.dialogue.tracking.changes import accept, guess, propose, suspend, withdraw
-from askwise.runtime.dialogue.tracking.hearing import Utterance
+from askwise.runtime.dialogue.tracking.hearing import TurnSummary
 from askwise.runtime.dialogue.tracking.replies import challenged
 
 
 @compiled
 def commit(
-    domain: Domain, call: Call, slot: Slot, chances: Floats, utterance: Utterance, spoken_of: bool
+    domain: Domain, call: Call, slot: Slot, chances: Floats, utterance: TurnSummary, spoken_of: bool
 ) -> None:
     """Settle a slot's value and level. It was `spoken_of` if any hypothesis gave it a value."""
     slot.any_chance = chances[ANY]
@@ -51,7 +51,8 @@ def commit(
         accept(call, slot, slot.said, said_chance)
     elif waiting and _obliges(slot, said_chance):
         change = challenged(slot) and slot.said != slot.held
-        urgent = change or objected or slot.unsure or slot.tied or slot.strength <= FAINT
+        faint = slot.strength == FAINT and call.scored == 1  # the scale is not known yet
+        urgent = change or objected or slot.unsure or slot.tied or faint
         # Where a lower hypothesis is far likelier, that is the one to ask about.
         outdone = slot.held == NONE and best_chance > 2 * said_chance and not slot.binding
         _put(call, slot, chances, best if outdone else slot.said, urgent)
@@ -73,17 +74,18 @@ def commit(
 
 
 @compiled
-def _convinces(domain: Domain, slot: Slot, chance: float, utterance: Utterance) -> bool:
+def _convinces(domain: Domain, slot: Slot, chance: float, utterance: TurnSummary) -> bool:
     """Whether what the caller said can be accepted without a question."""
     if slot.unsure or utterance.strength == NOISE:
         return False
+    if slot.said == ANY and not challenged(slot):  # nothing is lost, and it may be asked again
+        return slot.strength == TYPED or chance >= HIGH_IF_CLEAR
     if slot.strength == FAINT:
         return chance >= HIGH_IF_FAINT
     # The caller will hear at once that there is no such thing, or be asked for the slot again.
     if slot.strength == TYPED or slot.partial or domain.options[slot.said].stock == 0:
         return True
-    harmless = slot.said == ANY and not challenged(slot)
-    return chance >= (HIGH_IF_CLEAR if harmless or slot.strength == CLEAR else HIGH_FROM)
+    return chance >= (HIGH_IF_CLEAR if slot.strength == CLEAR else HIGH_FROM)
 
 
 @compiled
@@ -96,11 +98,12 @@ def _obliges(slot: Slot, chance: float) -> bool:
 
 @compiled
 def _put(call: Call, slot: Slot, chances: Floats, option: int, urgent: bool) -> None:
-    """Propose an option. If it is likelier than the held wish, the query does without either."""
+    """Propose an option. If it is clear, or likelier than the held wish, the query has neither."""
     chance = _chance(slot, chances, option)
     shown = slot.value == option and slot.level != UNKNOWN
     propose(call, slot, option, chance, urgent)
-    if option != ANY and chance > _chance(slot, chances, slot.held):
+    clear = option == slot.said and slot.strength >= CLEAR and not slot.unsure
+    if option != ANY and (clear or chance > _chance(slot, chances, slot.held)):
         suspend(call, slot)
     if chance < LOW_FROM and not (shown or slot.suspended or slot.strength >= CLEAR):
         slot.level = LOW if slot.unsure and slot.strength >= FIRM else UNKNOWN

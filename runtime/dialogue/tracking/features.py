@@ -22,7 +22,7 @@ from askwise.runtime.dialogue.state import (
     Slot,
     constrains,
 )
-from askwise.runtime.dialogue.tracking.hearing import Utterance
+from askwise.runtime.dialogue.tracking.hearing import TurnSummary
 
 
 class ObserverInputs(NamedTuple):
@@ -101,7 +101,7 @@ def describe(
     option: int,
     share: float,
     mentions: Records[Mention],
-    utterance: Utterance,
+    utterance: TurnSummary,
     balance: float,
 ) -> ObserverInputs:
     """`share` is the candidate's chance before this turn, and `balance` the `indifference`."""

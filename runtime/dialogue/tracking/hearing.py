@@ -38,10 +38,10 @@ from askwise.runtime.dialogue.thresholds import (
 )
 
 
-class Utterance(NamedTuple):
+class TurnSummary(NamedTuple):
     """What a turn says that is the same for every slot."""
 
-    mentions: int  # how many of `Dialogue.mentions` it fills
+    mentions: int  # how many of `DialogueState.mentions` it fills
     concepts: int  # in the top hypothesis
     confidence: float  # of the top hypothesis
     next_confidence: float  # of the best lower one that holds a concept
@@ -60,7 +60,7 @@ class Utterance(NamedTuple):
 @compiled
 def hear(
     call: Call, slots: Records[Slot], heard: Records[Concept], mentions: Records[Mention]
-) -> Utterance:
+) -> TurnSummary:
     """Fill `mentions` with the distinct concepts of a list, and sum the turn up."""
     confidence = next_confidence = mass = 0.0
     concepts, rank = 0, NONE
@@ -104,7 +104,7 @@ def hear(
             answers |= mention.act == INFORM and invites(call, mention.slot)
             corrects |= _contradicts(slots[mention.slot], mention)
     objects = no and not corrects and call.action != CONFIRM and call.action != RELAX
-    return Utterance(
+    return TurnSummary(
         mentions=count,
         concepts=concepts,
         confidence=confidence,

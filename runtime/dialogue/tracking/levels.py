@@ -16,7 +16,7 @@ from askwise.runtime.dialogue.state import (
     Slot,
 )
 from askwise.runtime.dialogue.tracking.changes import accept, propose
-from askwise.runtime.dialogue.tracking.hearing import Utterance
+from askwise.runtime.dialogue.tracking.hearing import TurnSummary
 from askwise.runtime.dialogue.tracking.replies import best_said, challenged, note
 
 
@@ -27,7 +27,7 @@ def track_levels(
     call: Call,
     slots: Records[Slot],
     mentions: Records[Mention],
-    utterance: Utterance,
+    utterance: TurnSummary,
 ) -> None:
     """Update the slots from what was said. The rest of the list supplies rivals."""
     for i in range(len(mentions)):
@@ -71,7 +71,7 @@ def _inform(
 
 
 @compiled
-def _runner_up(call: Call, slot: Slot, mention: Mention, utterance: Utterance) -> None:
+def _runner_up(call: Call, slot: Slot, mention: Mention, utterance: TurnSummary) -> None:
     option = mention.option
     if option == ANY or option == slot.refused or option == slot.value:
         return

@@ -29,7 +29,7 @@ from askwise.runtime.dialogue.state import (
 from askwise.runtime.dialogue.thresholds import CLEAR_FROM
 from askwise.runtime.dialogue.tracking.belief import count_candidates, popularity
 from askwise.runtime.dialogue.tracking.features import describe, indifference
-from askwise.runtime.dialogue.tracking.hearing import Utterance
+from askwise.runtime.dialogue.tracking.hearing import TurnSummary
 from askwise.runtime.dialogue.tracking.replies import best_said
 
 USUAL_VOCABULARY = 8  # in a larger one, chance seldom picks a given value, so hearing it says more
@@ -49,7 +49,7 @@ def observe(
     call: Call,
     slots: Records[Slot],
     mentions: Records[Mention],
-    utterance: Utterance,
+    utterance: TurnSummary,
     passes: Records[Pass],
 ) -> int:
     """Add a turn's evidence to the slots. Returns how many passes it used."""
@@ -100,7 +100,7 @@ def _allow_for_change(
     slot: Slot,
     s: int,
     mentions: Records[Mention],
-    utterance: Utterance,
+    utterance: TurnSummary,
 ) -> None:
     """The transition model: what is heard now may be a new wish, and not the old one misheard."""
     said = best_said(mentions, s)
@@ -160,7 +160,7 @@ def _weigh(
     slot: Slot,
     s: int,
     mentions: Records[Mention],
-    utterance: Utterance,
+    utterance: TurnSummary,
     balance: float,
     passes: Records[Pass],
 ) -> int:

@@ -24,7 +24,7 @@ from askwise.runtime.dialogue.state import (
 )
 from askwise.runtime.dialogue.thresholds import RIVAL_SHARE, TRIES
 from askwise.runtime.dialogue.tracking.changes import accept, propose, reject, withdraw
-from askwise.runtime.dialogue.tracking.hearing import Utterance
+from askwise.runtime.dialogue.tracking.hearing import TurnSummary
 
 
 @compiled
@@ -33,7 +33,7 @@ def obey(
     call: Call,
     slots: Records[Slot],
     mentions: Records[Mention],
-    utterance: Utterance,
+    utterance: TurnSummary,
 ) -> None:
     """Act on a "yes", a "no" or a denial. None that is faint changes a wish that is held."""
     call.misses += call.action == ASK and not utterance.answers
@@ -64,7 +64,7 @@ def _agree(call: Call, slots: Records[Slot]) -> None:
 
 
 @compiled
-def _disagree(call: Call, slots: Records[Slot], utterance: Utterance, firm: bool) -> None:
+def _disagree(call: Call, slots: Records[Slot], utterance: TurnSummary, firm: bool) -> None:
     if call.action == CONFIRM or call.action == CHOOSE:
         slot = slots[call.slot]
         if firm or slot.stated != slot.held:
@@ -84,7 +84,7 @@ def _disagree(call: Call, slots: Records[Slot], utterance: Utterance, firm: bool
 
 
 @compiled
-def note(slot: Slot, mention: Mention, mentions: Records[Mention], utterance: Utterance) -> None:
+def note(slot: Slot, mention: Mention, mentions: Records[Mention], utterance: TurnSummary) -> None:
     """Record a value that the caller said, and what stands against taking it at once."""
     unsure = mention.doubtful or mention.strength == NOISE
     if unsure and mention.option == slot.said:  # it takes nothing from what was heard before

@@ -10,7 +10,7 @@ from askwise.runtime.dialogue.state import (
     INFORM,
     NONE,
     Concept,
-    Dialogue,
+    DialogueState,
     Domain,
     constrains,
 )
@@ -27,7 +27,7 @@ from askwise.runtime.dialogue.tracking.replies import best_said, lapse, note, ob
 def track(
     policy: Policy,
     domain: Domain,
-    dialogue: Dialogue,
+    dialogue: DialogueState,
     heard: Records[Concept],
     passes: Records[Pass],
 ) -> None:
@@ -79,7 +79,7 @@ def track(
 
 
 @compiled
-def _release_name(domain: Domain, dialogue: Dialogue) -> None:
+def _release_name(domain: Domain, dialogue: DialogueState) -> None:
     """A caller who has heard of the row that they named, and wants what it lacks, wants another."""
     call, slots = dialogue.call, dialogue.slots
     changed = False
