@@ -54,14 +54,9 @@ class Slots:
 
     def memory(self) -> Memory:
         """Without the wishes and the added slots that nothing refers to, so that it stays small."""
-        self._drop_weak_candidates()
-        fields = [self.records[name] for name in _OPTION_FIELDS]
-        used = {option for field in fields for option in field.ravel().tolist()} | {NONE, ANY}
-        if len(used) - 2 < len(self.encoding.wishes):
-            kept = np.array(sorted(used))
-            for field in fields:
-                field[...] = kept.searchsorted(field) - 1
-            self.encoding.wishes = [self.encoding.wishes[option - 1] for option in kept[2:]]
+        if len(self.encoding.wishes) > 2 * MOST_SPARE:
+            self._drop_weak_candidates()
+            self._renumber()
         count = len(self.records)
         while count > max(len(self._index.names), self.call["slot"].item() + 1):
             last = self.records[count - 1]
@@ -150,10 +145,17 @@ class Slots:
         if action in counter:
             self.records[counter[action]][s] = max(self.records[counter[action]][s] - 1, 0)
 
+    def _renumber(self) -> None:
+        """Forget the wishes that no slot refers to."""
+        fields = [self.records[name] for name in _OPTION_FIELDS]
+        used = {option for field in fields for option in field.ravel().tolist()}
+        kept = np.array(sorted(used | {NONE, ANY}))
+        for field in fields:
+            field[...] = kept.searchsorted(field) - 1
+        self.encoding.wishes = [self.encoding.wishes[option - 1] for option in kept[2:]]
+
     def _drop_weak_candidates(self) -> None:
         """Keep the spare candidates that have most evidence, in the rare call that has many."""
-        if len(self.encoding.wishes) <= 2 * MOST_SPARE:
-            return
         candidates, evidence = self.records["candidates"], self.records["evidence"]
         spare = candidates > ANY
         for field in "held", "value", "said", "stated", "rival":

@@ -26,6 +26,7 @@ PRIMER = Path(__file__).with_name("primer.npz")  # written by `primer.py`
 POINTS = 40  # on the learning curve
 RAMP = 40  # updates with smaller steps, until the gradient's scale is known
 FEWEST_JUDGED = 2_000  # calls, under which a comparison of two policies would be noise
+MOST_JUDGED = 32_000
 
 
 class ActorCritic(NamedTuple):
@@ -38,7 +39,7 @@ class ActorCritic(NamedTuple):
     critic: float = 0.25  # the weight of the critic's error beside the actor's
     trace: float = 0.6  # λ: 0 trusts the critic's next estimate, 1 only the whole return
     rounds: int = 3  # at most: training stops after one that gains too little
-    judged: float = 0.12  # the share of the calls that go to each measurement of the gain
+    judged: float = 0.06  # the share of the calls that go to each measurement of the gain
     least_gain: float = 0.02  # in the cost of a call, for another round to follow
 
 
@@ -49,7 +50,7 @@ FROM_SCRATCH = ActorCritic(primed=False, warm_up=0.05, rate=0.02, entropy=0.08, 
 def learn_belief(lesson: Lesson, settings: ActorCritic = FINE_TUNING) -> Policy:
     """Train in rounds, and keep a round's policy only if it does better on the same callers."""
     best = start = first_policy(lesson, settings.primed)
-    judged = int(settings.judged * lesson.budget) // 2
+    judged = min(int(settings.judged * lesson.budget), MOST_JUDGED)
     if judged < FEWEST_JUDGED:
         return descend(lesson, start, lesson.budget, settings)
 
