@@ -89,7 +89,7 @@ def _as_wishes(
             question.constraints if question.type == "choose" else question.available
         )
         return Wish.of(choice).acts(columns[choice.column]) if choice else []
-    return [act] if act.type in WISHES and not act.slots else []
+    return [act] if act.type in WISHES else []
 
 
 def _of_column(

@@ -16,11 +16,11 @@ from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.dialogue.compiled import Records, layout
 from askwise.runtime.dialogue.state import ANY, NONE, Call, Concept, Slot
 
-MOST_SPARE = 5  # candidates in all that are kept besides the values under discussion
+MOST_WISHES = 10  # that are kept, unless more are held or under discussion
+HALVED_OVER = 7  # wishes, above which a short URL is worth the time that packing takes
 _CALL, _SLOT = layout(Call), layout(Slot)
-# Between turns a slot has half as many bits to a number, since the state travels in a URL.
 _HALVED = {"i4": "i2", "f4": "f2"}
-_STORED = np.dtype(
+_HALF_SLOT = np.dtype(
     [
         (name, kind if name == "vocabulary" else _HALVED.get(kind[1:], kind), *shape)
         for name, kind, *shape in _SLOT.descr
@@ -37,6 +37,7 @@ class Memory(Struct, array_like=True):
     names: list[str]  # the column of each slot
     wishes: list[Wish] = []  # option 1 onwards
     refused: list[int] = []  # the keys of rows that were turned down
+    halved: bool = False  # whether the slots are stored with half as many bits to a number
 
 
 class Slots:
@@ -47,14 +48,17 @@ class Slots:
         self._index, self.refused = index, memory.refused
         self.encoding = Encoding(memory.names, memory.wishes)
         self._held: dict[str, Wish] | None = None
-        stored = np.frombuffer(memory.core, _STORED, offset=_CALL.itemsize)
-        self._mount(bytearray(memory.core[: _CALL.itemsize]) + stored.astype(_SLOT).tobytes())
+        core = bytearray(memory.core)
+        if memory.halved:
+            halved = np.frombuffer(memory.core, _HALF_SLOT, offset=_CALL.itemsize)
+            core[_CALL.itemsize :] = halved.astype(_SLOT).tobytes()
+        self._mount(core)
         if memory.names[: len(index.names)] != index.names:
             self._rearrange()
 
     def memory(self) -> Memory:
         """Without the wishes and the added slots that nothing refers to, so that it stays small."""
-        if len(self.encoding.wishes) > 2 * MOST_SPARE:
+        if len(self.encoding.wishes) > MOST_WISHES:
             self._drop_weak_candidates()
             self._renumber()
         count = len(self.records)
@@ -63,8 +67,10 @@ class Slots:
             if max(last["held"], last["value"], last["candidates"][1]) != NONE:
                 break
             count -= 1
-        core = self.call.tobytes() + self.records[:count].astype(_STORED).tobytes()
-        return Memory(core, self.encoding.names[:count], self.encoding.wishes, self.refused)
+        wishes, core = self.encoding.wishes, self._core[: _CALL.itemsize + count * _SLOT.itemsize]
+        if halved := len(wishes) > HALVED_OVER:
+            core[_CALL.itemsize :] = self.records[:count].astype(_HALF_SLOT).tobytes()
+        return Memory(bytes(core), self.encoding.names[:count], wishes, self.refused, halved)
 
     def encode(self, evidence: Sequence[Evidence]) -> Records[Concept]:
         concepts = self.encoding.concepts(evidence)
@@ -155,13 +161,14 @@ class Slots:
         self.encoding.wishes = [self.encoding.wishes[option - 1] for option in kept[2:]]
 
     def _drop_weak_candidates(self) -> None:
-        """Keep the spare candidates that have most evidence, in the rare call that has many."""
+        """Drop the spare candidates that have least evidence, in the rare call that has many."""
         candidates, evidence = self.records["candidates"], self.records["evidence"]
         spare = candidates > ANY
         for field in "held", "value", "said", "stated", "rival":
             spare &= candidates != self.records[field][:, None]
         weakest_first = np.argwhere(spare)[evidence[spare].argsort(kind="stable")]
-        for s, c in sorted(weakest_first[:-MOST_SPARE].tolist(), reverse=True):
+        excess = max((candidates > ANY).sum() - MOST_WISHES, 0)
+        for s, c in sorted(weakest_first[:excess].tolist(), reverse=True):
             if self.records["refused"][s] == candidates[s, c]:
                 self.records["refused"][s] = NONE
             candidates[s, c:] = *candidates[s, c + 1 :], NONE

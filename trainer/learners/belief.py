@@ -133,7 +133,8 @@ def gradient_of(
     """The gradient of both networks' losses over some calls, and the calls' mean cost."""
     gradient, cost = np.zeros((2, *SHAPE), np.float32), 0.0
     loss, blame = actor_loss(world, settings), np.empty((LAYERS + 1, INPUTS), np.float32)
-    for results, steps, passes in play(world, policy, seed, dialogues, 1.0, True, True):
+    calls = play(world, policy, seed, dialogues, explore=1.0, keep_steps=True, keep_passes=True)
+    for results, steps, passes in calls:
         advantages = np.empty(len(steps), np.float32)
         networks = policy.observer, policy.actor
         add_gradients(*networks, steps, passes, loss, advantages, blame, gradient)
