@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from lz4 import block
-from msgspec import Struct, msgpack, to_builtins
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Row
@@ -19,15 +18,13 @@ from askwise.runtime.call.interruption import note_what_was_heard
 from askwise.runtime.call.phases import respond
 from askwise.runtime.call.prompting import complete
 from askwise.runtime.call.search import Index, SlotView
-from askwise.runtime.call.state import CallState
+from askwise.runtime.call.state import pack, unpack
 from askwise.runtime.call.stock import Stock
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, Note, Remark, SystemAct
 from askwise.runtime.dialogue.views import ActView, view
 from askwise.runtime.language import Language
 from askwise.runtime.language.phone_numbers import MASK, mask_numbers
 from askwise.runtime.model import Model
-
-_DECODER = msgpack.Decoder(CallState)
 
 
 class Pick(Struct, frozen=True):
@@ -141,7 +138,7 @@ class Agent:
     def _resume(self, state: bytes) -> Conversation:
         if not state:
             raise ValueError("the call is over")
-        return Conversation(self._shop, _DECODER.decode(block.decompress(state)))
+        return Conversation(self._shop, unpack(state))
 
     def _turn(self, call: Conversation, act: SystemAct, heard: tuple[Hypothesis, ...]) -> Turn:
         state, stock = call.state, self._shop.stock
@@ -159,6 +156,6 @@ class Agent:
             done=done,
             outcome=state.outcome,
             chosen=stock.row(chosen) if chosen else None,
-            state=b"" if done else block.compress(msgpack.encode(state)),
+            state=b"" if done else pack(state),
             pick=Pick(stock.row(pick) | stock.identifiers(pick), state.caller) if pick else None,
         )

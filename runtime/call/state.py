@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from msgspec import Struct
+from lz4 import block
+from msgspec import Struct, msgpack
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime.call.search import Memory
@@ -85,3 +86,19 @@ class CallState(Struct, array_like=True):
         if self.offer.chosen:
             return "selected"
         return "offered" if self.offered else self.ending or "searching"
+
+
+_DECODER = msgpack.Decoder(CallState)
+_LARGE = 2_000  # bytes
+
+
+def pack(state: CallState) -> bytes:
+    """A large state is worth the slower compression, since it travels in a URL."""
+    encoded = msgpack.encode(state)
+    mode = "high_compression" if len(encoded) > _LARGE else "default"
+    packed: bytes = block.compress(encoded, mode=mode)
+    return packed
+
+
+def unpack(packed: bytes) -> CallState:
+    return _DECODER.decode(block.decompress(packed))
