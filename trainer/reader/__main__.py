@@ -12,6 +12,7 @@ import numpy as np
 @click.option("--examples", type=click.IntRange(min=1), default=100_000, help="How many to learn.")
 @click.option("--batch-size", type=click.IntRange(1, 1024), default=32)
 @click.option("--workers", type=click.IntRange(min=1), default=1, help="Processes making examples.")
+@click.option("--learning-rate", type=click.FloatRange(0, min_open=True), default=1e-3)
 @click.option("--seed", default=0)
 @click.option(
     "--start", type=click.Path(exists=True, path_type=Path), help="Go on from these weights."

@@ -89,6 +89,8 @@ class Clauses:
         parts["name"] = one_of(recipe.names or field.header.replace("_", " "), rng)
         parts |= self._category_parts(field, [first, second])
         frame = one_of(recipe.with_ or "with {}" * bool(recipe.range), rng)
+        parts["ODD"] = parts["odd"] = small_talk("odd", rng)
+        parts["with_odd"] = frame.format(parts["odd"])
         for letter, value in (("v", first), ("w", second)):
             parts[letter], parts[f"bare_{letter}"] = field.say(value), value
             parts[f"with_{letter}"] = frame.format(parts[letter])

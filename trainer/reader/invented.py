@@ -120,7 +120,7 @@ class Field:
 
     def pair(self) -> list[str]:
         """Two values that a caller may say, the lesser first. The table may lack them."""
-        in_stock = self._rng.random() < (0.8 if self.kind == "category" else 0.5)
+        in_stock = self._rng.random() < (0.68 if self.kind == "category" else 0.5)
         values = self._rng.sample(self.stock if in_stock and self.stock[1:] else self.pool, 2)
         return values if self.kind == "category" else sorted(values, key=self.pool.index)
 
