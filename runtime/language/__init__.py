@@ -70,7 +70,6 @@ class Language:
     def interpret(self, tags: str, prompt: SystemAct | None = None) -> tuple[CallerAct, ...]:
         """The acts in an interpretation from `grammar`."""
         return self.parse(self.grammars.transcript(tags), prompt)
-        return self.parse(unquote_plus(tags), prompt)
 
     def grammar(self, prompt: SystemAct | None = None) -> bytes:
         """The SRGS grammar for replies to `prompt`. The same table and task give the same bytes."""

@@ -70,5 +70,11 @@ class Candidate(Struct):
     until: float = 0  # where a day or a period has ended
 
     @property
+    def as_written(self) -> bool:
+        """Whether it is a value in the table's own words, which are no ordinary English."""
+        matched = 1 in (self.features.get("whole"), self.features.get("form"))
+        return self.kind == "value" and matched and not self.features.get("ordinary")
+
+    @property
     def uses(self) -> tuple[Use, ...]:
         return COLUMN_USES if self.kind == "column" else MENTION_USES

@@ -1,6 +1,7 @@
 """Acts of one sentence that only make sense together."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
@@ -8,7 +9,8 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Column
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
-from askwise.runtime.language.english import word_set
+from askwise.runtime.language.english import UNKNOWN, word_set
+from askwise.runtime.language.understanding.lexicon import fixed_phrases
 
 Chances: TypeAlias = dict[CallerAct, float]  # in the order of the sentence
 
@@ -34,6 +36,17 @@ def with_additions(
             told.add(act.slot)
         marked[act] = chance
     return marked
+
+
+def with_second_thoughts(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:
+    """To "Anything else?", a plain no ends the call, but "no, that's wrong" turns the row down."""
+    no = CallerAct("no")
+    if prompt.type != "answer" or no not in chances:
+        return chances
+    runs = (" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
+    if not any(fixed_phrases().get(run, UNKNOWN).kind in ("refuse", "rethink") for run in runs):
+        return chances
+    return {CallerAct("back") if act == no else act: chance for act, chance in chances.items()}
 
 
 def without_gaps(chances: Chances, column: Column) -> Chances:

@@ -9,11 +9,18 @@ from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import USES, Candidate, Span, Use
-from askwise.runtime.language.understanding.combining import with_additions, without_gaps
+from askwise.runtime.language.understanding.combining import (
+    with_additions,
+    with_second_thoughts,
+    without_gaps,
+)
 from askwise.runtime.language.understanding.lexicon import is_everyday
 from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
 from askwise.runtime.language.understanding.scorer import Scores
 
+# The least chances for a use to be taken. A wish in the table's own words is better asked about
+# than lost, and a guess is better lost.
+AS_WRITTEN, GUESSED, FAQ = 0.04, 0.6, 0.4
 POSSIBLE = 0.25  # from this chance up, a use may be part of the rival reading
 
 
@@ -36,19 +43,17 @@ class Interpretation:
 
     def readings(self, candidates: Sequence[Candidate], scores: Scores) -> list[Reading]:
         """The rival reading holds only the acts in which it differs."""
-        choices = sorted(_choices(candidates, scores), key=lambda choice: -choice.chance)
+        found = _choices(candidates, scores, searching=not self._prompt.rows)
+        choices = sorted(found, key=lambda choice: -choice.chance)
         best = _compatible([choice for choice in choices if choice.meant])
         runners_up = [choice for choice in choices if choice not in best]
         first = self._reading([_contested(each, runners_up) for each in best], scores)
         if not runners_up:
             return [first]
         second = self._reading(_compatible([_contested(runners_up[0], best), *best]), scores)
-        own = [
-            pair
-            for pair in zip(second.acts, second.certainty, strict=True)
-            if pair[0] not in first.acts
-        ]
-        return [first, Reading(*zip(*own, strict=True))] if own else [first]
+        chances = dict(zip(second.acts, second.certainty, strict=True))
+        own = {act: chance for act, chance in chances.items() if act not in first.acts}
+        return [first, Reading(tuple(own), tuple(own.values()))] if own else [first]
 
     def _reading(self, choices: list[Choice], scores: Scores) -> Reading:
         choices = sorted(choices, key=lambda choice: choice.candidate.span)
@@ -72,6 +77,7 @@ class Interpretation:
             chances = without_gaps(chances, self._columns[name])
         said = " ".join(self._text.split())
         chances = intended(scores.intents, chances, self._meaning, said, row)
+        chances = with_second_thoughts(chances, self._prompt, self._words)
         used = [*mentioned, *(span for span, _ in unplaced), *(c.candidate.span for c in choices)]
         # Rounding hides the last bits, in which two kinds of processor may differ.
         certainty = tuple(round(chance, 2) for chance in chances.values())
@@ -109,7 +115,7 @@ class Interpretation:
         return written[0] if written else " ".join(words)
 
 
-def _choices(candidates: Sequence[Candidate], scores: Scores) -> Iterator[Choice]:
+def _choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) -> Iterator[Choice]:
     for candidate, row in zip(candidates, scores.uses.tolist(), strict=True):
         chances = dict(zip(USES, row, strict=True))
         # Whether a bound takes in its own number is too slight a doubt to ask the caller about.
@@ -117,9 +123,27 @@ def _choices(candidates: Sequence[Candidate], scores: Scores) -> Iterator[Choice
             stronger, weaker = sorted((loose, strict), key=chances.__getitem__, reverse=True)
             chances[stronger] += chances[weaker]
             chances[weaker] = 0
+        likeliest = max(candidate.uses[1:], key=chances.__getitem__)
+        if candidate.kind == "faq":
+            meant = chances[likeliest] >= FAQ
+        elif _is_guess(candidate, likeliest):
+            meant = chances[likeliest] >= GUESSED
+        elif searching and candidate.as_written and likeliest == "want":
+            meant = chances[likeliest] >= AS_WRITTEN
+            chances[likeliest] = max(chances[likeliest], LIKELY * meant)  # so that it is confirmed
+        else:
+            meant = chances["none"] < LIKELY
         for use in candidate.uses[1:]:
             if chances[use] >= POSSIBLE:
-                yield Choice(candidate, use, chances[use], chances["none"] < LIKELY)
+                yield Choice(candidate, use, chances[use], meant)
+
+
+def _is_guess(candidate: Candidate, use: Use) -> bool:
+    """Whether only the meaning of some words speaks for a wish."""
+    unnamed = candidate.kind == "column" and "whole" not in candidate.features
+    return (
+        use == "lacks" or "synonym" in candidate.features or (unnamed and use in ("want", "refuse"))
+    )
 
 
 def _conflict(one: Choice, other: Choice) -> bool:

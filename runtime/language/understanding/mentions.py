@@ -32,8 +32,11 @@ class Mentions:
         for span, symbol in matches:
             if not any(_outranks(*other, span, symbol) for other in matches):
                 found += self._candidates(words, span, symbol, {symbol.grade: 1})
-        found += self._ranges(words, found)
-        sure = [each.span for each in found if _is_sure(each)]
+        ranges = self._ranges(words, found)
+        if word_set("changes").isdisjoint(words):  # unlike "change Monday to Thursday"
+            found = [each for each in found if not any(r.span.holds(each.span) for r in ranges)]
+        found += ranges
+        sure = [each.span for each in found if each.as_written]
         found += self._misspelt(words, sense.spans, sure, found)
         nearest = sense.nearest(self._meanings.of_values)
         found += self._synonyms(nearest, asked, sure, found)
@@ -104,7 +107,7 @@ class Mentions:
         found: list[Candidate],
     ) -> list[Candidate]:
         known = {(each.column, each.values[0]) for each in found if len(each.values) == 1}
-        told = {each.column for each in found if _is_sure(each)}
+        told = {each.column for each in found if each.as_written}
         wanting = set(asked) - told  # the reply probably holds a value of these
         ranked = []
         for (name, value), (span, cosine) in zip(self._meanings.values, nearest, strict=True):
@@ -121,11 +124,6 @@ class Mentions:
                 text = f"{self._columns[name].label} {value}"
                 added.append(Candidate("value", span, text, features, name, (value,)))
         return added
-
-
-def _is_sure(candidate: Candidate) -> bool:
-    features = candidate.features
-    return 1 in (features.get("whole"), features.get("form")) and not features["ordinary"]
 
 
 def _outranks(outer: Span, longer: Symbol, span: Span, symbol: Symbol) -> bool:
