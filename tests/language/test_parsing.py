@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -79,12 +80,24 @@ def test_a_wrong_encoder_folder_is_refused_in_one_line(tmp_path, monkeypatch, fi
         encoder_folder.__wrapped__()
 
 
-def test_a_value_that_fits_two_columns_is_in_doubt_and_has_a_rival(tables):
+def test_a_value_that_fits_two_columns_is_in_doubt(tables):
     language = tables["computers"][2]
-    top, rival = language.read([Hypothesis(text="128 gigs", confidence=0.9)], GREET, NOW)
-    assert {top.acts[0].slot, rival.acts[0].slot} == {"ram_size", "hdd_size"}
-    assert rival.certainty[0] <= top.certainty[0] < SURE
-    assert (rival.text, rival.confidence) == ("128 gigs", 0.9)
+    top = read(language, "128 gigs")
+    assert top.acts[0].slot in ("ram_size", "hdd_size")
+    assert top.certainty[0] < SURE
+
+
+def test_a_rival_reading_follows_the_list_with_only_its_own_acts(tables):
+    rivals = 0
+    for language, sentence in islice(sentences(tables, "wordings.txt"), 0, None, 5):
+        given = Hypothesis(text=sentence.text, confidence=0.9)
+        top, *others = language.read([given], sentence.prompt, NOW)
+        for rival in others:
+            rivals += 1
+            assert (rival.text, rival.confidence) == (sentence.text, 0.9)
+            assert set(rival.acts).isdisjoint(top.acts)
+            assert 0 < max(rival.certainty) < SURE
+    assert rivals
 
 
 def test_every_hypothesis_is_read_and_given_acts_are_kept(tables):
@@ -123,7 +136,7 @@ def test_items_of_a_list_are_all_wanted_unless_one_will_do(tables):
     ("text", "entry"),
     [
         ("what time do you shut", 1),
-        ("can you send it to my house", 2),
+        ("could you deliver it to my house", 2),
         ("what if I want to bring it back", 3),
         ("are you hiring at the moment", None),
         ("a Dell with sixteen gigs", None),

@@ -72,8 +72,10 @@ class Candidate(Struct):
     @property
     def as_written(self) -> bool:
         """Whether it is a value in the table's own words, which are no ordinary English."""
-        matched = 1 in (self.features.get("whole"), self.features.get("form"))
-        return self.kind == "value" and matched and not self.features.get("ordinary")
+        features = self.features
+        family = features.get("part") == 1 and features.get("shared")  # "a MacBook"
+        matched = 1 in (features.get("whole"), features.get("form")) or bool(family)
+        return self.kind == "value" and matched and not features.get("ordinary")
 
     @property
     def uses(self) -> tuple[Use, ...]:

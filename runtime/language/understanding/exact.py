@@ -5,7 +5,8 @@ from typing import cast, get_args
 
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
-from askwise.runtime.language.english import Doubt, word_set
+from askwise.runtime.language.english import UNKNOWN, Doubt, word_set
+from askwise.runtime.language.understanding.candidates import Candidate, Span, Use
 from askwise.runtime.language.understanding.lexicon import Lexicon, fixed_phrases
 from askwise.runtime.language.understanding.meaning import ActMaker
 from askwise.runtime.language.understanding.prompt import wants_yes_or_no
@@ -36,6 +37,7 @@ class ExactMatcher:
             words.pop()
         while words:
             acts = self._value(words, prompt) or self._amount(words, prompt)
+            acts = acts or self._about_list(words, prompt)
             if acts := acts or self._phrase(" ".join(words), prompt):
                 return acts
             if words.pop(0) not in word_set("openers"):
@@ -44,7 +46,10 @@ class ExactMatcher:
 
     def _value(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
         symbol = self._lexicon.values.symbols.get("".join(words))
-        if not symbol or symbol.grade not in ("whole", "form"):
+        if not symbol or symbol.grade == "initials":
+            return []
+        # A part counts where it is a family of values: "a MacBook", "a Ryzen".
+        if symbol.grade == "part" and (prompt.rows or not symbol.values[1:]):
             return []
         ordinary = " ".join(words) in fixed_phrases() or symbol.doubt != Doubt.NONE
         if ordinary and prompt.type not in ("ask", "choose"):
@@ -69,6 +74,20 @@ class ExactMatcher:
         if number is None or scale.fit(number) != Fit.EXACT:
             return []
         return [CallerAct("inform", scale.column.name, scale.column.spell(number))]
+
+    def _about_list(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
+        """A row is turned down by "not the first one", and taken by "the cheapest"."""
+        if len(prompt.listed) < 2:
+            return []
+        place = fixed_phrases().get(" ".join(words[1:]), UNKNOWN)
+        if words[0] == "not" and place.kind == "ordinal" and prompt.type == "present":
+            return [CallerAct("more", index=int(place.number))]
+        degree = self._lexicon.names.get(" ".join(words), UNKNOWN)
+        if degree.grade != "superlative" or len(degree.columns) != 1:
+            return []
+        column = Candidate("column", Span(0, len(words)), "", {}, degree.columns[0])
+        use: Use = "pick_highest" if degree.number > 0 else "pick_lowest"
+        return ActMaker(self._catalogue, prompt).acts(column, use, None)
 
     def _phrase(self, phrase: str, prompt: SystemAct) -> list[CallerAct]:
         symbol = fixed_phrases().get(phrase)

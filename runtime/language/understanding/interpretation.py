@@ -20,7 +20,7 @@ from askwise.runtime.language.understanding.scorer import Scores
 
 # The least chances for a use to be taken. A wish in the table's own words is better asked about
 # than lost, and a guess is better lost.
-AS_WRITTEN, GUESSED, FAQ = 0.04, 0.6, 0.4
+AS_WRITTEN, GUESSED, FAQ = 0.02, 0.6, 0.4
 POSSIBLE = 0.25  # from this chance up, a use may be part of the rival reading
 
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.database.matching import NO, YES, fold
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
 from askwise.runtime.language.names import topic_columns
 from askwise.runtime.language.small_talk import small_talk
@@ -214,6 +215,8 @@ def _worded(column: Column) -> Sequence[str]:
     """The values that callers ask for by name. A column of numbers may end with a few."""
     if column.kind == "flag" or column.role == "answer":
         return ()
+    if column.polar:  # its yes and no are said by naming the column
+        return [value for value in column.values if fold(value) not in YES | NO]
     if column.sense == "range":  # "two to four"
         return [value for value in column.values if column.number(value) is None]
     return column.values[np.count_nonzero(~np.isnan(column.numbers)) :]
