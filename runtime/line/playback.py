@@ -16,7 +16,7 @@ SHORT, LONG = 12, 45  # characters: a sentence over LONG is cut at commas, in pa
 SENTENCE_PAUSE, CLAUSE_PAUSE = 0.3, 0.1  # seconds
 
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Mt|No|vs))(?<!\bMrs)[.?!]\s+")
-_CLAUSE_END = re.compile(r"[,;:]\s+")
+_CLAUSE_END = re.compile(r"[,;:]\s+|\s+(?=with \d)")  # short clauses recur, and are remembered
 
 
 class Voice(Protocol):

@@ -44,7 +44,17 @@ COMMANDS: tuple[CallerActType, ...] = (
 # What listeners say while another talks, and speakers while they think, as Whisper spells it.
 MURMURS = ("mm-hmm", "mm hmm", "mhm", "uh-huh", "uh huh", "hmm", "mm", "um", "uh", "er", "okay")
 ASIDES = ("hold on", "hang on", "one moment", "just a second", "let me think", "sorry", "thanks")
-POLITENESS = ("please", "I think", "or more", "or less", "I'll take", "do you have", "something")
+POLITENESS = (
+    "hello",
+    "hi",
+    "please",
+    "I think",
+    "or more",
+    "or less",
+    "I'll take",
+    "do you have",
+    "something",
+)
 # Whisper reads these before a reply to an offer, and before a phone number.
 OFFER_REPLIES = " The second one, please. How much is it? Say that again. I'll take the first one."
 NUMBER_REPLIES = " What is your phone number? It's 020 7946 0132. And yours?"
