@@ -100,8 +100,9 @@ def serve(model, speech_model):
 def served(path, speech_model=DEFAULT_MODEL):
     """The model, and a server of it in a network of its own."""
     model = Model.load(path) if path else train()
-    language = Agent(model).language
-    Listener(language, speech_model), Synthesizer().close()  # downloads them
+    agent = Agent(model)
+    language = agent.language
+    agent.warm(), Listener(language, speech_model), Synthesizer().close()  # downloads, while it can
     with TemporaryDirectory() as name, own_network():
         model.save(path := Path(name, "model.askwise"))
         command = sys.executable, Path(__file__).resolve(), "serve", path, speech_model

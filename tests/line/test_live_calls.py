@@ -86,7 +86,7 @@ class Server:
 
 @pytest.fixture(scope="module")
 def running(make_model, agent, tmp_path_factory):
-    Listener(agent.language), Synthesizer().close()  # downloads them while there is a network
+    agent.warm(), Listener(agent.language), Synthesizer().close()  # downloads, while it can
     rows = [
         f"{name} {colour} {fabric},{colour},{fabric},{price}"
         for colour in ("red", "green", "blue")
