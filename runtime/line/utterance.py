@@ -13,12 +13,14 @@ from askwise.runtime.speech.listener import Recognition
 from askwise.runtime.speech.synthesis import Samples
 
 CONSONANT = 0.16  # seconds of sound with no pitch that can end a word
+CREAK = 0.6  # and of loud sound with none, as when a voice sinks at the end of a sentence
+LOUD = 1 / 60  # of the caller's greatest power
 BACKGROUND = 1 / 160  # of the caller's greatest power: a fainter voice is someone else's
 LONGEST = 20.0  # seconds that a caller may talk, after which they are taken to have finished
 TAIL = 0.3  # seconds of the closing pause that the recogniser is given
 
 # Seconds of quiet that end a turn.
-AFTER_ANSWER = 0.4  # the words answer a narrow question
+AFTER_ANSWER = 0.45  # the words answer a narrow question
 AFTER_WISH = 0.65  # they make sense, but the caller was free to say more
 AFTER_NONSENSE = 1.0
 AFTER_FRAGMENT = 1.8  # they break off in the middle of a sentence
@@ -67,7 +69,9 @@ class SpeechSegment:
             self._unvoiced = 0
         else:
             self._unvoiced += FRAME_SECONDS
-        if is_near and self._unvoiced <= CONSONANT and (frame.voiced or not self.quiet):
+        is_consonant = self._unvoiced <= CONSONANT and not self.quiet
+        is_creak = self._unvoiced <= CREAK and frame.power > LOUD * self._loudest
+        if is_near and (frame.voiced or is_consonant or is_creak):
             self.quiet, self._speech_end = 0, len(self._frames)
             self.drop_recognition()
         else:

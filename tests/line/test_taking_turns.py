@@ -114,7 +114,7 @@ def test_a_plain_answer_is_taken_after_a_short_pause(scene, noise, packets):
     ended = call.say("red please", RED)
     call.wait(2, packets)
     [(when, _, played)] = call.replies
-    assert 0.1 < when - ended < (0.5 if packets else 0.8)
+    assert 0.1 < when - ended < (0.55 if packets else 0.8)
     assert (call.heard(), played) == ([["red please"]], None)
 
 
@@ -148,6 +148,15 @@ def test_a_caller_who_goes_on_as_the_reply_begins_is_given_way_to(scene):
     call.wait(1)
     assert call.clears[0] - began < 0.3
     assert call.heard() == [["red"], ["and silk"]]
+
+
+def test_a_voice_that_loses_its_pitch_at_the_end_is_heard_out(scene):
+    call = scene(noise=200)
+    call.wait(2.5)
+    creak = np.random.default_rng(0).normal(0, 2000, 4000)
+    ended = call.say("red please", RED, sound=np.concatenate([spoken("red"), creak]))
+    call.wait(1)
+    assert call.replies[0][0] - ended > 0.3
 
 
 def test_a_stall_of_the_server_is_not_taken_for_a_pause(scene):
