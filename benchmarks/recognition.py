@@ -103,7 +103,7 @@ def trials(language, rng, rounds):
 @main.command()
 @click.argument("table", required=False)
 @click.option("--rounds", default=30, help="Of nine replies each.")
-@click.option("--seed", default=100)
+@click.option("--seed", default=200)
 @click.option("--snr", type=float, help="Through a telephone line with noise, in dB.")
 @click.option("--grammar", type=click.File("rb"), help="One SRGS file to use for every question.")
 @click.option("--voice", "voices", multiple=True, default=NEW_VOICES, help="flite's, or a .onnx.")
@@ -208,10 +208,10 @@ def labelled_calls(line, count):
 def calls(count, snr, jobs):
     """Whole calls: audio, the served VoiceXML, N-best lists, and each learner's policy."""
     line, rows = Line(Language(*load()), snr), []
-    calibration = corpus.calibrate(labelled_calls(line, 300))
+    calibration = corpus.calibrate(labelled_calls(line, 200))
     click.echo(f"Calibrated: {calibration.rates()}", err=True)
-    for stage, recognizer in (("Default", None), ("Calibrated", calibration.recognizer)):
-        for learner in ("rule", "table", "belief"):
+    for learner in ("belief", "rule", "table"):
+        for stage, recognizer in (("Default", None), ("Calibrated", calibration.recognizer)):
             model = train(learner=learner, recognizer=recognizer, jobs=jobs)
             app, world = create_app(model, log=None, secret="for this run alone"), world_of(model)
             made = [Call(app, world, line, number) for number in range(count)]
@@ -219,7 +219,7 @@ def calls(count, snr, jobs):
             success, turns = np.mean(results, axis=0)
             margins = 1.96 * np.std(results, axis=0) / count**0.5
             real = f"{success:.1%} ± {margins[0]:.1%}", f"{turns:.2f} ± {margins[1]:.2f}"
-            score = evaluate(model, dialogues=5000, jobs=jobs)
+            score = evaluate(model, dialogues=2000, jobs=jobs)
             predicted = f"{score.success.mean:.1%}", f"{score.turns.mean:.2f}"
             rows.append((learner, stage, *real, *predicted))
             click.echo(rows[-1], err=True)

@@ -40,7 +40,7 @@ EXPECTED = {
         "known": 0.008,
         "asides": 0.002,
     },
-    "ask": {"asked": 0.6, "dontcare": 0.1},
+    "ask": {"asked": 1.5, "dontcare": 0.2, "commands": 0.1},
     "confirm": {"yes_no": 1.5, "asked": 0.3},
     "agree": {"yes_no": 1.5},
     "offer": {"picks": 0.3, "yes_no": 0.1, "commands": 0.15, "questions": 0.1, "columns": 0.1},
