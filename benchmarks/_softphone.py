@@ -121,6 +121,8 @@ class Softphone:
 
     def _on_sip(self, data):
         message = data.decode()
+        if not message.strip():  # a keep-alive
+            return
         if message.startswith("SIP/2.0"):
             self._responses.put_nowait(message)
             return

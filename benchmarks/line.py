@@ -4,8 +4,8 @@
     python benchmarks/line.py calls --count 20 --at-once 10
     python benchmarks/line.py leaks
 
-It needs root, or `unshare -rn`, for a network namespace. The callers' voices were not tuned on.
-They do not recognise the prompts: the server tells them each act on a side channel.
+It needs root, or `unshare -rn`, for a network namespace. The callers do not recognise
+the prompts: the server tells them each act on a side channel.
 """
 
 import asyncio

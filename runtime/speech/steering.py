@@ -56,7 +56,8 @@ POLITENESS = (
     "something",
 )
 # Whisper reads these before a reply to an offer, and before a phone number.
-OFFER_REPLIES = " The second one, please. How much is it? Say that again. I'll take the first one."
+# No place follows "I'll take the", or Whisper would hear that place whichever was said.
+OFFER_REPLIES = " First, second or third? How much is it? Say that again. I'll take that one."
 NUMBER_REPLIES = " What is your phone number? It's 020 7946 0132. And yours?"
 
 
