@@ -141,7 +141,8 @@ def drive(lines: Iterable[Line], ports: Sequence[int]) -> tuple[list[float], int
         sock.close()
 
     for line in lines:
-        send(line, next(line), None)
+        if request := next(line, None):  # there may be fewer calls than lines
+            send(line, request, None)
     while selector.get_map():
         for key, _ in selector.select():
             sock, (line, request, began, data) = key.fileobj, key.data
