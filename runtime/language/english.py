@@ -13,33 +13,28 @@ from askwise.runtime.language.words import split
 
 
 class Doubt(IntEnum):
-    """How much it takes to believe that a phrase was meant."""
+    """How likely a phrase is to be said with another meaning."""
 
     NONE = 0
-    SOME = 1  # its clause holds no unknown word
-    MUCH = 2  # and nothing follows it there
+    SOME = 1  # it is also ordinary English
+    MUCH = 2  # it usually is
 
 
 class Symbol(Struct, frozen=True):
     """What one phrase stands for."""
 
-    kind: str  # a key of `[phrases]`, or value, number, column, degree, ordinal, pause or unknown
+    kind: str  # a key of `[phrases]`, or value, column, degree, ordinal, period or unknown
     doubt: Doubt = Doubt.NONE
     columns: tuple[str, ...] = ()  # those that it names or hints at
     values: tuple[tuple[str, str], ...] = ()  # each column and value that it may be
-    number: float = 0  # also an ordinal's place, and a degree's direction
-    units: tuple[str, ...] = ()  # those that a number's unit may be
-    # A degree's: plain, comparative, complaint or superlative. A column's: ceiling, floor or age.
-    # A period's: its name. A number's, from the words around it: had, age, time, or the
-    # period that a price is for.
+    number: float = 0  # an ordinal's place, or a degree's direction
+    # A degree's: plain, comparative, complaint or superlative. A value's: see `Values`.
     grade: str = ""
 
 
 class Topic(Struct, frozen=True):
     words: str = ""
     names: str = ""
-    ceilings: str = ""
-    floors: str = ""
     questions: str = ""
     more: str = ""
     less: str = ""

@@ -40,7 +40,6 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
         aliases.add([*(task.columns[name].aliases if name in task.columns else ()), name], name)
         parts.add(_parts(column), name)
     others: list[tuple[str, Symbol]] = []
-    grades = {"years old": "age"}
     for key, topic in english().topics.items():
         columns = topic_columns(catalogue, key)
         names = tuple(column.name for column in columns)
@@ -60,12 +59,10 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
         others += [
             (way, Symbol("request", columns=names)) for way in expand(topic.questions) if names
         ]
-        grades |= dict.fromkeys(expand(topic.ceilings), "ceiling")
-        grades |= dict.fromkeys(expand(topic.floors), "floor")
 
     def named(names: _Names, doubt: Doubt) -> Iterator[tuple[str, Symbol]]:
         for phrase, columns in names.items():
-            yield phrase, Symbol("column", doubt, tuple(columns), grade=grades.get(phrase, ""))
+            yield phrase, Symbol("column", doubt, tuple(columns))
 
     yield from named(labels, Doubt.NONE)
     yield from named(aliases, Doubt.NONE)
