@@ -57,7 +57,8 @@ def respond(call: Conversation, hypotheses: Sequence[Hypothesis]) -> SystemAct:
         state.keys_only = True
         act = call.resume()
     else:
-        act = _take(call, weigh(asides.mark_unavailable(call, hypotheses)))
+        heard = asides.mark_unavailable(call, hypotheses)
+        act = _take(call, weigh(heard, insisted=last.asking.attempt > 0))
 
     if state.failures == failures:
         state.failures = 0

@@ -14,6 +14,8 @@ from msgspec.structs import replace
 from askwise.runtime.dialogue.acts import WISHES, CallerAct, Hypothesis
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, NOISE_SHARE, RIVAL_SHARE, SUMS_TO_ONE
 
+ANSWERS = frozenset({"yes", "no", "select", "more", "back"})
+
 
 def kind_of(act: CallerAct) -> str:
     """The line of the table of phases that an act belongs to."""
@@ -29,6 +31,7 @@ class Meaning(Struct, frozen=True):
 
     acts: tuple[CallerAct, ...]
     hypotheses: tuple[Hypothesis, ...]
+    insisted: bool = False  # it answers a question that had to be put again
 
     @property
     def kinds(self) -> set[str]:
@@ -47,18 +50,22 @@ class Meaning(Struct, frozen=True):
             acts = tuple(compress(acts, kept))
             hypotheses.append(replace(hypothesis, acts=acts, certainty=certainty))
         acts = tuple(act for act in self.acts if kind_of(act) not in kinds)
-        return Meaning(acts, tuple(hypotheses))
+        return replace(self, acts=acts, hypotheses=tuple(hypotheses))
 
     def confidence(self, kind: str) -> float:
         """The recogniser's, over all the hypotheses that hold these acts."""
         return _total(self._holding(kind), self.hypotheses)
 
     def is_sure(self, kind: str, confidence: float) -> bool:
-        """Whether these acts were heard well, read without doubt, and have no close rival."""
+        """Whether these acts were heard well, read without doubt, and have no close rival.
+
+        Some recognisers put a close rival in every list, so a second answer needs no lead over it.
+        """
         acts, holding = self.of(kind), self._holding(kind)
         if not acts or _certainty(holding[0], acts) < CERTAIN_FROM:
             return False
-        rivals = [each for each in self.hypotheses if each.acts and each not in holding]
+        others = [] if self.insisted else [each for each in self.hypotheses if each not in holding]
+        rivals = [each for each in others if _rivals(kind, each)]
         support = _total(holding, self.hypotheses)
         against = _total(map(_discounted, rivals), self.hypotheses)
         return support >= confidence and against < RIVAL_SHARE * support
@@ -68,7 +75,7 @@ class Meaning(Struct, frozen=True):
         return [each for each in self.hypotheses if acts.issubset(each.acts or ())]
 
 
-def weigh(hypotheses: Sequence[Hypothesis]) -> Meaning:
+def weigh(hypotheses: Sequence[Hypothesis], insisted: bool) -> Meaning:
     """Hypotheses with the same acts count together. Those with none count for nothing."""
     groups: defaultdict[frozenset[CallerAct], list[Hypothesis]] = defaultdict(list)
     for hypothesis in hypotheses:
@@ -77,7 +84,13 @@ def weigh(hypotheses: Sequence[Hypothesis]) -> Meaning:
     if not groups:
         return Meaning((), tuple(hypotheses))
     best = max(groups.values(), key=lambda group: _total(map(_discounted, group), hypotheses))
-    return Meaning(best[0].acts or (), tuple(hypotheses))
+    return Meaning(best[0].acts or (), tuple(hypotheses), insisted)
+
+
+def _rivals(kind: str, hypothesis: Hypothesis) -> bool:
+    """An answer is rivalled only by another answer, and a command by anything."""
+    kinds = set(map(kind_of, hypothesis.acts or ()))
+    return bool(kinds & ANSWERS if kind in ANSWERS else kinds)
 
 
 def _total(some: Iterable[Hypothesis], whole: Sequence[Hypothesis]) -> float:

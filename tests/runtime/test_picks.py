@@ -217,3 +217,10 @@ def test_a_number_is_kept_out_of_the_log_however_it_comes(ring, agent, heard):
     call = ring(agent)
     call.hear(heard)
     assert "0199" not in str(call.turn.redacted().hypotheses) + call.turn.redacted().say
+
+
+def test_a_second_yes_counts_on_a_line_that_always_offers_a_rival(pick):
+    call = pick(caller="+15550100")
+    for _ in range(2):
+        call.hear(Hypothesis((YES,), confidence=0.9), Hypothesis((NO,), confidence=0.85))
+    assert call.turn.pick.row == call.row
