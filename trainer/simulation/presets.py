@@ -122,7 +122,8 @@ def recognizers(preset: str) -> list[Recognizer]:
     if preset != "wide":
         return [{"paper": PAPER, "phone": PHONE, "perfect": PERFECT}[preset]]
     rng = np.random.default_rng(1)
-    return [(_some_recognizer if n % 4 else _some_transcriber)(rng) for n in range(FAMILY)]
+    makers = (_some_transcriber, _some_lattice, *[_some_recognizer] * 3)
+    return [makers[n % len(makers)](rng) for n in range(FAMILY)]
 
 
 def callers(preset: str) -> list[Caller]:
@@ -190,6 +191,23 @@ def _some_transcriber(rng: np.random.Generator) -> Recognizer:
         clutter=between(0.005, 0.08),
         normalized=True,
         product=bool(between() < 0.5),
+    )
+
+
+def _some_lattice(rng: np.random.Generator) -> Recognizer:
+    """Long lists whose entries differ in meaning, so that a right value is seldom repeated."""
+    between = rng.uniform
+    agreement, substitution = between(0.1, 0.6), between(0.05, 0.25)
+    return replace(
+        _some_transcriber(rng),
+        substitution=substitution,
+        deletion=substitution * between(0.2, 1.2),
+        recovery=between(0.5, 0.9),
+        confusion=between(0.3, 0.9),
+        agreement=agreement,
+        persistence=agreement * between(0.6, 1.2),
+        clutter=between(0.05, 0.5),
+        product=False,
     )
 
 
