@@ -9,6 +9,7 @@ from askwise.database.catalogue import Column, Constraint
 from askwise.runtime.call.wishes import Wish, constraint_of, revise
 from askwise.runtime.dialogue.acts import WISHES, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.dialogue.state import DENY, INFORM, NO, NOTHING, YES
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 
 MOST_HYPOTHESES = 30  # that are weighed; the tracker merges them by meaning
 
@@ -63,6 +64,8 @@ def _read(
     certainties: dict[str, float] = {}
     acts, agrees = hypothesis.acts or (), False
     for act, certainty in zip(acts, chain(hypothesis.certainty, repeat(1.0)), strict=False):
+        if certainty >= CERTAIN_FROM:  # so that a plain typed sentence is taken at its word
+            certainty = 1.0
         if act.type in ("yes", "no"):
             agrees = act.type == "yes"
             yield Evidence(YES if agrees else NO, certainty=certainty)
