@@ -53,7 +53,7 @@ class Sentences:
     def _phrase(self, act: CallerAct, rng: random.Random) -> str:
         if act.type == "select":
             return f"the {next(expand(english().ordinals[act.index or 1]))} one"
-        name = act.slot or next(iter(act.slots), None)
+        name = act.slot
         if name is None:
             return _any_of(usual().acts.get(act.type, "tell me more"), rng)
         column = self._catalogue.columns[name]

@@ -185,3 +185,9 @@ def test_a_doubtful_match_of_the_shops_own_question_is_confirmed(ring, model, an
     assert call.turn.say == "Is your question this: When are you open?"
     assert call.do(CallerAct(answer))["type"] == "greet"
     assert call.turn.say.startswith("Nine to five.") == (answer == "yes")
+
+
+def test_typed_wishes_that_the_reader_is_sure_of_are_not_confirmed(call):
+    wishes = (CallerAct("inform", "brand", "Apple"), CallerAct("inform", "ram_size", "4 GB"))
+    call.hear(Hypothesis(wishes, certainty=(0.9, 0.9)))
+    assert call.slots == {"brand": ("Apple", "HIGH"), "ram_size": ("4 GB", "HIGH")}
