@@ -191,3 +191,12 @@ def test_typed_wishes_that_the_reader_is_sure_of_are_not_confirmed(call):
     wishes = (CallerAct("inform", "brand", "Apple"), CallerAct("inform", "ram_size", "4 GB"))
     call.hear(Hypothesis(wishes, certainty=(0.9, 0.9)))
     assert call.slots == {"brand": ("Apple", "HIGH"), "ram_size": ("4 GB", "HIGH")}
+
+
+def test_families_of_names_can_be_ruled_out_one_after_another(ring, make_model):
+    families = [family for family in ("Falcon", "Heron", "Otter") for _ in range(40)]
+    rows = "".join(f"{family} {n},${100 + n}\n" for n, family in enumerate(families))
+    call = ring(Agent(make_model("Name,Price\n" + rows)))
+    call.say("not a Falcon")
+    call.say("not a Heron")
+    assert call.turn.matches == 40

@@ -164,7 +164,7 @@ class Speaker:
 
     def _instead(self, act: SystemAct) -> str:
         column = self._columns[act.slot] if act.slot and act.available else None
-        if column is None or column.role == "name" or column.kind == "flag":
+        if column is None or column.role == "name" or column.polar:
             return ""
         choices = self._describe.choices(act.available[:EXAMPLES], named=True)
         return self._say("instead", available=_as_noun("some", choices))
@@ -181,7 +181,7 @@ class Speaker:
     def _relax(self, act: SystemAct) -> str:
         column, wish = self._columns[act.constraints[0].column], self._sought(act.constraints[:1])
         text = self._say(
-            "relax_feature" if column.kind == "flag" or column.role == "name" else "relax",
+            "relax_feature" if column.polar or column.role == "name" else "relax",
             blocked=self._blocked(act.constraints[0]),
             instead=self._instead(act),
             any=_as_noun("one", self._describe.wish(Constraint(column.name))),

@@ -38,7 +38,8 @@ class ExactMatcher:
         while words:
             acts = self._value(words, prompt) or self._amount(words, prompt)
             acts = acts or self._about_list(words, prompt)
-            if acts := acts or self._phrase(" ".join(words), prompt):
+            acts = acts or self._phrase(" ".join(words), prompt)
+            if acts := acts or self._refusal(words, prompt):
                 return acts
             if words.pop(0) not in word_set("openers"):
                 return None
@@ -62,6 +63,15 @@ class ExactMatcher:
         if len(names) > 1 or on_offer:  # "the Dell" may pick a row
             return []
         return [CallerAct("inform", name, value) for name, value in values]
+
+    def _refusal(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
+        """One value that is not wanted: "not Apple", "not a Heron"."""
+        first, *rest = words
+        if rest[1:] and rest[0] in word_set("articles"):
+            rest.pop(0)
+        if first != "not" or not rest or rest[0][0].isdigit() or prompt.listed:
+            return []
+        return [CallerAct("deny", act.slot, act.value) for act in self._value(rest, prompt)]
 
     def _amount(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
         """One of the few numbers that the column which was asked about has."""
