@@ -229,7 +229,11 @@ def test_the_cheapest_that_is_asked_after_is_of_all_the_matches(call):
 
 
 def test_when_nothing_is_cheaper_the_budget_is_kept(call):
-    rows, slots = call.search("the cheapest Dell under 900 dollars")["rows"], call.slots
+    budget = CallerAct("inform", "price", "$900", "at_most")
+    call.do(
+        CallerAct("inform", "brand", "Dell"), budget, CallerAct("prefer", "price", op="at_most")
+    )
+    rows, slots = call.show()["rows"], call.slots
     call.do(CallerAct("inform", "price", rows[0]["price"], "at_most", strict=True))
     assert call.turn.say.startswith("That is the cheapest")
     assert (call.act["rows"], call.slots) == (rows, slots)

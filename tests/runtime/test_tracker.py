@@ -171,9 +171,9 @@ def test_a_refusal_brings_a_question_or_other_rows(each_model):
     search.show()
     first = search.offer()
     search.refused(first)
-    while search.act().type == "ask":
+    while (act := search.act()).type in ("ask", "confirm"):
         search = Search(index, search.memory())
-        search.hear([Hypothesis((ANY,))], search.act())
+        search.hear([Hypothesis((ANY if act.type == "ask" else YES,))], act)
     assert len(search.offer()) == 3 and not set(search.offer()) & set(first)
 
 
