@@ -122,8 +122,8 @@ class Listing:
         column = self._columns[self._price]
         if column.number(price) is None:
             return f"{told}, price {self._describe.value(self._price, price)}"
-        if column.number(price) == 0 and not from_price:
-            return f"{told}, free"
+        if price.isalpha():  # "Free". A 0 is not taken for that, since it may be a missing price
+            return f"{told}, {price.lower()}"
         lead = "from" if from_price else "at"
         amount = self._describe.value(self._price, price)
         return f"{told}, {lead} {amount}" if column.unit else f"{told}, priced {lead} {amount}"

@@ -66,11 +66,9 @@ def test_errors_that_nobody_challenges_are_not_taken_as_right(model, tmp_path):
     meek = replace(PLAIN_CALLER, correct=0, patience=6, change=0)
     paths = take_calls(model, tmp_path / "calls.db", 500, blind, meek)
     lessons = learn_from_calls(paths, model.catalogue)
-    assert 0.1 < lessons.recognizer.substitution < 0.26
+    assert lessons.recognizer.substitution == pytest.approx(0.2, abs=0.06)
     assert lessons.caller.correct < 0.15
     assert lessons.caller.patience == 6
-    if lessons.recognizer.substitution < 0.14:
-        pytest.xfail("with no confirmation in the log, some mishearings pass for stray wishes")
 
 
 def test_the_forms_of_wishes_and_echoes_let_pass_are_learned(model, tmp_path):
