@@ -144,7 +144,7 @@ class Conversation:
             return replace(state.closing, resumed=True)
         if offer.chosen or offer.focus:
             return SystemAct("answer", resumed=True)
-        return replace(state.question, resumed=True, told=len(offer.rows) - offer.unheard)
+        return replace(state.question, resumed=True, told=offer.told)
 
     def try_again(self) -> SystemAct:
         """After silence or a failure to understand: examples, then help, the keypad, the end."""

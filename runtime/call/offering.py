@@ -167,7 +167,7 @@ def row_meant(call: Conversation, act: CallerAct) -> Quote | None:
     if not act.index:
         return call.being_read or offer.subject
     if act.index == -1 and offer.unheard:  # the last that they heard
-        return act.among(offer.rows[: len(offer.rows) - offer.unheard])
+        return act.among(offer.rows[: offer.told])
     return act.among(offer.rows)
 
 
@@ -176,8 +176,7 @@ def fields_asked(meaning: Meaning) -> tuple[str, ...]:
 
 
 def _which(call: Conversation) -> SystemAct:
-    offer = call.state.offer
-    return replace(call.state.question, told=len(offer.rows) - offer.unheard, attempt=1)
+    return replace(call.state.question, told=call.state.offer.told, attempt=1)
 
 
 def _take(call: Conversation, meaning: Meaning, row: Quote | None, kind: str) -> SystemAct | None:
@@ -185,7 +184,7 @@ def _take(call: Conversation, meaning: Meaning, row: Quote | None, kind: str) ->
     offer = call.state.offer
     if row is None:
         return None
-    unheard = row in offer.rows[len(offer.rows) - offer.unheard :]
+    unheard = row in offer.rows[offer.told :]
     sure = meaning.is_sure(kind, EXPECTED_FROM) and not unheard and row != call.being_read
     options = [
         wish for wish in plain_wishes(call, meaning) if wish.column in call.stock.catalogue.options

@@ -30,6 +30,11 @@ class Offer(Struct, frozen=True, array_like=True):
     refused: bool = False  # the caller wanted others, and there were none
 
     @property
+    def told(self) -> int:
+        """How many of `rows` the caller has heard."""
+        return len(self.rows) - self.unheard
+
+    @property
     def subject(self) -> Quote | None:
         """The row that "it" means."""
         return self.focus or (self.rows[0] if len(self.rows) == 1 else None)
