@@ -129,13 +129,22 @@ def test_a_bad_file_is_named_with_the_cause(read, content, cause):
 PLAIN = "name,colour\n" + "Plain old English words,red\nMore of them,blue\n" * 20
 
 
-@pytest.mark.parametrize("words", ["Rosé", "Bob\u2019s", "a \u2013 b", "£12", "Müller Citroën 15°"])
+@pytest.mark.parametrize(
+    "words", ["Rosé", "Bob\u2019s", "a \u2013 b", "£5 £450 10\u00d720", "Müller Citroën 15°"]
+)
 def test_a_few_western_letters_among_english_are_read(read, words):
     assert read(f"{PLAIN}{words},red\n".encode("cp1252")).row(40)["name"] == words
 
 
 @pytest.mark.parametrize(
-    ("words", "encoding"), [("Třebíč Győr", "cp1250"), ("Crème Müller", "mac-roman")]
+    ("words", "encoding"),
+    [
+        ("Třebíč Győr", "cp1250"),
+        ("Gdańsk", "cp1250"),
+        ("Kraków Poznań", "cp1250"),
+        ("Crème Müller", "mac-roman"),
+        ("Jalapeño Müller", "mac-roman"),
+    ],
 )
 def test_a_few_other_letters_among_english_are_refused(read, words, encoding):
     with pytest.raises(ValueError, match="save it as UTF-8"):
