@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from askwise.database.catalogue import Catalogue, Column, Omissions, Origin
 from askwise.database.inference.columns import understand
+from askwise.database.inference.contents import FIGURE
 from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.interest import interest_of
 from askwise.database.inference.labels import noun_of, words_of, written_out
-from askwise.database.inference.prices import choose_price, discounted, price_label
+from askwise.database.inference.prices import choose_price, discounted, is_stock_list, price_label
 from askwise.database.inference.privacy import Screening, screen
 from askwise.database.inference.repeats import repeats
 from askwise.database.inference.roles import assign_roles
@@ -53,14 +54,16 @@ def build_catalogue(source: Source, choices: Choices) -> Catalogue:
     price, sale, sums = choose_price(columns, table, choices.price)
     if price:
         unit = choices.units.get(price, "")
-        columns[price] = price_column(columns[price], sale, table, source.decimal, unit)
+        columns[price] = price_column(columns[price], sale, table, source, unit)
+        if not columns[price].values:
+            sums[price], price = "no row has a price", None
     options = [name for name in (shop.options if shop else ()) if name in columns]
     for name, reason in (repeats(columns) | sums).items():
         if name not in (*wanted, price, *options):
             withheld[name] = reason
             del columns[name]
     columns = _labelled(columns, {**(shop.spoken if shop else {}), **choices.labels}, price)
-    noun = choices.noun or noun_of(choices.title, list(table))
+    noun = choices.noun or noun_of(choices.title, [name for name in table if table[name].texts])
     naming = choices.name or (shop.name if shop else None)
     try:
         assigned = assign_roles(list(columns.values()), choices.slots, noun, naming, price)
@@ -112,15 +115,22 @@ def _labelled(
 
 
 def price_column(
-    regular: Column, sale: str | None, table: Table, decimal: str | None, unit: str
+    regular: Column, sale: str | None, table: Table, source: Source, unit: str
 ) -> Column:
-    """The price with any sale prices in place, in the currency that another column may give."""
+    """The price with any sale prices in place, in the currency that another column may give.
+
+    Tills and web shops write 0 for goods that have not been priced, so there it is no price.
+    """
     if regular.kind == "number":
         regular = replace(regular, unit=_currency(table, regular.unit))
     if sale and regular.kind == "number":
-        reduced = understand(sale, table[sale], decimal)
+        reduced = understand(sale, table[sale], source.decimal)
         cells = _cells(reduced).only(discounted(regular, reduced)).over(_cells(regular))
         regular = understand(regular.name, cells, ".", unit, like=regular)
+    goods = source.shop or is_stock_list(name for name in table if name != regular.name)
+    if goods and regular.kind == "number" and (regular.amounts() == 0).any():
+        priced = (regular.amounts() != 0) | ~_cells(regular).test(FIGURE.search)
+        regular = understand(regular.name, _cells(regular).only(priced), ".", unit, like=regular)
     return replace(regular, label=price_label(regular))
 
 

@@ -134,6 +134,8 @@ def _unspeakable(catalogue: Catalogue, task: Task) -> Iterator[str]:
         yield 'A row is called "an item". Set `noun`.'
     if catalogue.price and not catalogue.columns[catalogue.price].unit:
         yield f"{catalogue.price} has no currency. Set its `unit`."
+    if catalogue.price and (blank := (catalogue.columns[catalogue.price].codes < 0).sum()):
+        yield f"{catalogue.price} is empty or 0 on {blank:,} rows, which are offered with no price."
     if catalogue.price and (free := (catalogue.columns[catalogue.price].amounts() == 0).sum()):
         yield f"{catalogue.price} is 0 on {free:,} rows. If they are not free, use [rows]."
     for name, column in catalogue.columns.items():

@@ -1,6 +1,7 @@
 """Which rows cannot be sold, by what a table says of their status and stock."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -38,11 +39,11 @@ def unsellable(table: Table) -> list[Exclusion]:
     if not table:
         return []
     counts = _count_columns(table)
-    exclusions = [
-        exclusion
-        for name, cells in table.items()
-        for exclusion in _exclusions(name, cells, counted=bool(counts))
-    ]
+    headers = Counter(map(_without_branch, table))
+    exclusions: list[Exclusion] = []
+    for name, cells in table.items():
+        header = _without_branch(name)  # one branch among several does not speak for the row
+        exclusions += _exclusions(header if headers[header] == 1 else name, cells, bool(counts))
     if counts:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
         some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
@@ -57,7 +58,7 @@ def unsellable(table: Table) -> list[Exclusion]:
 
 def tells_availability(name: str, cells: Cells) -> bool:
     """Whether a column is about stock or status, which is no concern of a caller's."""
-    meaning = meaning_of(name)
+    meaning = meaning_of(_without_branch(name))
     if meaning.is_only("ambiguous") and not any(map(_status_of, cells.texts[:100])):
         return False
     if meaning.has("backorder", "gone", "exit", "unreleased") or _is_status(meaning, cells):
@@ -188,10 +189,15 @@ def _records_a_sale(meaning: HeaderMeaning, cells: Cells) -> bool:
 
 def _count_columns(table: Table) -> list[str]:
     """The columns that say how many are left. What is available counts before what is on hand."""
-    counts = [name for name, cells in table.items() if _is_count(meaning_of(name), cells)]
+    counts = [name for name in table if _is_count(meaning_of(_without_branch(name)), table[name])]
     free = [name for name in counts if "avail" in name.lower()]
     local = [name for name, cells in table.items() if _is_local_count(meaning_of(name), cells)]
     return free or counts or local
+
+
+def _without_branch(header: str) -> str:
+    """Tills add a branch's name to its headers: "In stock [Leeds]"."""
+    return re.sub(r" *\[.+\]$", "", header)
 
 
 def _is_count(meaning: HeaderMeaning, cells: Cells) -> bool:

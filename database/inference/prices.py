@@ -77,6 +77,13 @@ def is_sale_price(name: str) -> bool:
     return meaning.has("sale_price") and meaning.is_only("sale_price", "thing")
 
 
+def is_stock_list(header: Iterable[str]) -> bool:
+    """Whether a table is of goods that are bought in and counted."""
+    return any(
+        m.has("cost", "supplier", "till") or m.is_only("count") for m in map(meaning_of, header)
+    )
+
+
 def discounted(regular: Column, sale: Column) -> Mask:
     """The rows on which the sale price holds. One of zero means that there is no sale."""
     amounts = sale.amounts()
@@ -186,10 +193,9 @@ def _doubtful_price(
     if not customers or any(other.is_only(*_PRICES) for other in others):
         return None
     rivals = [name for name, other in columns.items() if _shadows(column, other, either=True)]
-    trading = any(other.has("cost", "supplier") or other.is_only("count") for other in others)
     if rivals:
         raise _doubt([column.name, *rivals])
-    if trading:
+    if is_stock_list(name for name in header if name != column.name):
         raise ValueError(
             f"{column.name!r} may be what the customer pays or what the business paid; say which "
             f'with `price = "{column.name}"` or `hidden = ["{column.name}"]` in a task file '

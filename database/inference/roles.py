@@ -89,7 +89,7 @@ def _rank_as_name(column: Column, noun: str) -> int | None:
     if meaning.ends_in("address"):
         return 4 if distinct > 0.5 and contents.mean_words(values) > 2 else None
     if meaning.ends_in("description"):  # a stock list's "description" is often all the name it has
-        return 5 if distinct > 0.3 and contents.mean_words(values) <= 8 else None
+        return 5 if distinct > 0.3 and contents.mean_words(values) <= 14 else None
     if is_identifier(column.name) or meaning.ends_in("note", "amenity"):
         return None
     if meaning.has("landmark", "place") and meaning.has("name") and distinct < 0.5:

@@ -8,9 +8,8 @@ import re
 
 import numpy as np
 
-from askwise.database.inference.contents import are_machine_tags, hold_asides
-from askwise.database.readers.shops import ShopExport, find, named_columns, present
-from askwise.database.table import ITEM, Cells, Table, check_size, take
+from askwise.database.readers.shops import ShopExport, find, named_columns, present, public_tags
+from askwise.database.table import Cells, Table, check_size, take
 
 _PRICE = re.compile(r"(Variant )?Price( \(.+\))?", re.IGNORECASE)
 _STATUS = ("Published", "Published on online store", "Status")
@@ -37,6 +36,8 @@ def read_shopify(table: Table) -> ShopExport | None:
     handle, title = find(table, "Handle", "URL handle"), find(table, "Title")
     if not handle or not find(table, "Option1 Value", "Variant Price"):
         return None
+    if not title and not any(name.startswith("Variant ") for name in table):
+        return None  # some tills have handles and options too
     if not title:
         raise ValueError("it is laid out as a Shopify export, but it lacks the column 'Title'")
     prices = [name for name in table if _PRICE.fullmatch(name)]
@@ -51,7 +52,7 @@ def read_shopify(table: Table) -> ShopExport | None:
     for name in present(table, *_CATEGORY):
         table[name] = table[name].rewrite(_last_level)
     if tags := find(table, "Tags"):
-        table[tags] = table[tags].rewrite(_public_tags)
+        table[tags] = table[tags].rewrite(public_tags)
     for name in present(table, *_CODES):
         table[name] = table[name].rewrite(lambda code: code.removeprefix("'"))
     spoken = {own: label for name, label in _LABELS.items() if (own := find(table, name))}
@@ -93,10 +94,3 @@ def _take_options(table: Table) -> Table:
 
 def _last_level(category: str) -> str:
     return "" if category == "Uncategorized" else category.rpartition(">")[2].strip()
-
-
-def _public_tags(tags: str) -> str:
-    """Shops also keep tags for their apps and their staff."""
-    each = [tag.strip() for tag in tags.split(",")]
-    plain = [tag for tag in each if tag and not are_machine_tags([tag]) and not hold_asides([tag])]
-    return ITEM.join(plain)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.inference.availability import Exclusion
+from askwise.database.inference.contents import are_machine_tags, hold_asides
 from askwise.database.matching import fold
 from askwise.database.table import ITEM, Cells, Table, check_size, height
 
@@ -53,6 +54,12 @@ def leaves(categories: str) -> str:
     """The last level of each: "Clothing > Hats, Sale" holds hats and sale."""
     last = [item.rpartition(">")[2].strip() for item in items_of(categories)]
     return ITEM.join(leaf for leaf in dict.fromkeys(last) if leaf != "Uncategorized")
+
+
+def public_tags(tags: str) -> str:
+    """Shops also keep tags for their apps and their staff."""
+    plain = [tag for tag in items_of(tags) if not (are_machine_tags([tag]) or hold_asides([tag]))]
+    return ITEM.join(plain)
 
 
 def named_columns(pairs: Iterable[tuple[Cells, Cells]], taken: Table) -> Table:

@@ -7,6 +7,7 @@ leaves an attribute empty comes in every value that its parent lists.
 import itertools
 import math
 import re
+from collections import Counter
 from datetime import date
 from functools import lru_cache
 from typing import TypeAlias
@@ -22,6 +23,7 @@ from askwise.database.readers.shops import (
     leaves,
     named_columns,
     present,
+    public_tags,
     strings,
 )
 from askwise.database.table import ITEM, Cells, Mask, Table, check_size
@@ -34,6 +36,8 @@ _OWN = ("ID", "SKU", "GTIN, UPC, EAN, or ISBN")  # what a variation does not tak
 _LISTS = ("Categories", "Tags", "Brands")
 _SHOWN = ("Short description", "Description", "Regular price", "Sale price")
 _MEASURE = re.compile(r"(Weight|Length|Width|Height) \(\w+\)")
+# Where nearly every product has attributes of its own, those that few products share are dropped.
+_MANY_ATTRIBUTES, _RARE = 100, 4
 _ATTRIBUTE = re.compile(r"(Attribute \d+) name", re.IGNORECASE)
 
 
@@ -59,7 +63,7 @@ def read_woocommerce(table: Table) -> ShopExport | None:
         if not re.match(r"Attribute \d+ ", header, re.IGNORECASE)
     }
     for header in present(table, *_LISTS):
-        table[header] = table[header].rewrite(leaves)
+        table[header] = table[header].rewrite(public_tags if header.lower() == "tags" else leaves)
     for header in present(table, "Short description", "Description"):
         table[header] = table[header].rewrite(
             lambda text: " ".join(text.replace("\\n", " ").split())
@@ -140,7 +144,9 @@ def _with_attributes(table: Table, parents: Rows, types: Cells) -> tuple[Rows, T
             check_size(len(rows))
     if not rows:
         raise ValueError("it holds variable or grouped products, and none of their variations")
-    names = list(dict.fromkeys(itertools.chain.from_iterable(records)))
+    uses = Counter(itertools.chain.from_iterable(records))
+    crowded = len(uses) > _MANY_ATTRIBUTES
+    names = [name for name in uses if name in varied or not crowded or uses[name] > _RARE]
     check_size(len(rows), len(table) + len(names))
     everywhere = np.zeros(len(rows), np.int32)
     pairs = {

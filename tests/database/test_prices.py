@@ -76,3 +76,18 @@ def test_a_column_may_give_the_currency(kayaks):
     assert cents.number("$3") == 300
     with pytest.raises(ValueError, match="mixes currencies"):
         kayaks({"Price": LOW, "Currency": ["GBP", "EUR"] * 2})
+
+
+@pytest.mark.parametrize("more", [{"SKU": [*"abcd"]}, {"Qty": [1, 2, 3, 4]}, {"Unit cost": LOW}])
+def test_goods_at_nothing_have_no_price_unless_they_are_called_free(kayaks, more):
+    catalogue = kayaks({"Price": ["0.00", "Free", "900", "700"], **more})
+    assert [catalogue.row(row)["Price"] for row in range(4)] == ["", "Free", "900", "700"]
+
+
+def test_a_price_of_nothing_stands_where_no_goods_are_sold(kayaks):
+    assert kayaks({"Price": [0, 5, 9, 7]}).row(0)["Price"] == "0"
+
+
+def test_goods_that_are_all_at_nothing_have_no_price_column(kayaks):
+    catalogue = kayaks({"Price": [0] * 4, "SKU": [*"abcd"]})
+    assert (catalogue.price, "Price" in catalogue.columns) == (None, False)

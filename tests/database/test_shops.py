@@ -157,3 +157,25 @@ def test_square_speaks_what_its_customers_see(read):
     ]
     assert catalogue.options == ("Variation Name",)
     assert catalogue.identifiers(2) == {"Token": "T3"}
+
+
+def test_a_till_with_handles_and_branches_is_read(kayaks):
+    more = {
+        "Handle": [*"abcd"],
+        "Option 1 name": ["Hull"] * 4,
+        "Option 1 value": [*"xyxy"],
+        "Available for sale [Quay]": [*"YNYY"],
+        "In stock [Quay]": ["2.000", "5.000", "-1.000", ""],
+    }
+    assert cells(kayaks(more), "Hull") == [("x",), ("y",)]
+
+
+def test_a_modifier_is_not_offered_by_itself(kayaks):
+    assert len(kayaks({"Modifier": ["No", "Yes", "No", "No"]})) == 3
+
+
+def test_woocommerce_attributes_of_single_products_and_tags_for_apps_are_dropped(read):
+    header = "ID,Type,Name,Regular price,Tags,Attribute 1 name,Attribute 1 value(s)\n"
+    rows = [f'{n},simple,Mug {n},{n + 1},"gift, supplier:acme",Own {n},x\n' for n in range(600)]
+    catalogue = read(header + "".join(rows))
+    assert catalogue.row(0) == {"Name": "Mug 0", "Regular price": "1", "Tags": "gift"}
