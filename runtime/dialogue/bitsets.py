@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from askwise.runtime.dialogue.compiled import Bits, Floats, compiled, count_bits
 
-ONE = np.uint64(1)
+ONE, HALF = np.uint64(1), np.uint64(2**32 - 1)
+MASKS = np.uint32(1) << np.arange(32, dtype=np.uint32)
 
 
 def pack(rows: NDArray[np.bool_]) -> Bits:
@@ -38,10 +39,10 @@ def following(bits: Bits, row: int) -> int:
 @compiled
 def add_where(bits: Bits, values: Floats, amount: float) -> None:
     step, nothing = np.float32(amount), np.float32(0)
-    for w in range(len(bits)):
-        word, part = bits[w], values[w * 64 :]
-        for bit in range(64):
-            part[bit] += step if word >> np.uint64(bit) & ONE else nothing
+    for h in range(2 * len(bits)):  # half a word is as wide as a float, which doubles the speed
+        half, part = np.uint32(bits[h >> 1] >> np.uint64(32 * (h & 1)) & HALF), values[h * 32 :]
+        for bit in range(32):
+            part[bit] += step if half & MASKS[bit] else nothing
 
 
 @compiled

@@ -92,27 +92,25 @@ def count_bits(word: np.uint64) -> int:
     return int(word).bit_count()
 
 
-def as_floats(values: tuple[float, ...]) -> tuple[float, ...]:
-    """A tuple of flags and numbers, in a form that compiled code can loop over."""
-    return values
+def store(values: tuple[float, ...], out: Floats) -> None:
+    """Write a tuple of flags and numbers at the start of an array."""
+    out[: len(values)] = values
 
 
 def _count_bits(_: Any, word: Any) -> Any:
     return numba.int64(word), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
 
-def _as_floats(_: Any, values: Any) -> Any:
-    floats = numba.types.UniTuple(numba.float32, len(values))
+def _store(_: Any, values: Any, out: Any) -> Any:
+    def write(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        start = context.make_array(out)(context, builder, args[1]).data
+        for i, kind in enumerate(values):
+            value = context.cast(builder, builder.extract_value(args[0], i), kind, numba.float32)
+            builder.store(value, builder.gep(start, [context.get_constant(numba.intp, i)]))
 
-    def convert(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        parts = [builder.extract_value(arguments[0], i) for i in range(len(values))]
-        typed = zip(parts, values, strict=True)
-        cast_parts = [context.cast(builder, part, kind, numba.float32) for part, kind in typed]
-        return context.make_tuple(builder, floats, cast_parts)
-
-    return floats(values), convert
+    return numba.void(values, out), write
 
 
 if not numba.config.DISABLE_JIT:
     count_bits = extending.intrinsic(_count_bits)
-    as_floats = extending.intrinsic(_as_floats)
+    store = extending.intrinsic(_store)

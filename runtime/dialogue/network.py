@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from askwise.runtime.dialogue.compiled import Byte, Flag, Float, Floats, Int, compiled
+from askwise.runtime.dialogue.compiled import Byte, Flag, Float, Floats, Int, compiled, store
 
 LAYERS = 3
 INPUTS = 48  # the first unit of every layer is a constant 1, which gives the biases
@@ -33,8 +33,9 @@ class Pass:
 def forward(layers: Floats, record: Pass, inputs: tuple[float, ...]) -> None:
     """Leave the outputs in `record.units[LAYERS]`. The hidden layers are rectified."""
     units = record.units
-    for i in range(INPUTS - 1):
-        units[0, i + 1] = inputs[i] if i < len(inputs) else 0.0
+    store(inputs, units[0, 1:])
+    for i in range(1 + len(inputs), INPUTS):
+        units[0, i] = 0.0
     for layer in range(LAYERS):
         last = layer == LAYERS - 1
         weights, below, above = layers[layer], units[layer], units[layer + 1]
@@ -48,7 +49,7 @@ def forward(layers: Floats, record: Pass, inputs: tuple[float, ...]) -> None:
                 d += weights[j + 3, i] * below[i]
             above[j], above[j + 1], above[j + 2], above[j + 3] = a, b, c, d
         for j in range(0 if last else HIDDEN):
-            above[j] = max(above[j], np.float32(0))
+            above[j] = np.maximum(above[j], np.float32(0))
 
 
 @compiled

@@ -1,7 +1,7 @@
 """The choice of rows to offer, and what an offer would risk.
 
 The caller has some matching row in mind. Another row suits them too, unless it differs in a slot
-that they care about. The offer is the three rows most likely to hold one that suits, so the three
+that they care about; in the price, only a dearer one fails them. The offer is the three rows most likely to hold one that suits, so the three
 differ in the ways that callers are likeliest to care about.
 """
 
@@ -17,6 +17,7 @@ from askwise.runtime.dialogue.state import (
     DialogueState,
     Domain,
     Outlook,
+    Slot,
     is_open,
 )
 
@@ -50,6 +51,8 @@ def survey(domain: Domain, dialogue: DialogueState) -> None:
     eligible = _append(outlook, sampled, outlook.offer)
     listed = _append(outlook, eligible, recent)
 
+    for i in range(listed, SHORTLIST):  # loops over the whole width are the quicker
+        outlook.weights[i], outlook.codes[i] = 0.0, NONE
     for j in range(listed):
         for i in range(SHORTLIST):
             outlook.suits[j, i] = 1.0
@@ -57,7 +60,7 @@ def survey(domain: Domain, dialogue: DialogueState) -> None:
         if is_open(slots[s]):
             for i in range(listed):
                 outlook.codes[i] = domain.codes[s, outlook.rows[i]]
-            prospects[s].spread = _compare(outlook, listed, slots[s].any_chance)
+            prospects[s].spread = _compare(outlook, listed, slots[s])
     if len(recent):
         _discount_refused(outlook, eligible, listed)
     _cover(domain, outlook, sampled if ordered else 0, eligible, refused)
@@ -67,7 +70,8 @@ def survey(domain: Domain, dialogue: DialogueState) -> None:
         if prospects[s].spread > 0 and outlook.miss < 1:
             codes, differing = domain.codes[s], 0.0
             for i in range(sampled):
-                if codes[outlook.rows[i]] != codes[outlook.nearest[i]]:
+                wanted, offered = codes[outlook.rows[i]], codes[outlook.nearest[i]]
+                if offered > wanted or (offered < wanted and not slots[s].budget):
                     differing += outlook.weights[i]
             prospects[s].miss = differing * (1 - slots[s].any_chance)
 
@@ -143,17 +147,19 @@ def _append(outlook: Outlook, listed: int, rows: Ints) -> int:
 
 
 @compiled
-def _compare(outlook: Outlook, listed: int, any_chance: float) -> float:
+def _compare(outlook: Outlook, listed: int, slot: Slot) -> float:
     """Fold one slot into `suits[j, i]`: the chance that row j suits a caller who has i in mind.
 
     Returns the chance that two rows differ in the slot.
     """
     codes, weights, spread = outlook.codes, outlook.weights, np.float32(0)
-    same, lenient = np.float32(1), np.float32(any_chance)
+    same, lenient = np.float32(1), np.float32(slot.any_chance)
     for j in range(listed):
         suits, code, weight = outlook.suits[j], codes[j], weights[j]
-        for i in range(listed):
+        cheaper_suits = slot.budget and code != NONE
+        for i in range(SHORTLIST):
             differs = (codes[i] != code) & (codes[i] != NONE)
+            differs &= (codes[i] < code) | (not cheaper_suits)
             suits[i] *= lenient if differs else same
             spread += weight * weights[i] * np.float32(differs)
     return float(spread)
@@ -186,7 +192,7 @@ def _cover(domain: Domain, outlook: Outlook, first: int, end: int, refused: Ints
         best, most = NONE, np.float32(-1)
         for j in range(first + place, min(first + place + 1, end)) if first else range(0, end):
             suits, gain = outlook.suits[j], np.float32(0)
-            for i in range(end):
+            for i in range(max(end, SHORTLIST)):  # a plain constant would not be vectorised
                 gain += weights[i] * max(suits[i] - served[i], np.float32(0))
             if gain > most + ROUNDING and _is_new(domain, outlook.rows[j], outlook.offer, refused):
                 best, most = j, gain

@@ -19,6 +19,7 @@ HIGH_IF_FAINT = 0.9  # the same for a faint one
 LOW_FROM = 0.2  # what the caller said is shown as LOW
 GUESS_FROM = 0.5  # the same for a value from lower in the list
 WORTH_ASKING = 0.05  # a value is worth putting to the caller
+WORTH_A_TURN = 0.02  # a smaller risk to the offer is not asked about
 FORGET_UNDER = 0.002  # a value is no longer kept as a candidate
 
 # The reader's certainty.

@@ -64,7 +64,8 @@ def made_up(rng: np.random.Generator) -> Catalogue:
         interest = rng.uniform(0.35, 0.9)
         column = Column(name, name, kind, role, texts, codes.astype(np.int32), numbers)
         columns[name] = dataclasses.replace(column, interest=interest)
-    return Catalogue(columns, "item")
+    numeric = [name for name, column in columns.items() if column.kind == "number"]
+    return Catalogue(columns, "item", numeric[-1] if numeric else None)
 
 
 def probe(observer: Floats, actor: Floats) -> Floats:

@@ -138,8 +138,9 @@ def reply(
     s, frank = below(dice, len(goal)), FRANK * temper.tolerant  # "any brand", unasked
     if move >= EXTRA and goal[s].option == ANY and slots[s].askable and uniform(dice) < frank:
         _tell(speaker, s)
-    for s in range(len(goal)):  # what nobody will ask about is what they called to say
-        if not slots[s].askable and goal[s].option != ANY and not goal[s].told:
+    for s in range(len(goal)):  # an unusual wish is what they called to say
+        unasked = not (slots[s].askable or slots[s].budget)
+        if unasked and goal[s].option != ANY and not goal[s].told:
             _tell(speaker, s)
     return mind.spoken
 
@@ -251,7 +252,7 @@ def _react(
 def _change_mind(callers: Population, domain: Domain, speaker: SimulatedCaller, s: int) -> None:
     if speaker.goal[s].told and not _mentions(speaker, s):
         temper = callers.tempers[speaker.mind.temper]
-        rethink(speaker.dice, temper, callers.first, domain, speaker.goal, s)
+        rethink(speaker.dice, temper, callers, domain, speaker.goal, s)
         _tell(speaker, s)
 
 

@@ -10,6 +10,7 @@ from askwise.trainer.simulation.chance import Dice, below, draw, uniform
 # The forms of a wish. A slot's options are numbered form by form, and it may lack some forms.
 EXACT, EITHER, EXCEPT, AT_LEAST, AT_MOST, PREFER = range(6)
 FORMS = 6
+CEILINGS = 0.75  # of wishes for the price, from callers who give bounds at all
 ATTEMPTS = 50  # to find a row that goes with a caller's other wishes
 
 
@@ -49,6 +50,7 @@ class Population(NamedTuple):
     relax: Floats  # [temper, slot]: the chance of being willing to drop a wish
     habits: Floats  # [table, prompt, misheard, left, last move or 0, move], cumulative
     first: Ints  # [slot, form]: the first option of each form, and then one past the slot's last
+    budget: int  # the slot of the price, or NONE
 
 
 @compiled
@@ -60,7 +62,7 @@ def imagine(
     keen = draw(dice, callers.keenest[t])  # a caller with no wish at all would not call
     for s in range(len(goal)):
         cares = (uniform(dice) >= callers.dont_care[t, s]) | (s == keen)
-        goal[s].option = _wish_for(dice, temper, first, domain, s, row) if cares else ANY
+        goal[s].option = _wish_for(dice, temper, callers, domain, s, row) if cares else ANY
         goal[s].told, goal[s].flexible = False, uniform(dice) < callers.relax[t, s]
     if uniform(dice) < temper.altered:
         s = some_wish(dice, goal, False)
@@ -70,14 +72,14 @@ def imagine(
 
 @compiled
 def rethink(
-    dice: Dice, temper: Temper, first: Ints, domain: Domain, goal: Records[SlotGoal], s: int
+    dice: Dice, temper: Temper, callers: Population, domain: Domain, goal: Records[SlotGoal], s: int
 ) -> None:
     """Swap a wish for one that goes with the others or, if none is found, drop it."""
     goal[s].option = ANY
     for _ in range(ATTEMPTS):
         row = below(dice, len(domain.products))
         if objection(domain, goal, row) == NONE:
-            goal[s].option = _wish_for(dice, temper, first, domain, s, row)
+            goal[s].option = _wish_for(dice, temper, callers, domain, s, row)
             return
 
 
@@ -128,14 +130,18 @@ def some_option(dice: Dice, first: Ints, s: int, form: int) -> int:
 
 
 @compiled
-def _wish_for(dice: Dice, temper: Temper, first: Ints, domain: Domain, s: int, row: int) -> int:
+def _wish_for(
+    dice: Dice, temper: Temper, callers: Population, domain: Domain, s: int, row: int
+) -> int:
     """A wish that a row meets: its own value, or a looser one in a form that the caller likes."""
-    code = domain.codes[s, row]
+    code, first = domain.codes[s, row], callers.first
     if code == NONE:
         return ANY
     luck, numeric = uniform(dice), first[s, PREFER + 1] > first[s, PREFER]
     if numeric and luck < temper.preferences:
         form = PREFER
+    elif s == callers.budget and temper.bounds > 0 and luck < CEILINGS:
+        form = AT_MOST
     elif numeric and luck < temper.preferences + temper.bounds:
         form = AT_LEAST if uniform(dice) < 0.5 else AT_MOST
     elif luck > 1 - temper.alternatives:

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from askwise.database.catalogue import Catalogue, Column
 from askwise.runtime.call.index import CatalogueIndex, tracked
 from askwise.runtime.dialogue.compiled import Floats, Ints, layout, records
-from askwise.runtime.dialogue.state import NO_MATCH, Slot, new_call
+from askwise.runtime.dialogue.state import NO_MATCH, NONE, Slot, new_call
 from askwise.runtime.settings import Caller, Errors, Recognizer, TaskKind
 from askwise.runtime.task import Task
 from askwise.trainer.simulation import presets
@@ -27,6 +27,7 @@ from askwise.trainer.simulation.recognizer import (
 S = TypeVar("S", Caller, Recognizer)
 Rates = tuple[dict[str, float], dict[str, float]]  # of errors and of "don't care", by column
 
+BUDGETS = 3.5  # how much commoner an unasked wish for the price is than any other
 MOST_ROWS = 131_072  # a larger catalogue is simulated on a sample of this many
 
 
@@ -97,7 +98,8 @@ def _callers(
 
     asked = np.array([c.role == "ask" and c.name not in catalogue.options for c in columns])
     asked |= not asked.any()
-    dont_care = _dont_care(family, columns, asked)
+    priced = np.array([column.name == catalogue.price for column in columns])
+    dont_care = _dont_care(family, columns, asked, priced)
     keenest = ((1.001 - dont_care) * asked).cumsum(axis=1)
     # The more callers care about a column, the fewer will drop their wish for it.
     keenness = (1.001 - dont_care) / (1.001 - dont_care[:, asked]).mean(axis=1, keepdims=True)
@@ -109,10 +111,11 @@ def _callers(
         relax.astype(np.float32),
         habits.cumsum(axis=-1, dtype=np.float32),
         first,
+        int(priced.argmax()) if priced.any() else NONE,
     )
 
 
-def _dont_care(family: list[Caller], columns: list[Column], asked: Any) -> Floats:
+def _dont_care(family: list[Caller], columns: list[Column], asked: Any, priced: Any) -> Floats:
     """By [caller, slot]. The odds of a wish rise with the column's interest."""
     interest = np.array([column.interest for column in columns])
     usual, focus, unasked = (
@@ -120,6 +123,7 @@ def _dont_care(family: list[Caller], columns: list[Column], asked: Any) -> Float
         for name in ("dont_care", "focus", "unasked")
     )
     keen = (1 - usual) * np.exp(focus * (interest - interest[asked].mean()))
+    unasked = np.minimum(unasked * np.where(priced, BUDGETS, 1), 1)
     chances: Floats = np.where(asked, usual / (usual + keen), 1 - unasked).astype(np.float32)
     for row, one in zip(chances, family, strict=True):
         row[:] = [one.slots.get(c.name, chance) for c, chance in zip(columns, row, strict=True)]

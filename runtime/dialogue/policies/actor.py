@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
+from askwise.runtime.dialogue.compiled import Records, compiled
 from askwise.runtime.dialogue.network import LAYERS, OUTPUTS, Pass, forward
 from askwise.runtime.dialogue.policies.features import Overview, describe, overview_of
 from askwise.runtime.dialogue.policy import Policy, allows, closing
@@ -23,9 +23,10 @@ from askwise.runtime.dialogue.state import (
     Call,
     DialogueState,
     Domain,
+    Prospect,
     Slot,
 )
-from askwise.runtime.dialogue.thresholds import WORTH_ASKING
+from askwise.runtime.dialogue.thresholds import WORTH_A_TURN, WORTH_ASKING
 
 # The outputs. The four from ASK to RELAX are numbered as those actions are.
 CLOSE = 0
@@ -49,11 +50,11 @@ def follow_actor(
             if whole:
                 allowed = output == CLOSE and last != QUERY
             else:
-                allowed = _allowed(call, slots[s], output, overview)
+                allowed = _allowed(call, slots[s], dialogue.prospects[s], output, overview)
             record.chances[output] = allowed
             possible |= allowed
         if possible:
-            forward(policy.actor, record, as_floats(describe(dialogue, s, overview)))
+            forward(policy.actor, record, describe(dialogue, s, overview))
             scores = record.units[LAYERS]
             for output in range(OUTPUTS):
                 if record.chances[output] and scores[output] > top:
@@ -67,15 +68,16 @@ def follow_actor(
 
 
 @compiled
-def _allowed(call: Call, slot: Slot, output: int, overview: Overview) -> bool:
+def _allowed(call: Call, slot: Slot, prospect: Prospect, output: int, overview: Overview) -> bool:
     if output in (ASK, ASK_AND_ECHO):
-        useful = call.matches > 0 and (output == ASK or overview.unechoed_low)
+        useful = prospect.miss >= WORTH_A_TURN and (output == ASK or overview.unechoed_low)
         return useful and allows(call, slot, ASK)
     if output == CHOOSE:
         return slot.rival_chance >= WORTH_ASKING and allows(call, slot, CHOOSE)
     if output == CONFIRM and slot.level == HIGH:
         # A name, say, is too rare a wish for training to show when to trust it.
-        return (slot.askable or slot.strength < CLEAR) and allows(call, slot, CONFIRM)
+        useful = 1 - slot.chance - slot.any_chance >= WORTH_A_TURN or call.matches == 0
+        return useful and (slot.askable or slot.strength < CLEAR) and allows(call, slot, CONFIRM)
     if output == CONFIRM:
         likely = slot.chance >= WORTH_ASKING and not (call.hurried or call.standing)
         return (slot.owed or likely) and allows(call, slot, CONFIRM)

@@ -85,7 +85,7 @@ def _fit_rows(stray: float, domain: Domain, slot: Slot, fit: Floats) -> None:
         add_where(domain.sets[slot.candidates[c]], fit, gain)
     least = np.float32(floor)  # candidates that overlap cannot take away more than there is
     for row in range(len(fit)):
-        fit[row] = max(fit[row], least)
+        fit[row] = np.maximum(fit[row], least)
 
 
 @compiled

@@ -7,7 +7,7 @@ so that "yes", a repeated value, a change of mind and an echo left uncorrected a
 
 import math
 
-from askwise.runtime.dialogue.compiled import Records, as_floats, compiled
+from askwise.runtime.dialogue.compiled import Records, compiled
 from askwise.runtime.dialogue.network import LAYERS, Pass, forward
 from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.dialogue.state import (
@@ -54,11 +54,12 @@ def observe(
 ) -> int:
     """Add a turn's evidence to the slots. Returns how many passes it used."""
     used, balance = 0, indifference(slots)
+    open_question = call.slot == NONE
     for s in range(len(slots)):
         slot = slots[s]
-        # That a slot is passed over is evidence too, until it has been asked about or spoken of.
+        # That a slot is passed over when any might be named is evidence too.
         touched = s == call.slot or slot.echoed
-        touched |= slot.askable and slot.asks == 0 and not slot.mentioned
+        touched |= open_question and slot.askable and slot.asks == 0 and not slot.mentioned
         if slot.stated > ANY:
             _admit(slot, slot.stated, True)
         for mention in mentions:
@@ -173,7 +174,7 @@ def _weigh(
         record, option = passes[c], slot.candidates[c]
         share = _mass(domain, slot, c) / total
         inputs = describe(domain, call, slot, s, option, share, mentions, utterance, balance)
-        forward(policy.observer, record, as_floats(inputs))
+        forward(policy.observer, record, inputs)
         change = output = GAIN * record.units[LAYERS, 0]
         if agrees and call.action == CONFIRM and s == call.slot and option == slot.stated:
             change = max(change, AGREED)
