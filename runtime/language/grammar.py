@@ -151,6 +151,8 @@ class Grammars:
             if column.role != "answer":
                 values.mix(1 if column.role == "ask" else 0.2, self._values(column))
         labels = [way for column in columns for way in vocabulary.label(column)]
+        amounts = (column for column in columns if column.kind == "number")
+        labels += [f"{way} of" for column in amounts for way in vocabulary.label(column)]
         nouns = vocabulary.kinds.get("noun", [])
         named = vocabulary.kinds.get("column", [])
         carriers = _carriers("wishes", "around").share(0.05, nouns)
@@ -188,6 +190,8 @@ class Grammars:
         """Each value is as likely as any other, however many ways there are to say it."""
         if column.kind == "flag":
             return PhraseWeights().share(1, self._vocabulary.label(column)).share(0.3, ["without"])
+        if column.continuous:
+            return PhraseWeights().share(1, self._vocabulary.number_parts(column))
         weights = PhraseWeights()
         for ways in self._vocabulary.values.get(column.name, ()):
             weights.share(1, ways)
@@ -205,6 +209,7 @@ class Grammars:
         if column.polar:
             weights.mix(2, self._sorts["yes_no"])
         if column.kind == "number":
+            weights.share(0.05, [f"{label} of" for label in self._vocabulary.label(column)])
             weights.share(0.7, self._vocabulary.bare_numbers(column))
             weights.mix(0.3, self._numbers([column]))
             weights.mix(0.1, self._sorts["bounds"])

@@ -18,7 +18,9 @@ from askwise.runtime.language.understanding.values import MANY
 from askwise.runtime.language.words import CONTRACTIONS, NUMBER_WORDS
 from askwise.runtime.task import Task
 
+AMOUNTS = 500  # of a column, that show which numbers are likely
 _SPEAKABLE = re.compile(r"[a-z' ]*[a-z][a-z' ]*")
+_PART_ENDS = re.compile(r"(?:(?<=hundred)|(?<=thousand)|(?<=million)) | (?=point)")
 _TOKEN = re.compile(r"\w[\w'.-]*\w|\w")
 
 
@@ -62,6 +64,13 @@ class Vocabulary:
     def bare_numbers(self, column: Column) -> list[str]:
         """Once a column is asked about, "sixteen" will do for "sixteen gigabytes"."""
         return speakable(_number_alone(ways[0]) for ways in self.values.get(column.name, ()))
+
+    def number_parts(self, column: Column) -> list[str]:
+        """The parts of a column's amounts, each as often as it comes up: "two thousand", "forty one"."""
+        amounts = np.nanquantile(column.amounts(), np.linspace(0, 1, AMOUNTS), method="nearest")
+        usual = [float(f"{amount:.2g}") for amount in amounts[::2]]  # people name round sums
+        said = (aloud(f"{amount:.2f}".rstrip("0").rstrip(".")) for amount in (*amounts, *usual))
+        return [part for words in said for part in speakable(_PART_ENDS.split(words))]
 
     @cached_property
     def variants(self) -> list[str]:

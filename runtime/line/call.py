@@ -17,7 +17,15 @@ from askwise.runtime.agent import Turn
 from askwise.runtime.dialogue.acts import CALLER, Hypothesis, SystemAct
 from askwise.runtime.line.activity import FRAME, FRAME_SECONDS, SoundFrame, VoiceDetector
 from askwise.runtime.line.playback import Playback, Voice, clauses
-from askwise.runtime.line.utterance import SpeechSegment, closing_pause, is_backchannel, is_yes
+from askwise.runtime.line.utterance import (
+    AFTER_NONSENSE,
+    AFTER_WISH,
+    SpeechSegment,
+    closing_pause,
+    is_backchannel,
+    is_yes,
+    own_pause,
+)
 from askwise.runtime.speech.listener import Recognition
 from askwise.runtime.speech.synthesis import Samples
 
@@ -82,6 +90,8 @@ class LiveCall:
         self._remainder: Samples = np.zeros(0, np.int16)
         self._recent: deque[SoundFrame] = deque(maxlen=round(LEAD_IN / FRAME_SECONDS))
         self._utterance: SpeechSegment | None = None
+        self._longest_pause = 0.0  # that the caller has made in mid-turn
+        self._turn_ended = now - AFTER_NONSENSE  # when they last seemed to have finished
         self._keys: deque[str] = deque(maxlen=MOST_KEYS)
         self._typed: deque[Sequence[Hypothesis]] = deque(maxlen=MOST_KEYS)
 
@@ -134,6 +144,8 @@ class LiveCall:
         starts = frame.voiced and bool(self._recent) and self._recent[-1].voiced
         if starts and not self._utterance:
             self._utterance = SpeechSegment(self._recent, 0 if self._next else self._position())
+            if (pause := self._now - self._turn_ended) < AFTER_NONSENSE:  # they were cut short
+                self._utterance.longest_pause = pause
         if self._utterance:
             self._utterance.add(frame)
         self._recent.append(frame)
@@ -193,11 +205,15 @@ class LiveCall:
             return
 
         heard = utterance.recognition.result()
+        pause = closing_pause(heard, prompt)
+        utterance.thinking = pause > AFTER_WISH
+        self._longest_pause = max(self._longest_pause, utterance.longest_pause)
         if self._is_aside(heard, utterance, turn):
             self._pass_over(turn)
-        elif utterance.quiet < closing_pause(heard, prompt):
+        elif utterance.quiet < max(pause, own_pause(self._longest_pause)):
             self._interrupt()
         elif heard.hypotheses:
+            self._turn_ended = self._now - utterance.quiet
             self._answer(heard.hypotheses, utterance.played)
         elif self._interrupted and utterance.voiced < BRIEF:
             self._pass_over(turn)

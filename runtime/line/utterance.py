@@ -21,10 +21,13 @@ LONGEST = 20.0  # seconds that a caller may talk, after which they are taken to 
 TAIL = 0.3  # seconds of the closing pause that the recogniser is given
 
 # Seconds of quiet that end a turn.
-AFTER_ANSWER = 0.45  # the words answer a narrow question
+AFTER_ANSWER = 0.52  # the words answer a narrow question
 AFTER_WISH = 0.65  # they make sense, but the caller was free to say more
-AFTER_NONSENSE = 1.0
+AFTER_NONSENSE = 1.0  # or are heard badly, as the start of a sentence often is
 AFTER_FRAGMENT = 1.8  # they break off in the middle of a sentence
+
+LEEWAY = 1.25  # times a caller's own longest pause is waited for too, up to AFTER_NONSENSE
+WELL_HEARD = 0.7  # the confidence in words that are taken to be all there is
 
 PHONE_DIGITS = 10  # with fewer, a caller has more likely stopped between two groups
 _MURMUR = r"m+|m*h+m+|u+h+|u+m+|e+r+m?|huh|ah+|oh"
@@ -40,6 +43,8 @@ class SpeechSegment:
         self.played = played  # how much of the prompt had been said, if it was still being said
         self.voiced = 0.0  # seconds
         self.quiet = 0.0  # seconds since the last speech
+        self.longest_pause = 0.0  # that the caller went on after, unless they were `thinking`
+        self.thinking = False  # whether the present pause follows words that are plainly not all
         self.recognition: Future[Recognition] | None = None
         self.first_words: Future[Recognition] | None = None
         self.outdated = Event()  # tells a recogniser that its work is not wanted any more
@@ -68,7 +73,9 @@ class SpeechSegment:
         is_consonant = self._unvoiced <= CONSONANT and not self.quiet
         is_creak = self._unvoiced <= CREAK and frame.power > LOUD * self._loudest
         if is_near and (frame.voiced or is_consonant or is_creak):
-            self.quiet, self._speech_end = 0, len(self._frames)
+            if not self.thinking:
+                self.longest_pause = max(self.longest_pause, self.quiet)
+            self.quiet, self.thinking, self._speech_end = 0, False, len(self._frames)
             self.drop_recognition()
         else:
             self.quiet += FRAME_SECONDS
@@ -100,10 +107,15 @@ def closing_pause(heard: Recognition, prompt: SystemAct) -> float:
         return AFTER_WISH if len(digits) >= PHONE_DIGITS else AFTER_FRAGMENT
     if _BREAKS_OFF.search(words):
         return AFTER_FRAGMENT
-    if not heard.hypotheses:
+    if not heard.hypotheses or heard.hypotheses[0].confidence < WELL_HEARD:
         return AFTER_NONSENSE
     says_no = {act.type for act in heard.acts} == {"no"}  # a correction often follows
     return AFTER_WISH if prompt.type in ("greet", "no_match") or says_no else AFTER_ANSWER
+
+
+def own_pause(longest: float) -> float:
+    """The least quiet that ends the turn of a caller who has paused for so long in mid-turn."""
+    return min(LEEWAY * longest, AFTER_NONSENSE)
 
 
 def _words(text: str) -> str:
