@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Literal, TypeAlias
@@ -261,6 +262,14 @@ class Column:
             edge = next(number for number in rounded if abs(number - cut) <= slack)
             edges[int(self.numbers.searchsorted(edge))] = edge
         return list(edges.values()) or [float(self.numbers[-1])]
+
+    @cached_property
+    def values_by_word(self) -> dict[str, frozenset[str]]:
+        found = defaultdict(list)
+        for value in self.values:
+            for word in re.findall(r"\w+", value.casefold()):
+                found[word].append(value)
+        return {word: frozenset(values) for word, values in found.items()}
 
     @cached_property
     def _exact(self) -> dict[str, int]:

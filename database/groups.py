@@ -4,11 +4,11 @@
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
-from askwise.database.catalogue import Column
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Column, Constraint
 from askwise.database.inference.labels import plural, singular
 
 MOST_SPELT_OUT = 8  # values of a category that are kept as they are
@@ -42,6 +42,19 @@ def members(column: Column, text: str) -> frozenset[str]:
     if text.startswith(MARK):
         return _holding(column, text.removeprefix(MARK))
     return _holding(column, text) if _named(column) else frozenset()
+
+
+def spelt_out(column: Column, constraint: Constraint) -> Constraint:
+    """The same constraint, with each group replaced by its values."""
+    if not constraint.values or column.kind in ("number", "list"):
+        return constraint
+    groups = (members(column, value) or [value] for value in constraint.values)
+    return replace(constraint, values=tuple(value for group in groups for value in group))
+
+
+def namesakes(column: Column, name: str) -> str | None:
+    """The group of all the names that hold this one, unless it is alone."""
+    return MARK + name if len(_holding(column, name)) > len(members(column, name)) > 0 else None
 
 
 def both(column: Column, first: Sequence[str], second: Sequence[str]) -> tuple[str, ...]:
@@ -79,7 +92,8 @@ def _largest_group(column: Column, value: str, chosen: set[str]) -> tuple[str, f
     best, largest = value, members(column, value)
     for words in _phrases(value) if len(largest) == 1 else ():
         group = _holding(column, words)
-        if len(group) >= max(len(largest), 2) and group <= chosen:  # "Santa Fe", not "Fe"
+        enough = len(largest) + (len(words.split()) > 2)  # "Santa Fe", not "Fe", but no longer
+        if len(group) >= max(enough, 2) and group <= chosen:
             plain = _named(column) and column.find(words) is None
             best, largest = words if plain else MARK + words, group
     return best, largest
@@ -90,19 +104,11 @@ def _phrases(value: str) -> Iterator[str]:
     words = list(_WORD.finditer(value))
     for length in range(MOST_WORDS):
         for first, last in zip(words, words[length:], strict=False):
-            yield value[first.start() : last.end()]
+            if "(" not in (phrase := value[first.start() : last.end()]):
+                yield phrase
 
 
 def _holding(column: Column, words: str) -> frozenset[str]:
-    by_word, nothing = _values_by_word(column), frozenset[str]()
+    by_word, nothing = column.values_by_word, frozenset[str]()
     sets = [by_word.get(word, nothing) for word in _WORD.findall(words.casefold())]
     return frozenset.intersection(*sorted(sets, key=len)) if sets else nothing
-
-
-@lru_cache(64)
-def _values_by_word(column: Column) -> dict[str, frozenset[str]]:
-    found = defaultdict(list)
-    for value in column.values:
-        for word in _WORD.findall(value.casefold()):
-            found[word].append(value)
-    return {word: frozenset(values) for word, values in found.items()}

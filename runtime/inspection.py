@@ -135,7 +135,7 @@ def _unspeakable(catalogue: Catalogue, task: Task) -> Iterator[str]:
     if catalogue.price and not catalogue.columns[catalogue.price].unit:
         yield f"{catalogue.price} has no currency. Set its `unit`."
     if catalogue.price and (blank := (catalogue.columns[catalogue.price].codes < 0).sum()):
-        yield f"{catalogue.price} is empty or 0 on {blank:,} rows, which are offered with no price."
+        yield f"Rows that are offered with no price, as {catalogue.price} is empty or 0: {blank:,}."
     if catalogue.price and (free := (catalogue.columns[catalogue.price].amounts() == 0).sum()):
         yield f"{catalogue.price} is 0 on {free:,} rows. If they are not free, use [rows]."
     for name, column in catalogue.columns.items():

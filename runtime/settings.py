@@ -37,6 +37,7 @@ class Caller(Settings, frozen=True):
     slots: dict[str, Share] = {}  # the same for particular slots
     focus: Weight | None = None  # how much more the interesting columns are cared about
     unasked: Share | None = None  # chance of a wish for a column that is never asked about
+    budget: Share | None = None  # further chance of one for the price, which they may not bring up
     bounds: Share | None = None  # of wishes for a number: "at least" or "at most"
     preferences: Share | None = None  # of the same: "the cheapest"
     alternatives: Share | None = None  # of wishes: "Dell or HP"

@@ -145,6 +145,7 @@ def noun_of(title: str, header: Sequence[str]) -> str:
     for place, name in enumerate(header[:3]):
         first, *rest = [word.lower() for word in written_out(words_of(name))] or [""]
         keyed = rest in (["id"], ["name"], ["title"]) and not re.fullmatch(_NOT_A_ROW, first)
+        keyed &= first not in _list("vague")
         if keyed or (place == 0 and first in words and not rest):
             return first
     headed = {singular(word.lower()) for name in header for word in words_of(name)}

@@ -1,4 +1,4 @@
-"""Columns that say nothing which others do not."""
+"""Columns that tell a caller nothing which others do not."""
 
 from collections.abc import Mapping
 
@@ -9,6 +9,7 @@ from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.vocabulary import plain_words
 
 _SAMPLE = 200
+_MOST_TAGS = 40
 _ENOUGH = 12  # rows, to tell sameness from chance where the headers have nothing in common
 
 
@@ -20,6 +21,8 @@ def repeats(columns: Mapping[str, Column]) -> dict[str, str]:
         first = twins.setdefault((column.values[:_SAMPLE], column.codes.tobytes()), column)
         if first is not column and _are_twins(first, column):
             found[name] = f"it repeats {first.name}"
+        elif meaning_of(name).is_only("tag") and len(column.values) > _MOST_TAGS:
+            found[name] = "so many tags are for search engines, and miss rows that they fit"
         elif meaning_of(name).ends_in("restatement") and column.kind != "number":
             others = [c for c in columns.values() if c is not column and c.name not in found]
             for other in others:

@@ -27,7 +27,8 @@ def restart(call: Conversation, meaning: Meaning) -> SystemAct | None:
 def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
     """A goodbye, or "no" to "Anything else?". An answer in the same breath still counts."""
     kinds = meaning.kinds
-    if kinds & {"wish", "request"}:  # they are not done yet
+    gives_up = meaning.of("wish") == [CallerAct("dontcare")]  # "forget it, goodbye"
+    if "request" in kinds or ("wish" in kinds and not gives_up):  # they are not done yet
         return None
     searching = call.state.phase == Phase.SEARCHING
     kind = "bye" if "bye" in kinds else "no"

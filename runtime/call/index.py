@@ -6,11 +6,10 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.groups import members
+from askwise.database.groups import MARK, spelt_out
 from askwise.runtime.call.wishes import Wish
 from askwise.runtime.dialogue.bitsets import pack
 from askwise.runtime.dialogue.compiled import Ints, layout
@@ -22,6 +21,7 @@ LEAST_INTEREST = 0.3  # of such a column
 MOST_ANSWERS = 30  # that it may have
 UNASKED_DONT_CARE = 0.9  # the share of callers who have no wish for a column that is not asked
 NO_BUDGET = 0.65  # the same for the price
+SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
 CACHE_BYTES = 50_000_000  # of sets of rows
 _OPTION = layout(Option)
 
@@ -87,7 +87,7 @@ class CatalogueIndex:
         column, askable = self.columns[name], self.columns[name].role == "ask"
         answers = self.answers(name)[0] if name in self.names else column.values
         error = self._errors.get(name, fmean(self._errors.values()))
-        budget = name == self.catalogue.price
+        budget = name == self.catalogue.price and not askable
         dont_care = self._dont_care.get(name, NO_BUDGET if budget else UNASKED_DONT_CARE)
         slots = new_slot(len(answers), error, dont_care, askable)
         slots[0].budget = budget
@@ -96,12 +96,17 @@ class CatalogueIndex:
         return np.asarray(slots).tobytes()
 
     def _bits(self, constraint: Constraint) -> bytes:
-        """The rows that meet a constraint, whose values may name groups."""
+        """The rows that meet a constraint. Where a row's cell is empty, its name may say it."""
         column = self.columns[constraint.column]
-        if constraint.values and column.kind not in ("number", "list"):
-            groups = (members(column, value) or [value] for value in constraint.values)
-            constraint = replace(constraint, values=tuple(one for group in groups for one in group))
-        return pack(column.meets(constraint)[self._sample]).tobytes()
+        rows = column.meets(spelt_out(column, constraint))
+        names = next((each for each in self.columns.values() if each.role == "name"), None)
+        if names and column.kind == "category" and not (column.polar or constraint.negated):
+            empty = column.codes < 0
+            for value in constraint.values if empty.any() else ():
+                if len(value) >= SHORTEST_IN_NAME:
+                    named = spelt_out(names, Constraint(names.name, (MARK + value,)))
+                    rows |= empty & names.meets(named)
+        return pack(rows[self._sample]).tobytes()
 
     def _rows_of(self, wish: Wish) -> tuple[bytes, float, bool]:
         """The rows that meet a wish, their share of all, and whether it names one product."""

@@ -5,12 +5,13 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
+from askwise.database.groups import namesakes
 from askwise.runtime.call import checkout
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.state import Bookmark, Offer
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
-from askwise.runtime.dialogue.acts import CallerAct, Note, Remark, SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Note, Remark, SystemAct
 from askwise.runtime.dialogue.state import OFFERED
 from askwise.runtime.dialogue.thresholds import EXPECTED_FROM, NOISE_SHARE
 
@@ -135,6 +136,8 @@ def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if meaning.confidence("wish") < NOISE_SHARE * state.best:
         return call.try_again()
     if remark := _nothing_beyond(call, meaning):
+        if act := _offer_namesakes(call):
+            return act
         call.remark = remark
         return call.resume()
 
@@ -154,7 +157,7 @@ def search(
     if call.search.act().type in ("ask", "present") and call.is_as_bookmarked():
         call.go_to_bookmark()  # the change was a mishearing, or changed nothing
         call.state.bookmark = earlier if leaving else None
-        return call.resume()
+        return None if "more" in meaning.kinds else call.resume()
     if meaning.is_sure("show", call.audible):
         call.search.show()
     act = call.follow_search()
@@ -254,6 +257,23 @@ def _answer_extreme(call: Conversation, name: str, highest: bool) -> SystemAct |
     return SystemAct("answer", fields=(name,), matches=call.search.count(), note=note)
 
 
+def _offer_namesakes(call: Conversation) -> SystemAct | None:
+    """A caller who named a row, and wants another, hears of those whose names hold its name."""
+    question = call.state.question
+    for wish in question.constraints:
+        column = call.stock.catalogue.columns[wish.column]
+        named = column.role == "name" and len(wish.values) == 1 and not wish.negated
+        if named and (group := namesakes(column, wish.values[0])):
+            acts = (
+                CallerAct("inform", column.name, group),
+                CallerAct("deny", column.name, *wish.values),
+            )
+            call.search.hear([Hypothesis(acts)], question)
+            call.search.show()
+            return call.follow_search()
+    return None
+
+
 def _ranking(call: Conversation, limit: int) -> tuple[Quote, ...]:
     """The matches in the order that they are offered: the policy's own choice, then the rest."""
     rows = call.stock.rows_of(call.state.offer.opening) + call.search.rows(limit + OFFERED)
@@ -265,6 +285,8 @@ def _next_rows(call: Conversation, kept: list[Quote]) -> SystemAct:
     shown = offer.passed + len(offer.rows)
     following = _ranking(call, shown + OFFERED - len(kept))[shown:]
     if not kept and not following:
+        if act := _offer_namesakes(call):
+            return act
         call.hold(replace(offer, focus=None, chosen=None, refused=True))
         return replace(listing, note="no_more", told=len(offer.rows))
     call.hold(Offer((*kept, *following), offer.opening, shown - len(kept)))

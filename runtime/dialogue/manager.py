@@ -77,8 +77,10 @@ def _choose(
     """The action, its slot, and whether its prompt echoes LOW values as well as HIGH ones."""
     call, slots, outlook = dialogue.call, dialogue.slots, dialogue.outlook
     if policy.kind != TABLE:
-        survey(domain, dialogue)
+        query(domain, dialogue)
     action, s = _obligation(policy, domain, dialogue)
+    if policy.kind != TABLE and action in (NONE, OFFER):
+        survey(domain, dialogue)
     if action == NONE and policy.kind == BELIEF:
         outlook.scored = len(slots) + 1
         return follow_actor(policy, domain, dialogue, passes, luck)

@@ -1,7 +1,7 @@
 """The choice of rows to offer, and what an offer would risk.
 
 The caller has some matching row in mind. Another row suits them too, unless it differs in a slot
-that they care about; in the price, only a dearer one fails them. The offer is the three rows most likely to hold one that suits, so the three
+that they care about; in a price that is never asked about, only a dearer one fails them. The offer is the three rows most likely to hold one that suits, so the three
 differ in the ways that callers are likeliest to care about.
 """
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from askwise.runtime.dialogue.bitsets import following, holds, sum_where
 from askwise.runtime.dialogue.compiled import Ints, compiled
-from askwise.runtime.dialogue.query import match, preferred_order, query
+from askwise.runtime.dialogue.query import match, preferred_order
 from askwise.runtime.dialogue.state import (
     NONE,
     OFFERED,
@@ -27,10 +27,9 @@ WHIM = 0.05  # the chance that a caller turns down a row that meets all their wi
 
 @compiled
 def survey(domain: Domain, dialogue: DialogueState) -> None:
-    """Query, then work out the best offer, what it risks, and which slots the risk lies in."""
+    """After a query: the best offer, what it risks, and which slots the risk lies in."""
     call, slots = dialogue.call, dialogue.slots
     outlook, prospects = dialogue.outlook, dialogue.prospects
-    query(domain, dialogue)
     for s in range(len(slots)):
         prospects[s].miss = prospects[s].spread = 0.0
         blocked = call.matches == 0 and slots[s].narrows
@@ -120,18 +119,16 @@ def _is_new(domain: Domain, row: int, offer: Ints, refused: Ints) -> bool:
 def _sample(dialogue: DialogueState, room: int) -> int:
     """List the matching rows, or an even sample of them by weight, with weights that sum to 1."""
     matching, weights, outlook = dialogue.matching, dialogue.weights, dialogue.outlook
-    total, fits = max(sum_where(matching, weights), 1e-37), dialogue.call.matches <= room
+    scale, fits = 1 / max(sum_where(matching, weights), 1e-37), dialogue.call.matches <= room
     listed, gathered = 0, 0.5 + 100 * ROUNDING
     row = following(matching, 0)
     while row != NONE and listed < room:
-        share = weights[row] / total
-        if not fits:
-            gathered += share * room
-            share = int(gathered) / room
-            gathered -= int(gathered)
-        if share > 0 or fits:
-            outlook.rows[listed], outlook.weights[listed] = row, share
-            listed += 1
+        share = weights[row] * scale
+        gathered += share * room
+        if fits or gathered >= 1:
+            outlook.rows[listed] = row
+            outlook.weights[listed] = share if fits else int(gathered) / room
+            listed, gathered = listed + 1, gathered - int(gathered)
         row = following(matching, row + 1)
     return listed
 

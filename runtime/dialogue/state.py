@@ -87,7 +87,7 @@ class Slot:
     error: Float  # how often they were misheard or lost
     dont_care: Float  # how often callers had no wish for it
     askable: Flag  # if not, it counts only when the caller brings it up
-    budget: Flag  # a wish for it is mostly a ceiling, so a lower value suits too
+    budget: Flag  # it is a price that is not asked about, where a lower value suits too
 
     # The wish that the search goes by.
     held: Int  # the option last accepted

@@ -181,6 +181,8 @@ class SipService:
             return operator
         number = re.sub(r"[^+\d]", "", operator.partition(";")[0])
         host = self._registration[1] if self._registration else _peer_host(peer, source)
+        if extension := re.search(r";ext=\d+", operator):  # as RFC 3261 writes it, in 19.1.6
+            return f"sip:{number}{extension[0]}@{host};user=phone"
         return f"sip:{number}@{host}"
 
 

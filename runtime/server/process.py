@@ -1,5 +1,6 @@
 """Running an app on granian: claim the port, start the workers, and leave none behind."""
 
+import atexit
 import gc
 import logging
 import multiprocessing
@@ -138,6 +139,8 @@ def _start_worker(
 ) -> Gateway:
     """`folder` is where this server's workers keep what they share."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C while loading is for the main process
+    # The app is closed by then. Granian's threads would abort if they met a dismantled interpreter.
+    atexit.register(os._exit, 0)
     threading.Thread(target=_follow_parent, args=[folder], daemon=True).start()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     try:

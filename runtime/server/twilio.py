@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import tempfile
+import time
 from collections import OrderedDict
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +29,8 @@ STREAM = "/twilio/stream"
 ENDED = ("completed", "busy", "failed", "no-answer", "canceled")
 UNKNOWN_CONFIDENCE = 0.5
 PERMIT_SECONDS = 60  # from a call's first page to its stream
+OUTCOME_FILE = "askwise-twilio-"
+OUTCOME_SECONDS = 120  # for which a stream's outcome is kept, since Twilio may ask for it twice
 REMEMBERED = 4096  # calls
 
 logger = logging.getLogger(__name__)
@@ -105,6 +108,12 @@ class TwilioRoutes:
         call_sid = request.form.get("CallSid", "")
         ticket, after = request.args.get("ticket"), request.args.get("after")
         if request.form.get("CallStatus") in ENDED:
+            if ticket and (heard := _heard()):  # "yes, thanks", and the phone goes down
+                last = self._exchange.reply(ticket, heard)
+                if last.turn.done:
+                    self._last_replies.pop(call_sid, None)
+                    return pages.hang_up()
+                ticket = last.ticket
             self._hang_up(call_sid, ticket)
             return pages.hang_up()
         if ticket:
@@ -122,19 +131,17 @@ class TwilioRoutes:
 
     def _after_stream(self, pages: Pages, call_sid: str) -> bytes:
         """Do what the stream decided. One that broke, or never opened, goes on as `<Gather>`."""
-        for outcome, page in (
-            ("transfer", pages.transfer(self._dialling())),
-            ("bye", pages.hang_up()),
-        ):
-            with suppress(FileNotFoundError):
-                self._outcome(call_sid, outcome).unlink()
-                return page
+        _forget_outcomes()
+        if self._outcome(call_sid, "transfer").exists():
+            return pages.transfer(self._dialling())
+        if self._outcome(call_sid, "bye").exists():
+            return pages.hang_up()
         return self._turn(pages, call_sid, self._start(call_sid))
 
     def _outcome(self, call_sid: str, outcome: str) -> Path:
         """A stream cannot tell Twilio what comes next, so an empty file tells the next worker."""
         name = self._exchange.signature(f"{outcome} {call_sid}")
-        return Path(tempfile.gettempdir(), f"askwise-twilio-{name}")
+        return Path(tempfile.gettempdir(), OUTCOME_FILE + name)
 
     def _start(self, call_sid: str) -> Reply:
         last = self._last_replies.get(call_sid)
@@ -167,6 +174,13 @@ class TwilioRoutes:
         scheme = request.headers.get("X-Forwarded-Proto", request.scheme).partition(",")[0]
         root = self._public_url or f"{scheme}://{request.host}{request.script_root}"
         return f"{root}{TWILIO}?{query}".removesuffix("?")
+
+
+def _forget_outcomes() -> None:
+    for path in Path(tempfile.gettempdir()).glob(f"{OUTCOME_FILE}*"):
+        with suppress(FileNotFoundError, PermissionError):  # it was another server's to remove
+            if time.time() - path.stat().st_mtime > OUTCOME_SECONDS:
+                path.unlink()
 
 
 def _heard() -> list[Hypothesis]:

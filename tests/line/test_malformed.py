@@ -105,10 +105,10 @@ def test_any_sip_setting_is_taken_or_named(text):
             assert str(error).startswith("--sip")
 
 
-def target(sip, peer, source=TRUNK):
-    """Where the caller at this address is referred to, for the operator tel:100."""
+def target(sip, peer, source=TRUNK, operator="tel:100"):
+    """Where the caller at this address is referred to."""
     switchboard = SimpleNamespace(
-        line=lambda: nullcontext(True), converse=AsyncMock(return_value="tel:100")
+        line=lambda: nullcontext(True), converse=AsyncMock(return_value=operator)
     )
     service = sip.SipService(SipSettings("127.0.0.1:5060", allow=(source,)), switchboard)
     actions = {name: AsyncMock() for name in ("answer", "wait_established", "transfer", "hangup")}
@@ -129,6 +129,10 @@ def target(sip, peer, source=TRUNK):
 )
 def test_a_transfer_goes_to_a_host_that_exists(sip, peer, source, host):
     assert target(sip, peer, source) == f"sip:100@{host}"
+
+
+def test_a_transfer_keeps_the_operators_extension(sip):
+    assert target(sip, "sip:a@pbx", operator="tel:100;ext=12") == "sip:100;ext=12@pbx;user=phone"
 
 
 @given(peer=st.none() | ADDRESSES | ADDRESSES.map("sip:".__add__))

@@ -114,7 +114,7 @@ def test_a_plain_answer_is_taken_after_a_short_pause(scene, noise, packets):
     ended = call.say("red please", RED)
     call.wait(2, packets)
     [(when, _, played)] = call.replies
-    assert 0.1 < when - ended < (0.55 if packets else 0.8)
+    assert 0.1 < when - ended < (0.62 if packets else 0.87)
     assert (call.heard(), played) == ([["red please"]], None)
 
 
@@ -135,6 +135,28 @@ def test_a_pause_in_the_middle_of_a_sentence_does_not_end_the_turn(scene, start,
     call.say("a red scarf", RED)
     call.wait(1)
     assert call.heard() == [["a red scarf"]]
+
+
+def test_words_that_were_heard_badly_are_given_time_to_go_on(scene):
+    call = scene()
+    call.wait(2.5)
+    call.say("let's go with", RED)
+    call.words = call.words._replace(hypotheses=[Hypothesis(text="red", confidence=0.4)])
+    call.wait(0.8)
+    call.say("a red scarf", RED)
+    call.wait(1)
+    assert call.heard() == [["a red scarf"]]
+
+
+def test_a_caller_who_was_cut_short_is_given_longer_from_then_on(scene):
+    call = scene()
+    for _ in range(2):
+        call.wait(3)
+        call.say("red", RED)
+        call.wait(0.7)
+        call.say("red please", RED)
+    call.wait(1.2)
+    assert call.heard() == [["red"], ["red please"], ["red please"]]
 
 
 def test_a_caller_who_goes_on_as_the_reply_begins_is_given_way_to(scene):

@@ -71,6 +71,14 @@ def test_a_call_by_speech_and_keys_is_logged(connect, public):
     assert (len(call.turns), call.hung_up) == (3, True)
 
 
+def test_words_that_come_with_a_hang_up_are_heard(connect):
+    twilio = connect()
+    page = twilio.page(twilio.page(), SpeechResult="red", Confidence="1", CallStatus="completed")
+    [call] = twilio.calls()
+    assert [verb.tag for verb in page] == ["Hangup"]
+    assert (call.turns[1].hypotheses[0].text, call.hung_up) == ("red", True)
+
+
 def test_only_requests_that_twilio_signed_are_taken(connect):
     twilio = connect()
     refusal = twilio.post(token="another")

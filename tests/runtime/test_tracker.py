@@ -122,7 +122,7 @@ def test_a_faint_change_counts_once_it_is_confirmed_and_a_faint_yes_confirms_not
 
 def test_a_preference_is_weighed_and_can_be_dropped(call):
     dearest = CallerAct("prefer", "price", op="at_least")
-    call.do(inform("brand", "Dell"))
+    call.do(inform("brand", "Dell"), CallerAct("dontcare", "price"))
     usual = call.show()["rows"]
     call.do(dearest, confidence=0.35)
     assert call.act["type"] == "confirm" or call.act["rows"] == usual

@@ -76,7 +76,7 @@ def test_callers_stay_true_to_their_goal(model):
 
 def test_callers_have_wishes_of_every_form_and_bring_up_unasked_columns(model):
     caller, said = Rehearsal(model.catalogue, world_of(model), seed=0), []
-    for _ in range(400):
+    for _ in range(1500):
         caller.redial()
         said.append(caller.reply({"type": "greet"}))
     acts = [act for turn in said for act in turn]

@@ -21,9 +21,11 @@ from askwise.trainer.reader.noise import DATA
 from askwise.trainer.reader.scenes import Scene, read_scene
 from askwise.trainer.reader.sgd import sgd_scenes
 from askwise.trainer.reader.targets import WISHES, Labeller, NotProposedError, Targets
+from askwise.trainer.reader.titles import titled
 from askwise.trainer.reader.variation import spoken, varied
 
-SHARES = {"sgd": 0.27, "written": 0.53, "invented": 0.2}
+SHARES = {"sgd": 0.25, "written": 0.46, "shops": 0.14, "invented": 0.15}
+TITLED_SHARE = 0.25  # of the written scenes have columns moved into their names
 FAQ_SHARE = 0.15  # of the scenes that are not from the corpus
 STALE_SHARE = 0.08  # of sentences are read as if every date in the table had passed
 COLUMN_LIMITS = (MOST_COLUMNS, MOST_COLUMNS, 7, 5, FEWER_COLUMNS)  # fewer make training quicker
@@ -42,6 +44,7 @@ class Sources:
         # Larger services get more turns, but not in proportion: variety matters more.
         self._sgd_weights = [len(scene.sentences) ** 0.7 for scene in self._sgd]
         self._written = [read_scene(text) for text in _texts("sentences")]
+        self._shops = [read_scene(text) for text in _texts("shops")]
         self._faqs = [read_faq(text) for text in _texts("faqs")]
 
     def training(self, rng: Random) -> Iterator[TrainingExample]:
@@ -51,9 +54,12 @@ class Sources:
                 scene = varied(rng.choices(self._sgd, self._sgd_weights)[0], SENTENCES, rng)
             elif source == "written":
                 scene = varied(rng.choice(self._written), SENTENCES, rng)
+                scene = titled(scene, rng) if rng.random() < TITLED_SHARE else scene
+            elif source == "shops":
+                scene = varied(rng.choice(self._shops), SENTENCES, rng)
             else:
                 scene = invented_scene(rng)
-            if source != "sgd" and rng.random() < FAQ_SHARE:
+            if source != "sgd" and scene.sentences and rng.random() < FAQ_SHARE:
                 scene = with_faq(scene, rng.choice(self._faqs), rng)
             scene.sentences = [spoken(each, rng) for each in scene.sentences]
             yield from examples_of(scene, COLUMN_LIMITS, rng)

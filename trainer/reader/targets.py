@@ -1,9 +1,11 @@
 """What the network should say of each candidate, intent and word of a labelled sentence."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.database.groups import mentioning
+from askwise.database.inference.labels import singular
 from askwise.database.units import DATE
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.language.orders import along, order_of
@@ -101,6 +103,8 @@ class Labeller:
             self._mark_column(column.name, label.use)
         elif column.kind == "number" or column.polar or column.find(label.value):
             return wishes_of_label(column, label)
+        elif column.role == "name" and mentioning(column, label.value):
+            self._mark_keywords(column, label)
         elif label.use == "want":
             self._mark_lacking(column, label)
         return []
@@ -113,6 +117,20 @@ class Labeller:
         chosen = [c.kind == kind and c.number in places for c in self._candidates]
         if any(chosen) or kind == "row":  # wrong entries are to be refused even without the right
             self._mark_all(chosen, use)
+
+    def _mark_keywords(self, column: Column, label: Label) -> None:
+        """A wish for some words of a name is for each match of those words."""
+        wanted = set(map(singular, split(label.value)))
+        found = False
+        for place, each in enumerate(self._candidates):
+            said = set(map(singular, self._words[each.span.start : each.span.end]))
+            if each.kind == "value" and said & wanted and "synonym" not in each.features:
+                if each.column != column.name:  # a kind with the same word may do as well
+                    self.targets.uses[place] = self.targets.uses[place] or IGNORED
+                elif "misspelt" not in each.features:
+                    self.targets.uses[place], found = USES.index(cast(Use, label.use)), True
+        if not found:
+            raise NotProposedError(label)
 
     def _mark_lacking(self, column: Column, label: Label) -> None:
         span = self._mark_unplaced(label.words or label.value)

@@ -139,7 +139,7 @@ def reply(
     if move >= EXTRA and goal[s].option == ANY and slots[s].askable and uniform(dice) < frank:
         _tell(speaker, s)
     for s in range(len(goal)):  # an unusual wish is what they called to say
-        unasked = not (slots[s].askable or slots[s].budget)
+        unasked = not (slots[s].askable or (slots[s].budget and temper.budget > 0))
         if unasked and goal[s].option != ANY and not goal[s].told:
             _tell(speaker, s)
     return mind.spoken

@@ -10,7 +10,7 @@ from askwise.trainer.simulation.chance import Dice, below, draw, uniform
 # The forms of a wish. A slot's options are numbered form by form, and it may lack some forms.
 EXACT, EITHER, EXCEPT, AT_LEAST, AT_MOST, PREFER = range(6)
 FORMS = 6
-CEILINGS = 0.75  # of wishes for the price, from callers who give bounds at all
+CEILINGS = 0.75  # of wishes for that price, from callers who give bounds at all
 ATTEMPTS = 50  # to find a row that goes with a caller's other wishes
 
 
@@ -18,6 +18,7 @@ class Temper:
     """One kind of caller. The fields are those of `settings.Caller`."""
 
     altered: Float
+    budget: Float
     bounds: Float
     preferences: Float
     alternatives: Float
@@ -50,7 +51,7 @@ class Population(NamedTuple):
     relax: Floats  # [temper, slot]: the chance of being willing to drop a wish
     habits: Floats  # [table, prompt, misheard, left, last move or 0, move], cumulative
     first: Ints  # [slot, form]: the first option of each form, and then one past the slot's last
-    budget: int  # the slot of the price, or NONE
+    budget: int  # the slot of a price that is not asked about, or NONE
 
 
 @compiled

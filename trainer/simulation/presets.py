@@ -83,6 +83,7 @@ PLAIN_CALLER = Caller(
     dont_care=0.4,
     focus=0.0,
     unasked=0.0,
+    budget=0.0,
     bounds=0.0,
     preferences=0.0,
     alternatives=0.0,
@@ -257,4 +258,5 @@ def _some_caller(rng: np.random.Generator) -> Caller:
         persist=between(0.7, 1),
         explain=between(0.3, 0.9),
         patience=int(rng.integers(7, 31)),
+        budget=between(0, 0.5),
     )

@@ -27,7 +27,6 @@ from askwise.trainer.simulation.recognizer import (
 S = TypeVar("S", Caller, Recognizer)
 Rates = tuple[dict[str, float], dict[str, float]]  # of errors and of "don't care", by column
 
-BUDGETS = 3.5  # how much commoner an unasked wish for the price is than any other
 MOST_ROWS = 131_072  # a larger catalogue is simulated on a sample of this many
 
 
@@ -98,7 +97,7 @@ def _callers(
 
     asked = np.array([c.role == "ask" and c.name not in catalogue.options for c in columns])
     asked |= not asked.any()
-    priced = np.array([column.name == catalogue.price for column in columns])
+    priced = np.array([column.name == catalogue.price for column in columns]) & ~asked
     dont_care = _dont_care(family, columns, asked, priced)
     keenest = ((1.001 - dont_care) * asked).cumsum(axis=1)
     # The more callers care about a column, the fewer will drop their wish for it.
@@ -118,12 +117,12 @@ def _callers(
 def _dont_care(family: list[Caller], columns: list[Column], asked: Any, priced: Any) -> Floats:
     """By [caller, slot]. The odds of a wish rise with the column's interest."""
     interest = np.array([column.interest for column in columns])
-    usual, focus, unasked = (
+    usual, focus, unasked, budget = (
         np.array([[getattr(one, name)] for one in family])
-        for name in ("dont_care", "focus", "unasked")
+        for name in ("dont_care", "focus", "unasked", "budget")
     )
     keen = (1 - usual) * np.exp(focus * (interest - interest[asked].mean()))
-    unasked = np.minimum(unasked * np.where(priced, BUDGETS, 1), 1)
+    unasked = np.minimum(unasked + budget * priced, 1)
     chances: Floats = np.where(asked, usual / (usual + keen), 1 - unasked).astype(np.float32)
     for row, one in zip(chances, family, strict=True):
         row[:] = [one.slots.get(c.name, chance) for c, chance in zip(columns, row, strict=True)]

@@ -119,15 +119,12 @@ def _chance(slot: Slot, chances: Floats, option: int) -> float:
 
 @compiled
 def _likeliest(slot: Slot, chances: Floats, without: int) -> int:
-    """The likeliest wish that something speaks for, or NONE."""
+    """The likeliest wish that something speaks for, or NONE. One just denied has to be said."""
     best, most = NONE, 0.0
     for c in range(1, count_candidates(slot)):
         option = slot.candidates[c]
-        if (
-            option != without
-            and chances[c] > most
-            and (slot.evidence[c] > 0 or option == slot.said)
-        ):
+        supported = option == slot.said or (slot.evidence[c] > 0 and option != slot.refused)
+        if supported and option != without and chances[c] > most:
             best, most = option, chances[c]
     return best
 

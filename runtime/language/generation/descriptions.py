@@ -28,6 +28,7 @@ MOST_LISTED = 4  # alternatives in one constraint
 
 _NONE = re.compile(r"none((?: \w+)?)", re.IGNORECASE)
 _TENTHS = re.compile(r"^[\d,]+\.\d(?= |$)")
+_DEPARTMENT = re.compile(" (&|and) ")  # "Arts & Crafts" is no thing that a row is
 _CACHED = 20_000
 _VERB = re.compile(r"^(has|have|with) | (available|included)$", re.IGNORECASE)
 
@@ -136,6 +137,8 @@ class Describer:
             return frame
         if _NONE.fullmatch(values[0]):
             return Frame("feature")
+        if frame.place == "type" and _DEPARTMENT.search(values[0]):
+            return Frame("aside", "in " * fact)
         is_letter = len(self.value(column.name, values[0])) == 1 and column.role != "name"
         return Frame("feature", f"{column.label} ") if is_letter else frame
 
@@ -183,13 +186,15 @@ class Describer:
 
         words = [heads[name] for name in names]
         places = [self.frames[name].place for name in names]
-        if places[-1] == "type" and not re.search(" (&|and) ", words[-1]):
+        is_thing = places[-1] == "type" and singular(words[-1]) != words[-1]  # "Books", not "Road"
+        if is_thing:
             words[-1] = singular(words[-1])
+        if places == ["brand"] and title:
+            return f"by {words[0]}"
         if places[-1] == "modifier" and title and self._noun in PHRASINGS.vague_nouns:
             return ", ".join(words)
-        if self._needs_noun(words[-1], places[-1]) and (
-            noun or len(words) > 1 or places == ["type"]
-        ):
+        unfinished = not is_thing and self._needs_noun(words[-1], places[-1])
+        if unfinished and (noun or len(words) > 1 or places == ["type"]):
             return article(" ".join([*words, self._noun]))
         asked = article(words[0]) in self.frames.questions.get(names[0], "")
         counted = noun or asked or "brand" in places or len(words) > 1

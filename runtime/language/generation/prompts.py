@@ -5,6 +5,7 @@ from typing import get_args
 
 from askwise.database.catalogue import Catalogue, Constraint
 from askwise.database.inference.labels import plural
+from askwise.database.groups import spelt_out
 from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Note, Remark, SystemAct
 from askwise.runtime.language.generation.descriptions import Describer
 from askwise.runtime.language.generation.frames import NAMING, PREPOSITIONS
@@ -183,7 +184,7 @@ class Speaker:
     def _blocked(self, wish: Constraint) -> str:
         """Why nothing matches: the shop has no such thing, or none that meets the other wishes."""
         column = self._columns[wish.column]
-        if column.allows(wish).any():
+        if column.allows(spelt_out(column, wish)).any():
             return self._say.clause("blocked_by_rest", wish=self._sought((wish,)))
         if wish.values and not wish.negated and self._describe.frames[column.name].place in NAMING:
             return self._say.clause("not_stocked", value=self._describe.bare(wish))

@@ -45,6 +45,17 @@ def pooled(candidates: Sequence[Candidate], uses: Floats, columns: Mapping[str, 
     return uses
 
 
+def without_inner(candidates: Sequence[Candidate], uses: Floats) -> Floats:
+    """Words of a name that is wanted are no wish of their own: "cake" in "unicorn cake"."""
+    uses = uses.copy()
+    for outer, chance in zip(candidates, uses[:, _WANT].tolist(), strict=True):
+        if outer.features.get("name") and "misspelt" not in outer.features and chance >= LIKELY:
+            for at, inner in enumerate(candidates):
+                if inner.values and inner.span != outer.span and outer.span.holds(inner.span):
+                    uses[at] = np.arange(len(USES)) == _NONE
+    return uses
+
+
 def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) -> Iterator[Choice]:
     wants = zip(candidates, scores.uses[:, _WANT], strict=True)
     told = [each for each, chance in wants if chance >= GUESSED]

@@ -16,6 +16,7 @@ from askwise.runtime.language.understanding.choices import (
     compatible,
     contested,
     pooled,
+    without_inner,
 )
 from askwise.runtime.language.understanding.combining import (
     DOUBTFUL,
@@ -43,7 +44,8 @@ class Interpretation:
 
     def readings(self, candidates: Sequence[Candidate], scores: Scores) -> list[Reading]:
         """The rival reading holds only the acts in which it differs."""
-        scores = scores._replace(uses=pooled(candidates, scores.uses, self._columns))
+        uses = without_inner(candidates, scores.uses)
+        scores = scores._replace(uses=pooled(candidates, uses, self._columns))
         found = choices(candidates, scores, searching=not self._prompt.rows)
         ranked = sorted(found, key=lambda choice: -choice.chance)
         best = compatible([choice for choice in ranked if choice.meant])

@@ -7,13 +7,14 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.groups import mentioning
 from askwise.database.inference.labels import plural
 from askwise.runtime.language.english import Doubt, Symbol, word_set
 from askwise.runtime.language.orders import order_of, stretch
 from askwise.runtime.language.understanding.candidates import Candidate, Span
 from askwise.runtime.language.understanding.lexicon import fixed_phrases
 from askwise.runtime.language.understanding.likeness import Meanings, Sense, Spellings
-from askwise.runtime.language.understanding.values import Values
+from askwise.runtime.language.understanding.values import MOST_SHARED, Values
 
 MOST_MISSPELT = 2
 PER_WORD = 0.15  # added to a likeness, since several words are seldom alike by chance
@@ -43,7 +44,8 @@ class Mentions:
         found += ranges
         sure = [each.span for each in found if each.as_written]
         misspelt = self._misspelt(words, sense.spans, sure, found)
-        found = [each for each in found if not any(_narrows(m, each) for m in misspelt)] + misspelt
+        kinds = [each for each in misspelt if self._columns[each.column].role != "name"]
+        found = [each for each in found if not any(_narrows(m, each) for m in kinds)] + misspelt
         nearest = sense.nearest(self._meanings.of_values)
         synonyms = self._synonyms(nearest, asked, sure, found)
         found += [each for each in synonyms if not self._is_label(words, each)]
@@ -63,11 +65,19 @@ class Mentions:
         said = " ".join(words[span.start : span.end])
         ordinary = said in fixed_phrases() or symbol.doubt != Doubt.NONE
         for name, values in by_column.items():
+            if symbol.grade == "part" and "misspelt" not in features:
+                values = self._all_holding(name, said, values)
             known = symbol.grade in ("whole", "form") and "misspelt" not in features
             shared = len(values) > 1 or (symbol.grade == "part" and values[0].lower() in said)
             text = f"{self._columns[name].label} {said if known or shared else values[0]}"
             own = features | {"ordinary": ordinary, "shared": shared}
             yield Candidate("value", span, text, own, name, tuple(values))
+
+    def _all_holding(self, name: str, said: str, values: list[str]) -> list[str]:
+        """Words of a name stand for every name that has them, in any order."""
+        column = self._columns[name]
+        holders = mentioning(column, said) if column.role == "name" else frozenset()
+        return sorted(holders) if set(values) < holders and len(holders) <= MOST_SHARED else values
 
     def _is_label(self, words: Sequence[str], candidate: Candidate) -> bool:
         """Whether its words only name its column: "parking" is no guess at "Garage"."""

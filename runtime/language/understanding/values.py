@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.database.groups import mentioning
 from askwise.database.matching import NO, YES, fold
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
 from askwise.runtime.language.names import topic_columns
@@ -35,6 +36,7 @@ Form: TypeAlias = tuple[str, str, str]  # its words, the column and the value
 _WHO = (("ogy", "ogist"), ("try", "trist"), ("apy", "apist"), ("ics", "ician"))  # "cardiologist"
 _PLAIN = re.compile(r"[A-Za-z0-9 '-]*")
 _CODE = re.compile(r"[A-Za-z]+\d+|[B-HJ-Z] \d+")  # such as "i7", or the "F 150" of "F-150"
+_COLOUR = re.compile(r"colou?r$", re.IGNORECASE)
 _TWO_NUMERALS = re.compile(r"\d\W+\d")
 
 
@@ -50,6 +52,7 @@ class Values:
         self.derived: list[str] = []  # plurals and short forms
         self._columns, self._phrases = catalogue.columns, phrases
         self._ordinary = set(expand(english().words["other"]))
+        self._of_kinds: set[str] = set()
         self._everyday = set(small_talk())
         self._grades = {
             plain: grades
@@ -73,7 +76,8 @@ class Values:
         kinds = [column for column in columns if column.role != "name" and column not in options]
         self._add("part", (form for column in kinds for form in self._shortened(column)))
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
-        self._ordinary.update(split(" ".join(v for each in kinds for v in self.forms[each.name])))
+        self._of_kinds.update(split(" ".join(v for each in kinds for v in self.forms[each.name])))
+        self._ordinary |= self._of_kinds
         names = [column for column in columns if column.role == "name"]
         self._add("part", (form for each in options + names for form in self._shortened(each)))
         self._add("initials", (form for each in kinds + options for form in self._initials(each)))
@@ -107,7 +111,8 @@ class Values:
             named = self._columns[values[0][0]].role == "name"
             grouped = grade == "part" and self._columns[values[0][0]].find(values[0][1]) is None
             slight = grade == "part" and key.isalpha() and named
-            slight &= (len(values) < LINE and not grouped) or key in self._everyday
+            common = key in self._everyday or key in self._ordinary
+            slight &= (len(values) < LINE and not grouped) or common
             doubt = Doubt.SOME if slight or len(key) == 1 else Doubt.NONE
             self.symbols[key] = Symbol("value", doubt, values=tuple(values), grade=grade)
 
@@ -127,6 +132,12 @@ class Values:
                 ways = ways + [aloud(way) for way in ways if _TWO_NUMERALS.search(way)]
             for way in ways:
                 yield way, column.name, value
+            if few and _COLOUR.search(column.label):  # "blue" is "Marina Blue" too
+                yield from (
+                    (value, column.name, each)
+                    for each in sorted(mentioning(column, value))
+                    if each != value
+                )
 
     def _inflected(self, column: Column) -> Iterator[Form]:
         """Plurals, "moderately" for "moderate", "cheaper" for "cheap" and "Italian" for "Italy"."""
@@ -183,18 +194,25 @@ class Values:
         holders: dict[str, list[str]] = defaultdict(list)
         for value in self.forms[column.name]:
             wholes = (value, *self._synonyms[column.name].get(value, ()))
-            for part in dict.fromkeys(part for whole in wholes for part in _parts(whole)):
+            parts = (part for whole in wholes for part in _parts(whole, column.role == "name"))
+            for part in dict.fromkeys(parts):
                 holders[part].append(value)
         most = min(MOST_SHARED, max(len(column.values) - 1, 1))
         for part, values in holders.items():
             if column.role == "name" and MOST_SHARED < len(values) < len(column.values):
                 values = [part]  # the search takes such a word for all the names that hold it
-            if len(values) <= most and self._is_free(part):
-                kind = len(holders[part]) > 1 or (column.role != "name" and not is_plural(part))
+            if len(values) <= most and (self._is_free(part) or self._is_keyword(column, part)):
+                kind = len(holders[part]) > 1 or not is_plural(part)
                 forms = [part, *inflections(part)] if kind else [part]
                 forms += self._alike.get(part.lower(), ()) if part.isupper() else ()  # "AWD"
                 self.derived += forms
                 yield from ((form, column.name, value) for form in forms for value in values)
+
+    def _is_keyword(self, column: Column, part: str) -> bool:
+        """Whether it is a common word, such as "coffee", that several rows are called by."""
+        word = part.lower()
+        is_own = word not in self._phrases and word not in self._of_kinds and len(word) > 2
+        return column.role == "name" and is_own and len(column.values_by_word.get(word, ())) > 1
 
     def _is_free(self, form: str) -> bool:
         """Whether a form has a word of its own, so that it is no fragment of ordinary speech."""
@@ -207,11 +225,14 @@ class Values:
         return bool((whole and " ".join(words) not in self._phrases) or _CODE.fullmatch(form))
 
 
-def _parts(value: str) -> Iterator[str]:
+def _parts(value: str, is_name: bool) -> Iterator[str]:
+    """Starts, ends and single words. Of a long value only a name's single words count."""
     words = re.findall(r"[^\s,;:/()-]+", value)
     if len(words) < 8 and words[:1] != ["non"]:
         for at in range(1, len(words)):
             yield from (" ".join(words[:at]), " ".join(words[at:]), words[at])
+    elif is_name:
+        yield from words
 
 
 def _worded(column: Column) -> Sequence[str]:
