@@ -11,6 +11,7 @@ from askwise.runtime.call.search import Index, Search
 from askwise.runtime.call.state import CallState, Offer, Phase
 from askwise.runtime.call.stock import Quote, Stock
 from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Note, Remark, SystemAct
+from askwise.runtime.dialogue.state import OFFERED
 from askwise.runtime.dialogue.thresholds import (
     ASSENT_FROM,
     HELP_AT,
@@ -87,6 +88,8 @@ class Conversation:
         """Say what the policy has just decided."""
         state, act = self.state, self.search.act()
         rows = self.quotes(self.search.offer(), act.constraints)
+        if act.type == "present" and not rows:  # every match has been turned down
+            rows = self.quotes(self.search.rows(OFFERED), act.constraints)
         unchanged = gist(act) == gist(state.question) and rows == state.offer.rows
         if unchanged and act.type != "present":
             attempt = 1 if act.echo else state.question.attempt + 1

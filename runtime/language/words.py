@@ -74,6 +74,7 @@ _FRACTIONS = {"half": 0.5, "quarter": 0.25}
 _MINUTES = {("half", "past"): 30, ("quarter", "past"): 15, ("quarter", "to"): 45}
 _HOURS = {way: n for word, n in CARDINALS.items() if 0 < n <= 12 for way in (word, str(n))}
 _DECIMALS = CARDINALS | {"oh": 0}
+_SAME |= {f"{word}ish": (word, "ish") for word in (*CARDINALS, *SCALES)}
 _STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"}
 _LEADS = _STARTS | {"oh", "double", *_ROUGH}
 _SPOKEN = _STARTS | {"k"}
@@ -192,7 +193,8 @@ def _read_small(words: list[str], at: int) -> tuple[float, int]:
         number = float(word)
     elif word in _FRACTIONS or word == "couple":
         end += words[end] == "of"
-        return _FRACTIONS.get(word, 2), end + (words[end] in ("a", "an"))
+        number, end = _FRACTIONS.get(word, 2), end + (words[end] in ("a", "an"))
+        return (number * 12, end + 1) if words[end] == "dozen" else (number, end)
     else:
         end = at
     if words[end] == "dozen":

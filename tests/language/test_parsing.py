@@ -107,6 +107,16 @@ def test_every_hypothesis_is_read_and_given_acts_are_kept(tables):
     assert [first.acts[0].value, second.acts[0].value, third] == ["Acer", "Asus", given_acts]
 
 
+@pytest.mark.parametrize(
+    ("slot", "text", "value"),
+    [("year", "ninety", "1990"), ("year", "fifteen", "2015"), ("bedrooms", "half a dozen", "6"),
+     ("viewing time", "tenish", "10:00")],
+)  # fmt: skip
+def test_numbers_in_short_and_loose_forms(tables, slot, text, value):
+    top = read(tables["flats"][2], text, SystemAct("ask", slot))
+    assert [(act.slot, act.value) for act in top.acts] == [(slot, value)]
+
+
 def test_what_the_table_lacks_keeps_the_callers_words(tables):
     catalogue, _, language = tables["computers"]
     assert CallerAct("inform", "brand", "Toshiba") in read(language, "a Toshiba laptop").acts

@@ -168,3 +168,65 @@ def test_a_sentence_said_again_settles_the_value_that_was_in_doubt(shops, ring):
     assert call.act["type"] == "confirm"
     call.say("a black collie")
     assert call.slots[asked][1] == "HIGH"
+
+
+CAKES = """\
+name,kind,colour,price
+Unicorn Cake,Sponge,White,$60
+Rainbow Unicorn Cake,Sponge,Ivory White,$40
+Unicorn Cake with Stars and a Very Long Name Indeed,Fruit,Pink,$30
+Harbour Sponge,,Blue,$25
+Plain Loaf,Fruit,Brown,$9
+"""
+
+
+@pytest.fixture(scope="module")
+def bakery(make_model):
+    return Agent(make_model(CAKES, slots=["kind", "colour"]))
+
+
+def names(act):
+    return {row["name"] for row in act["rows"]}
+
+
+@pytest.mark.parametrize("words", ["more", "something cheaper"])
+def test_rows_with_a_longer_name_follow_the_one_that_was_named(bakery, ring, words):
+    call = ring(bakery)
+    assert names(call.do(CallerAct("inform", "name", "Unicorn Cake"))) == {"Unicorn Cake"}
+    assert {name[:9] for name in names(call.say(words))} == {"Rainbow U", "Unicorn C"}
+    assert "Unicorn Cake" not in names(call.act)
+
+
+def test_a_name_speaks_for_an_empty_cell(bakery, ring):
+    call = ring(bakery)
+    call.do(CallerAct("inform", "kind", "Sponge"))
+    assert "Harbour Sponge" in names(call.show())
+
+
+@pytest.mark.parametrize(("words", "matches"), [("white", 2), ("not white", 3)])
+def test_a_colour_takes_in_its_shades(bakery, ring, words, matches):
+    call = ring(bakery)
+    call.search(words)
+    assert call.turn.matches == matches
+
+
+def test_a_line_of_products_that_is_in_stock_is_never_said_to_be_lacking(bakery, ring):
+    call = ring(bakery)
+    call.do(CallerAct("inform", "name", "Unicorn"), CallerAct("inform", "colour", "Blue"))
+    for _ in range(3):
+        assert "we have no" not in call.turn.say
+        call.do(CallerAct("no"))
+
+
+def test_a_value_that_was_denied_is_not_put_again(bakery, ring):
+    call = ring(bakery)
+    assert call.do(CallerAct("inform", "name", "Unicorn"), confidence=0.35)["slot"] == "name"
+    assert call.do(CallerAct("no")).get("slot") != "name"
+
+
+def test_an_offer_after_every_row_was_turned_down_still_has_rows(bakery, ring):
+    call = ring(bakery)
+    call.do(CallerAct("inform", "kind", "Fruit"))
+    call.show()
+    for act in ("no", "dontcare", "dontcare"):
+        assert call.do(CallerAct(act))["type"] != "present" or call.act["rows"]

@@ -123,7 +123,12 @@ def recognizers(preset: str) -> list[Recognizer]:
     if preset != "wide":
         return [{"paper": PAPER, "phone": PHONE, "perfect": PERFECT}[preset]]
     rng = np.random.default_rng(1)
-    makers = (_some_transcriber, _some_lattice, _some_crowded, *[_some_recognizer] * 3)
+    makers = (
+        _some_transcriber,
+        _some_lattice,
+        _some_crowded,
+        *[_some_recognizer, _some_posterior] * 2,
+    )
     return [makers[n % len(makers)](rng) for n in range(FAMILY)]
 
 
@@ -208,6 +213,34 @@ def _some_lattice(rng: np.random.Generator) -> Recognizer:
         agreement=agreement,
         persistence=agreement * between(0.6, 1.2),
         clutter=between(0.05, 0.5),
+        product=False,
+    )
+
+
+def _some_posterior(rng: np.random.Generator) -> Recognizer:
+    """Short lists whose scores are modest shares of 1, even where the first entry is right."""
+    between = rng.uniform
+    centre, substitution = between(0.7, 2), 0.03 + 0.25 * between() ** 1.5
+    agreement = between(0.3, 0.7)
+    return replace(
+        _some_recognizer(rng),
+        deletion=substitution * between(0.3, 0.8),
+        insertion=substitution * between(0.1, 0.4),
+        right=confidences(centre, between(0.7, 1.1)),
+        wrong=confidences(min(between(-0.5, 0.9), centre - 0.2), between(0.7, 1.1)),
+        kinds={
+            "yes_no": Errors(substitution=substitution * between(0.2, 0.5)),
+            "numbers": Errors(substitution=substitution),
+            "words": Errors(substitution=substitution),
+        },
+        slots={},
+        nbest=int(rng.integers(2, 6)),
+        recovery=between(0.3, 0.8),
+        agreement=agreement,
+        persistence=agreement * between(0.6, 1),
+        clutter=between(0.1, 0.6),
+        falloff=between(0.5, 1.2),
+        normalized=False,
         product=False,
     )
 

@@ -42,6 +42,7 @@ class Scale:
         least, most = float(column.numbers[0]), float(np.nanmax(column.numbers))
         self._range = min(least / 2, least * 2), max(most / 2, most * 2)
         self.years = not self.unit and not price and least > 1800 and most < 2100
+        self._middle = (least + most) / 2
         if self.years:
             self._range = least - 50, most + 50
         self._exact = set() if column.continuous else set(column.numbers.tolist())
@@ -65,6 +66,8 @@ class Scale:
         """The number in the column's unit. None if the column measures something else."""
         if self._scaled[0] < number <= self._scaled[1]:
             number /= self._factor
+        if self.years and not units and 10 <= number < 100:  # "a ninety eight", "the 19 model"
+            return min(1900 + number, 2000 + number, key=lambda year: abs(year - self._middle))
         if not units:
             if number in self._bare or self.fit(number) or not self._bare:
                 return self._bare.get(number, number)
