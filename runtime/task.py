@@ -15,8 +15,9 @@ from msgspec.structs import fields, replace
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.computers import TASK, read_computers
 from askwise.database.matching import fold, resolve, unknown
-from askwise.database.readers.formats import decode, read_file
+from askwise.database.readers.formats import read_file
 from askwise.database.readers.source import Source
+from askwise.database.readers.text import decode
 from askwise.database.row_filter import Condition, Value, seal
 from askwise.database.stock import Choices, build_catalogue
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
+from askwise.runtime.call.index import tracked
 from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model, Training
@@ -85,13 +85,14 @@ def train(
             policy = course.learn(lesson)
         if not isinstance(policy, Policy):
             raise ValueError(f"a learner returns a Policy, not {policy!r}")
-        names = [column.name for column in catalogue.slots]
-        met = np.asarray(world.slots)[: len(names)]
-        rates = [dict(zip(names, met[key].tolist(), strict=True)) for key in ("error", "dont_care")]
+        met = list(zip(tracked(catalogue), world.slots, strict=True))
+        errors = {column.name: float(slot.error) for column, slot in met if slot.askable}
+        dont_care = {column.name: float(slot.dont_care) for column, slot in met}
         if lesson.gain and not from_calls:
             tell(_gained(lesson.gain))
         progress(1.0)
-        return Model(catalogue, task, policy, Training(seed, lesson.spent, lesson.curve, *rates))
+        training = Training(seed, lesson.spent, lesson.curve, errors, dont_care)
+        return Model(catalogue, task, policy, training)
 
     if not from_calls:
         return fit(task, progress)

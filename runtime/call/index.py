@@ -20,7 +20,6 @@ UNASKED = 2  # the most columns that are never asked about, and yet shape the of
 LEAST_INTEREST = 0.3  # of such a column
 MOST_ANSWERS = 30  # that it may have
 UNASKED_DONT_CARE = 0.9  # the share of callers who have no wish for a column that is not asked
-NO_BUDGET = 0.65  # the same for the price
 SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
 CACHE_BYTES = 50_000_000  # of sets of rows
 _OPTION = layout(Option)
@@ -87,10 +86,9 @@ class CatalogueIndex:
         column, askable = self.columns[name], self.columns[name].role == "ask"
         answers = self.answers(name)[0] if name in self.names else column.values
         error = self._errors.get(name, fmean(self._errors.values()))
-        budget = name == self.catalogue.price and not askable
-        dont_care = self._dont_care.get(name, NO_BUDGET if budget else UNASKED_DONT_CARE)
+        dont_care = self._dont_care.get(name, UNASKED_DONT_CARE)
         slots = new_slot(len(answers), error, dont_care, askable)
-        slots[0].budget = budget
+        slots[0].budget = name == self.catalogue.price and not askable
         if name in self.catalogue.options:  # a size or a colour is settled after the pick
             slots[0].asks = TRIES
         return np.asarray(slots).tobytes()

@@ -264,11 +264,9 @@ def _offer_namesakes(call: Conversation) -> SystemAct | None:
         column = call.stock.catalogue.columns[wish.column]
         named = column.role == "name" and len(wish.values) == 1 and not wish.negated
         if named and (group := namesakes(column, wish.values[0])):
-            acts = (
-                CallerAct("inform", column.name, group),
-                CallerAct("deny", column.name, *wish.values),
-            )
-            call.search.hear([Hypothesis(acts)], question)
+            others = CallerAct("inform", column.name, group)
+            refusal = CallerAct("deny", column.name, wish.values[0])
+            call.search.hear([Hypothesis((others, refusal))], question)
             call.search.show()
             return call.follow_search()
     return None

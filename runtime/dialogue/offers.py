@@ -1,8 +1,9 @@
 """The choice of rows to offer, and what an offer would risk.
 
 The caller has some matching row in mind. Another row suits them too, unless it differs in a slot
-that they care about; in a price that is never asked about, only a dearer one fails them. The offer is the three rows most likely to hold one that suits, so the three
-differ in the ways that callers are likeliest to care about.
+that they care about; in a price that is never asked about, only a dearer row fails them. The offer
+is the three rows most likely to hold one that suits, so the three differ in the ways that callers
+are likeliest to care about.
 """
 
 import numpy as np

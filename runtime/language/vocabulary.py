@@ -66,7 +66,7 @@ class Vocabulary:
         return speakable(_number_alone(ways[0]) for ways in self.values.get(column.name, ()))
 
     def number_parts(self, column: Column) -> list[str]:
-        """The parts of a column's amounts, each as often as it comes up: "two thousand", "forty one"."""
+        """The parts of a column's amounts, each as often as it comes up: "two thousand"."""
         amounts = np.nanquantile(column.amounts(), np.linspace(0, 1, AMOUNTS), method="nearest")
         usual = [float(f"{amount:.2g}") for amount in amounts[::2]]  # people name round sums
         said = (aloud(f"{amount:.2f}".rstrip("0").rstrip(".")) for amount in (*amounts, *usual))

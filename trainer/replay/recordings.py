@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import DecodeError, Struct, json
 
-from askwise.database.readers.formats import decode
+from askwise.database.readers.text import decode
 from askwise.runtime.calllog.reader import is_log, read_calls
 from askwise.runtime.calllog.records import LoggedCall
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis

@@ -68,14 +68,15 @@ def overlay(family: list[S], own: S) -> list[S]:
 
 
 def _rates(catalogue: Catalogue, callers: Population, recognizers: Recognizers) -> Rates:
-    """What the asked columns are like, on average over a world's callers and recognisers."""
+    """What the asked columns and the price are like, on average over a world."""
     errors = (recognizers.channels["substitution"] + recognizers.channels["deletion"]).mean(axis=0)
     free = callers.dont_care * (1 - np.diff(callers.keenest, prepend=0))
     names = [column.name for column in catalogue.slots]
-    return (
-        dict(zip(names, errors.tolist(), strict=False)),
-        dict(zip(names, free.mean(axis=0).clip(0.05, 0.97).tolist(), strict=False)),
-    )
+    shares = free.mean(axis=0).clip(0.05, 0.97).tolist()
+    dont_care = dict(zip(names, shares, strict=False))
+    if catalogue.price and callers.budget != NONE:
+        dont_care[catalogue.price] = shares[callers.budget]
+    return dict(zip(names, errors.tolist(), strict=False)), dont_care
 
 
 def _callers(

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import get_args
 
 from askwise.database.catalogue import Catalogue, Constraint
-from askwise.database.inference.labels import plural
 from askwise.database.groups import spelt_out
+from askwise.database.inference.labels import plural
 from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Note, Remark, SystemAct
 from askwise.runtime.language.generation.descriptions import Describer
 from askwise.runtime.language.generation.frames import NAMING, PREPOSITIONS
