@@ -37,7 +37,10 @@ from askwise.trainer import train
 from askwise.trainer.speech import synthesize
 
 SIP_PORT, SIDE_PORT = 5060, 5999
-VOICES = ("awb", "rms", "en_US-norman-medium", "en_US-bryce-medium")
+VOICES = (
+    "awb", "rms", "en_US-norman-medium", "en_US-bryce-medium",
+    "en_US-lessac-medium", "en_GB-cori-high",
+)  # fmt: skip
 LEVEL = 2500  # the root mean square of speech, of 32,768
 MOST_TURNS = 20
 
@@ -232,7 +235,8 @@ async def converse(caller, seed, side, noise, results):
                 turn = turns.get_nowait()
             if not results["cut"][-1]:
                 results["delays"].append(began - ended)
-            script.append(f"  {text!r} > {turn['words'][:1]} {began - ended:.2f} s > {turn['say']}")
+            delay = "cut short" if results["cut"][-1] else f"{began - ended:.2f} s"
+            script.append(f"  {text!r} > {turn['words'][:1]} {delay} > {turn['say']}")
         results["late"] += [gap > 0.1 for gap in np.diff([at for at, _ in phone.packets])]
     results["right"].append(bool(turn["picked"] and caller.accepts(turn["picked"])))
     results["wrong"].append(bool(turn["picked"] and not caller.accepts(turn["picked"])))

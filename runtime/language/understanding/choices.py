@@ -89,10 +89,10 @@ def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) ->
 
 
 def _is_untold(candidate: Candidate, told: Sequence[Candidate]) -> bool:
-    """Whether no surer wish has its words or its column. Words of names may stand together."""
-    named = candidate.features.get("name")
+    """Whether no surer wish has its words or its column. Those of a name or a list may add up."""
+    several = candidate.features.get("name") or candidate.features.get("list_column")
     return not any(
-        other.span.overlaps(candidate.span) or (other.column == candidate.column and not named)
+        other.span.overlaps(candidate.span) or (other.column == candidate.column and not several)
         for other in told
     )
 

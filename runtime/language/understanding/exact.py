@@ -22,6 +22,10 @@ _ACTS = {
     "describe": "request",
     **dict.fromkeys(("any", "anything", "indifferent"), "dontcare"),
 }
+_DEGREES: dict[str, tuple[Use, Use]] = {  # downwards and upwards
+    "comparative": ("lower", "higher"),
+    "superlative": ("pick_lowest", "pick_highest"),
+}
 
 
 class ExactMatcher:
@@ -65,7 +69,10 @@ class ExactMatcher:
         return [CallerAct("inform", name, value) for name, value in values]
 
     def _refusal(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
-        """One value that is not wanted: "not Apple", "not a Heron"."""
+        """One value that is not wanted: "not Apple", "no, not a Heron"."""
+        if words[:2] == ["no", "not"] and prompt.type == "ask" and prompt.echo:
+            refusal = self._refusal(words[1:], prompt)
+            return [CallerAct("no"), *refusal] if refusal else []
         first, *rest = words
         if rest[1:] and rest[0] in word_set("articles"):
             rest.pop(0)
@@ -86,17 +93,17 @@ class ExactMatcher:
         return [CallerAct("inform", scale.column.name, scale.column.spell(number))]
 
     def _about_list(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:
-        """A row is turned down by "not the first one", and taken by "the cheapest"."""
+        """A row is turned down by "not the first one", taken by "the cheapest", and so on."""
         if len(prompt.listed) < 2:
             return []
         place = fixed_phrases().get(" ".join(words[1:]), UNKNOWN)
         if words[0] == "not" and place.kind == "ordinal" and prompt.type == "present":
             return [CallerAct("more", index=int(place.number))]
         degree = self._lexicon.names.get(" ".join(words), UNKNOWN)
-        if degree.grade != "superlative" or len(degree.columns) != 1:
+        if degree.grade not in _DEGREES or len(degree.columns) != 1:
             return []
         column = Candidate("column", Span(0, len(words)), "", {}, degree.columns[0])
-        use: Use = "pick_highest" if degree.number > 0 else "pick_lowest"
+        use = _DEGREES[degree.grade][degree.number > 0]
         return ActMaker(self._catalogue, prompt).acts(column, use, None)
 
     def _phrase(self, phrase: str, prompt: SystemAct) -> list[CallerAct]:
