@@ -37,10 +37,7 @@ from askwise.trainer import train
 from askwise.trainer.speech import synthesize
 
 SIP_PORT, SIDE_PORT = 5060, 5999
-VOICES = (
-    "awb", "rms", "en_US-norman-medium", "en_US-bryce-medium",
-    "en_US-lessac-medium", "en_GB-cori-high",
-)  # fmt: skip
+VOICES = ("awb", "rms", "en_US-norman-medium", "en_US-bryce-medium", "en_GB-cori-high")
 LEVEL = 2500  # the root mean square of speech, of 32,768
 MOST_TURNS = 20
 

@@ -40,6 +40,8 @@ def restock_catalogue(old: Catalogue, source: Source, choices: Choices) -> Catal
         like = old.columns[old.price]
         sale = None if choices.price else next(filter(is_sale_price, others), None)
         paid = price_column(columns[old.price], sale, table, source, "")
+        if not paid.values:
+            raise ValueError(f"column {old.price!r} gives no row a price")
         columns[old.price] = replace(paid, role=like.role, label=like.label, interest=like.interest)
     unspoken = {name: table[headers[fold(name)]] for name in old.unspoken if fold(name) in headers}
     naming = next((headers[fold(c.name)] for c in old.columns.values() if c.role == "name"), None)

@@ -68,6 +68,8 @@ def read_woocommerce(table: Table) -> ShopExport | None:
         table[header] = table[header].rewrite(
             lambda text: " ".join(text.replace("\\n", " ").split())
         )
+    for header in filter(_MEASURE.fullmatch, list(table)):  # 0 stands for "not measured"
+        table[header] = table[header].only(table[header].test(lambda text: bool(text.strip("0.,"))))
     if sale := find(table, "Sale price"):
         table[sale] = table[sale].only(_is_sale_on(table))
     spoken = [name, *present(table, *_LISTS, *_SHOWN), *filter(_MEASURE.fullmatch, table)]

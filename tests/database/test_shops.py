@@ -179,3 +179,11 @@ def test_woocommerce_attributes_of_single_products_and_tags_for_apps_are_dropped
     rows = [f'{n},simple,Mug {n},{n + 1},"gift, supplier:acme",Own {n},x\n' for n in range(600)]
     catalogue = read(header + "".join(rows))
     assert catalogue.row(0) == {"Name": "Mug 0", "Regular price": "1", "Tags": "gift"}
+
+
+def test_a_woocommerce_weight_of_nothing_is_no_weight(read):
+    rows = [
+        f"{n},simple,Mug {n},{n + 1},{weight}\n" for n, weight in enumerate(["0.00", "0.5", "10"])
+    ]
+    catalogue = read("ID,Type,Name,Regular price,Weight (kg)\n" + "".join(rows))
+    assert cells(catalogue, "Weight (kg)") == [("",), ("0.5",), ("10",)]

@@ -230,3 +230,9 @@ def test_an_offer_after_every_row_was_turned_down_still_has_rows(bakery, ring):
     call.show()
     for act in ("no", "dontcare", "dontcare"):
         assert call.do(CallerAct(act))["type"] != "present" or call.act["rows"]
+
+
+def test_a_thing_is_not_denied_where_a_name_holds_its_telling_word(bakery, ring):
+    call = ring(bakery)
+    call.search("I'm after a harbour gateau")
+    assert names(call.act) == {"Harbour Sponge"}

@@ -196,3 +196,10 @@ def test_new_dates_are_read_as_the_old_ones_were(make_model, tmp_path):
     old = make_model("kind,date\na,01/03/2027\nb,25/03/2027\na,26/03/2027\n", slots=["kind"])
     (new := tmp_path / "new.csv").write_text("kind,date\na,01/04/2027\nb,02/04/2027\n")
     assert restock(old, new).catalogue.columns["date"].find("2027-04-02") == "02/04/2027"
+
+
+def test_goods_that_all_lost_their_price_are_refused(make_model, tmp_path):
+    table = "name,sku,colour,price\nFox,A1,red,{}\nOwl,A2,blue,{}\nElk,A3,red,{}\n"
+    (tmp_path / "new.csv").write_text(table.format(0, 0, 0))
+    with pytest.raises(ValueError, match="gives no row a price"):
+        restock(make_model(table.format(5, 7, 9)), tmp_path / "new.csv")

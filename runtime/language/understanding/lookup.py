@@ -21,10 +21,18 @@ def wishes_holding(columns: Mapping[str, Column], words: str, likely: str) -> li
         if (values := mentioning(column, words))
     }
     if not found:
-        return []
+        return _wishes_for_a_word(columns, words)
     name = likely if likely in found else max(found, key=lambda name: len(found[name]))
     named = abbreviate(columns[name], sorted(found[name]))[:MOST_SHARED]
     return [CallerAct("inform", name, value) for value in named]
+
+
+def _wishes_for_a_word(columns: Mapping[str, Column], words: str) -> list[CallerAct]:
+    """A "turkey sandwich" may be called "Turkey Grill", so one telling word of a name will do."""
+    names = {name: column for name, column in columns.items() if column.role == "name"}
+    first, *rest = words.split() or [""]
+    is_telling = first.isalpha() and len(first) > 3 and not is_everyday(first.lower())
+    return wishes_holding(names, first, "") if rest and is_telling else []
 
 
 def answering_column(columns: Mapping[str, Column], words: Sequence[str], row: Row) -> str | None:
