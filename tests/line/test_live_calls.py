@@ -94,7 +94,7 @@ def running(make_model, agent, tmp_path_factory):
         for name, price in (("Plain", "$20"), ("Striped", "$35"), ("Long", "$42.50"))
     ]
     table = "\n".join(["name,colour,fabric,price", *rows])
-    model = make_model(table, slots=("colour", "fabric"), operator="tel:+15550199")
+    model = make_model(table, slots=("colour", "fabric"), noun="scarf", operator="tel:+15550199")
     folder = tmp_path_factory.mktemp("line")
     model.save(folder / "shop.askwise")
     with ExitStack() as stack:
@@ -245,8 +245,8 @@ def test_sip_starts_only_once_it_has_its_port_and_its_registration(running, monk
         start(5080, account)
 
 
-def twilio_page(url):
-    fields = {"CallSid": "CA1", "From": "+15550100", "CallStatus": "in-progress"}
+def twilio_page(url, call="CA1"):
+    fields = {"CallSid": call, "From": "+15550100", "CallStatus": "in-progress"}
     headers = {"X-Twilio-Signature": RequestValidator(TOKEN).compute_signature(url, fields)}
     request = urllib.request.Request(url, urllib.parse.urlencode(fields).encode(), headers)
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
@@ -290,11 +290,11 @@ def test_a_twilio_stream_is_heard_outlives_bad_frames_and_ends_in_a_transfer(ser
 
 
 def test_a_twilio_stream_needs_its_permit_and_a_broken_one_goes_on_as_pages(server):
-    page = twilio_page(f"{server.url}/twilio")
+    page = twilio_page(f"{server.url}/twilio", "CA2")
     with twilio_stream(page, permit="another") as stream, pytest.raises(ConnectionClosed):
         stream.recv(PATIENCE)
     assert server.calls() == []
-    assert twilio_page(page.findtext("Redirect")).find("Gather") is not None
+    assert twilio_page(page.findtext("Redirect"), "CA2").find("Gather") is not None
     server.earlier |= {call.call for call in server.calls()}
 
 

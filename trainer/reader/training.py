@@ -50,6 +50,7 @@ def train(sgd_folder: Path, settings: Schedule) -> Iterator[Checkpoint]:
     optimiser = torch.optim.Adam(groups, fused=True)
     rng, rounds = Random(settings.seed), max(settings.examples // POOL, 1)
     stream = pools(sgd_folder, settings.workers, settings.seed)
+    is_bfloat_quicker = device == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     dropout = 0.1 if settings.examples > FEW_EXAMPLES else 0
     for done, pool in zip(range(rounds), stream, strict=False):
         if device == "cpu":  # a GPU learns an example sooner than it could be judged
@@ -61,7 +62,7 @@ def train(sgd_folder: Path, settings: Schedule) -> Iterator[Checkpoint]:
             for group, pace in zip(optimiser.param_groups, (1, RELATIONS_PACE), strict=True):
                 group["lr"] = settings.learning_rate * share * pace
             batch = _on(device, arrays)
-            with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
+            with torch.autocast(device, torch.bfloat16, enabled=is_bfloat_quicker):
                 logits = network.logits(batch, dropout)
             loss = sum(_loss(name, logits[name], batch) for name in HEAD_SIZES)
             optimiser.zero_grad()
