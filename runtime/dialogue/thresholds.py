@@ -16,9 +16,9 @@ LONG_LIST = 5  # transcripts, from which their agreement counts for more than th
 HIGH_FROM = 0.8  # what the caller said is accepted, and the search uses it
 HIGH_IF_CLEAR = 0.5  # the same for a clear value, and for "don't care" where nothing is lost
 HIGH_IF_FAINT = 0.9  # the same for a faint one
-LOW_FROM = 0.2  # what the caller said is shown as LOW
+LOW_FROM = 0.2  # what the caller said is shown as LOW, and has to be put to them
 GUESS_FROM = 0.5  # the same for a value from lower in the list
-WORTH_ASKING = 0.05  # a value is worth putting to the caller
+WORTH_ASKING = 0.05  # the policy may put a value to the caller
 WORTH_A_TURN = 0.02  # a smaller risk to the offer is not asked about
 FORGET_UNDER = 0.002  # a value is no longer kept as a candidate
 

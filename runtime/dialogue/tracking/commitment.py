@@ -27,7 +27,6 @@ from askwise.runtime.dialogue.thresholds import (
     HIGH_IF_CLEAR,
     HIGH_IF_FAINT,
     LOW_FROM,
-    WORTH_ASKING,
 )
 from askwise.runtime.dialogue.tracking.belief import count_candidates
 from askwise.runtime.dialogue.tracking.changes import accept, guess, propose, suspend, withdraw
@@ -50,9 +49,7 @@ def commit(
     if waiting and _convinces(domain, slot, said_chance, utterance) and not objected:
         accept(call, slot, slot.said, said_chance)
     elif waiting and _obliges(slot, said_chance):
-        change = challenged(slot) and slot.said != slot.held
-        faint = slot.strength == FAINT and call.scored == 1  # the scale is not known yet
-        urgent = change or objected or slot.unsure or faint
+        urgent = objected or slot.unsure  # the policy chooses when to ask about the rest
         # Where a lower hypothesis is far likelier, that is the one to ask about.
         outdone = slot.held == NONE and best_chance > 2 * said_chance and not slot.binding
         _put(call, slot, chances, best if outdone else slot.said, urgent)
@@ -93,7 +90,7 @@ def _obliges(slot: Slot, chance: float) -> bool:
     """Whether what the caller said has to be put to them."""
     if slot.said == ANY and not challenged(slot):
         return False
-    return slot.binding or chance >= WORTH_ASKING
+    return slot.binding or chance >= LOW_FROM
 
 
 @compiled
