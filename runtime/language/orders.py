@@ -1,7 +1,11 @@
 """Categories that come in an order: "Monday to Friday", "medium or larger", "B or better"."""
 
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
 from askwise.database.catalogue import Column
-from askwise.runtime.language.english import english, expand
+from askwise.runtime.language.english import english
 from askwise.runtime.language.spelling import decoded, is_calendar
 
 MOST_STEPS = 26
@@ -9,15 +13,32 @@ MOST_STEPS = 26
 
 def order_of(column: Column) -> list[str]:
     """A category's values from least to most, if English has an order for all of them."""
+    return [value for _, values in _steps(column) for value in values]
+
+
+def other_words(column: Column) -> Iterator[tuple[str, str]]:
+    """Ways to say the values of an order, each with its value: "upscale" for "Expensive"."""
+    for words, values in _steps(column):
+        yield from product(words, values)
+
+
+def _steps(column: Column) -> list[tuple[list[str], list[str]]]:
+    """The steps of the order that fits a column, each with its words and the column's values."""
     if column.kind != "category" or not 1 < len(column.values) <= MOST_STEPS:
         return []
     codes = decoded(column.values)
-    words = {value: codes.get(value.lower(), value).lower() for value in column.values}
-    for line in english().words["orders"].splitlines():
-        steps = [*expand(line)]
-        if set(words.values()) <= set(steps):
-            return sorted(words, key=lambda value: steps.index(words[value]))
+    values = {codes.get(value.lower(), value).lower(): value for value in column.values}
+    for order in _orders():
+        steps = [(words, [values[word] for word in words if word in values]) for words in order]
+        if sum(len(held) for _, held in steps) == len(column.values):
+            return steps
     return []
+
+
+@cache
+def _orders() -> list[list[list[str]]]:
+    lines = english().words["orders"].splitlines()
+    return [[step.split(" | ") for step in line.split(", ")] for line in lines]
 
 
 def along(order: list[str], value: str, bound: str) -> list[str]:

@@ -160,7 +160,8 @@ def _read(words: list[str], at: int) -> tuple[float, int]:
             part, end = (part or 1) * 100, end + 1
             rest, after = _read_small(words, start := _past_and(words, end))
             scale = _SCALES.get(words[after], 0)  # "between five hundred and two thousand"
-            ranged = scale and rest < 10 and words[at - 1] == "between"
+            goes_on = scale or words[after] in CARDINALS  # or "between a hundred and two fifty"
+            ranged = goes_on and rest < 10 and "between" in words[max(at - 2, 0) : at]
             if after > start and rest < 100 and scale != 100 and scale < last_scale and not ranged:
                 part, end = part + rest, after
         scale = _SCALES.get(words[end], 0)

@@ -26,7 +26,7 @@ from askwise.trainer.reader.variation import spoken, varied
 
 SHARES = {"sgd": 0.25, "written": 0.46, "shops": 0.14, "invented": 0.15}
 TITLED_SHARE = 0.25  # of the written scenes have columns moved into their names
-FAQ_SHARE = 0.15  # of the scenes that are not from the corpus
+FAQ_SHARE = 0.25  # of the scenes that are not from the corpus
 STALE_SHARE = 0.08  # of sentences are read as if every date in the table had passed
 COLUMN_LIMITS = (MOST_COLUMNS, MOST_COLUMNS, 7, 5, FEWER_COLUMNS)  # fewer make training quicker
 SENTENCES = 120  # drawn from a scene at a time

@@ -1,5 +1,6 @@
 """Which uses of a sentence's candidates are taken, given the scorer's chances."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -19,6 +20,8 @@ POINTED = 0.2  # for words that fit just one of the rows on offer
 POSSIBLE = 0.3  # from this chance up, a use may be part of the rival reading
 FAINT = 0.1  # and from this one, it casts doubt on another use of its words
 SAME_ROWS = 0.8  # two values that share so much of their rows are one wish
+KINSHIP = 24  # the log odds that a cosine of 1 with a column's values is worth
+AKIN = 0.45  # from this cosine up, words belong to a column whatever the scorer says
 _NONE, _WANT = USES.index("none"), USES.index("want")
 
 
@@ -59,9 +62,9 @@ def without_inner(candidates: Sequence[Candidate], uses: Floats) -> Floats:
 def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) -> Iterator[Choice]:
     wants = zip(candidates, scores.uses[:, _WANT], strict=True)
     told = [each for each, chance in wants if chance >= GUESSED]
-    lacking = bool((scores.unplaced >= LIKELY).any())
     for candidate, row in zip(candidates, scores.uses.tolist(), strict=True):
         chances = dict(zip(USES, row, strict=True))
+        lacks, chances["lacks"] = chances["lacks"], 0  # `lacking_column` weighs that use
         # Whether a bound takes in its own number is too slight a doubt to ask the caller about.
         for loose, strict in (("at_least", "over"), ("at_most", "under")):
             stronger, weaker = sorted((loose, strict), key=chances.__getitem__, reverse=True)
@@ -71,8 +74,6 @@ def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) ->
         untold = searching and likeliest in ("want", "refuse") and _is_untold(candidate, told)
         if candidate.kind == "faq":
             meant = chances[likeliest] >= FAQ
-        elif likeliest == "lacks":  # the words are a wish anyway, and this only says for what
-            meant = lacking and chances[likeliest] >= POSSIBLE
         elif untold and _is_worth_asking(candidate, chances[likeliest], scores):
             meant = True
             chances[likeliest] = max(chances[likeliest], LIKELY)  # so that it is confirmed
@@ -82,10 +83,29 @@ def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) ->
         elif _is_guess(candidate, likeliest):
             meant = chances[likeliest] >= GUESSED
         else:
-            meant = chances["none"] < LIKELY
+            meant = chances["none"] + lacks < LIKELY
         for use in candidate.uses[1:]:
             if chances[use] >= FAINT and (meant or use != "ask"):
                 yield Choice(candidate, use, chances[use], meant and chances[use] >= POSSIBLE)
+
+
+def lacking_column(
+    candidates: Sequence[Candidate], scores: Scores, kinship: Mapping[str, float]
+) -> tuple[str, float]:
+    """The column that would hold some words if the table had them, or none, and how surely."""
+    chances = scores.uses[:, USES.index("lacks")].tolist()
+    lacks = {c.column: p for c, p in zip(candidates, chances, strict=True) if _is_worded(c)}
+    if not lacks:
+        return "", 1
+    name = max(lacks, key=lambda name: math.log(lacks[name] + 1e-6) + KINSHIP * kinship[name])
+    total = min(sum(lacks.values()), 1)
+    return (name, max(total, LIKELY)) if total >= POSSIBLE or kinship[name] >= AKIN else ("", 1)
+
+
+def _is_worded(candidate: Candidate) -> bool:
+    """Whether it is a column whose values are words."""
+    kinds = {"category_column", "list_column", "text_column"}
+    return candidate.kind == "column" and not kinds.isdisjoint(candidate.features)
 
 
 def _is_untold(candidate: Candidate, told: Sequence[Candidate]) -> bool:

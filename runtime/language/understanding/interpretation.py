@@ -15,6 +15,7 @@ from askwise.runtime.language.understanding.choices import (
     choices,
     compatible,
     contested,
+    lacking_column,
     pooled,
     without_inner,
 )
@@ -27,6 +28,7 @@ from askwise.runtime.language.understanding.combining import (
     without_gaps,
 )
 from askwise.runtime.language.understanding.lexicon import is_everyday
+from askwise.runtime.language.understanding.likeness import Meanings
 from askwise.runtime.language.understanding.lookup import answering_column, wishes_holding
 from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
 from askwise.runtime.language.understanding.scorer import Scores
@@ -36,9 +38,14 @@ class Interpretation:
     """One sentence's."""
 
     def __init__(
-        self, catalogue: Catalogue, prompt: SystemAct, text: str, words: Sequence[str]
+        self,
+        catalogue: Catalogue,
+        meanings: Meanings,
+        prompt: SystemAct,
+        text: str,
+        words: Sequence[str],
     ) -> None:
-        self._columns, self._prompt = catalogue.columns, prompt
+        self._columns, self._meanings, self._prompt = catalogue.columns, meanings, prompt
         self._text, self._words = text, words
         self._meaning = ActMaker(catalogue, prompt)
 
@@ -50,15 +57,18 @@ class Interpretation:
         ranked = sorted(found, key=lambda choice: -choice.chance)
         best = compatible([choice for choice in ranked if choice.meant])
         runners_up = [choice for choice in ranked if choice not in best]
-        first = self._reading([contested(each, runners_up) for each in best], scores)
+        first = self._reading([contested(each, runners_up) for each in best], candidates, scores)
         if not runners_up or runners_up[0].chance < POSSIBLE:
             return [first]
-        second = self._reading(compatible([contested(runners_up[0], best), *best]), scores)
+        rivals = compatible([contested(runners_up[0], best), *best])
+        second = self._reading(rivals, candidates, scores)
         chances = dict(zip(second.acts, second.certainty, strict=True))
         own = {act: chance for act, chance in chances.items() if act not in first.acts}
         return [first, Reading(tuple(own), tuple(own.values()))] if own else [first]
 
-    def _reading(self, taken: list[Choice], scores: Scores) -> Reading:
+    def _reading(
+        self, taken: list[Choice], candidates: Sequence[Candidate], scores: Scores
+    ) -> Reading:
         taken = sorted(taken, key=lambda choice: choice.candidate.span)
         mentioned = [each.candidate.span for each in taken if each.candidate.kind != "column"]
         unplaced = list(self._unplaced(scores, mentioned))
@@ -67,15 +77,13 @@ class Interpretation:
         alternatives: set[CallerAct] = set()  # that the same words stand for
         for candidate, use, chance, _ in with_joined_names(taken, self._columns, self._words):
             acts = self._meaning.acts(candidate, use, row)
-            if use == "lacks" and unplaced:
-                span, tagged = unplaced.pop(0)
-                acts, chance = self._looked_up(span, candidate.column, min(chance, tagged))
-                mentioned.append(span)
             alternatives.update(acts if acts[1:] else ())
             for act in acts:
                 chances[act] = max(chance, chances.get(act, 0))
         for span, tagged in unplaced:
-            acts, chance = self._looked_up(span, "", tagged)
+            words = self._as_written(span)
+            name, chance = lacking_column(candidates, scores, self._meanings.kinship(words))
+            acts, chance = self._looked_up(words, name, min(chance, tagged))
             alternatives.update(acts)
             chances = dict.fromkeys(acts, chance) | chances
         chances = with_additions(chances, alternatives, self._columns, self._prompt, self._words)
@@ -96,12 +104,12 @@ class Interpretation:
         about_table = any(act.slot or act.type == "unknown" for act in chances)
         return Reading(tuple(chances), certainty, self._skipped(used) if about_table else ())
 
-    def _looked_up(self, span: Span, name: str, chance: float) -> tuple[list[CallerAct], float]:
+    def _looked_up(self, words: str, name: str, chance: float) -> tuple[list[CallerAct], float]:
         """A wish that no candidate stood for. `name` is the column that seems to lack it."""
-        words = self._as_written(span)
         if acts := wishes_holding(self._columns, words, name):
             return acts, min(chance, DOUBTFUL)
-        vague = not name or self._columns[name].label == "option"
+        column = self._columns.get(name)
+        vague = not column or column.role == "answer" or column.label == "option"
         if vague or is_described(self._columns.values(), words):
             return [CallerAct("unknown", value=words)], chance
         return [CallerAct("inform", name, words)], chance

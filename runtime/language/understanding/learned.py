@@ -43,5 +43,7 @@ class LearnedReader:
         columns = MOST_COLUMNS if best else FEWER_COLUMNS
         candidates = self._proposer.propose(words, prompt, today, columns)
         scores = self._scorer(encode(words, candidates, situation(prompt)))
-        readings = Interpretation(self._catalogue, prompt, text, words).readings(candidates, scores)
+        meanings = self._proposer.meanings
+        interpretation = Interpretation(self._catalogue, meanings, prompt, text, words)
+        readings = interpretation.readings(candidates, scores)
         return readings if best else readings[:1]

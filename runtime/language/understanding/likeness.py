@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from heapq import nlargest
+from statistics import fmean
 
 import numpy as np
 from jellyfish import metaphone
@@ -23,6 +25,7 @@ LONGEST = 3  # words of a phrase that is compared
 SPELT_ALIKE, SOUNDS_ALIKE = 80, 60  # the least `fuzz.ratio`, and that where the sound is the same
 MOST_COMPARED = 3000  # forms that one phrase's spelling is compared with
 MOST_MEANINGS = 1200  # values that are compared by meaning, from the smallest columns up
+KIN = 3  # values of a column that a value which it lacks is compared with
 FEW_NAMES = 60  # in so short a list, the names tend to say what the rows are
 
 
@@ -81,7 +84,7 @@ class Meanings:
             ):
                 self.values += [(name, value) for value in values.forms[name]]
         self.of_values = _vectors([value for _, value in self.values])
-        columns = catalogue.columns.values()
+        self._names, columns = list(catalogue.columns), catalogue.columns.values()
         self.of_labels = _vectors([column.label for column in columns])
         # What a column's values have in common is near "Toshiba", even if it has none.
         self.of_columns = np.zeros_like(self.of_labels)
@@ -90,6 +93,15 @@ class Meanings:
                 self.of_columns[place] = normalised(_vectors(column.values[:8]).sum(axis=0))
         self.of_questions = [_vectors(entry.ask) for entry in task.faq]
         self.of_entries = _vectors([" ".join([*each.ask[:3], each.say]) for each in task.faq])
+
+    def kinship(self, words: str) -> dict[str, float]:
+        """How like each column's nearest values some words are: "Toshiba" is like "Sony"."""
+        vector = encoder().meaning(words)
+        cosines = defaultdict(list)
+        for (name, _), cosine in zip(self.values, (self.of_values @ vector).tolist(), strict=True):
+            cosines[name].append(cosine)
+        overall = dict(zip(self._names, (self.of_columns @ vector).tolist(), strict=True))
+        return overall | {name: fmean(nlargest(KIN, each)) for name, each in cosines.items()}
 
 
 class Sense:

@@ -77,7 +77,7 @@ class ActMaker:
             return [CallerAct("request", name, index=row)]
         if use == "options":
             return [CallerAct("help", name)]
-        if column.role == "answer" or use == "lacks":
+        if column.role == "answer":
             return []
         if use == "drop":
             return [CallerAct("dontcare", name if named or name != self.prompt.slot else None)]

@@ -36,8 +36,8 @@ BEFORE, AFTER = 3, 2  # within so many words of a mention, a column's name is ne
 class Proposer:
     def __init__(self, catalogue: Catalogue, task: Task, lexicon: Lexicon) -> None:
         self._columns, self._lexicon, self._faq = catalogue.columns, lexicon, task.faq
-        self._meanings = Meanings(catalogue, task, lexicon.values)
-        self._mentions = Mentions(catalogue, lexicon.values, self._meanings)
+        self.meanings = Meanings(catalogue, task, lexicon.values)
+        self._mentions = Mentions(catalogue, lexicon.values, self.meanings)
         self._times = Times(catalogue)
         prices = lexicon.quantities.prices
         self._traits = {name: _traits(column, prices) for name, column in self._columns.items()}
@@ -83,12 +83,12 @@ class Proposer:
     def _likeness_beside(self, mention: Span, sense: Sense) -> dict[str, float]:
         """For each column, the greatest cosine of its name with a phrase next to a mention."""
         beside = [bool(_side(mention, span)) for span in sense.spans]
-        cosines = self._meanings.of_labels @ sense.of_spans[beside].T
+        cosines = self.meanings.of_labels @ sense.of_spans[beside].T
         return dict(zip(self._columns, cosines.max(axis=1, initial=0).tolist(), strict=True))
 
     def _note_neighbours(self, mentions: list[Candidate], names: Names, sense: Sense) -> None:
         """Tell each mention whether the words beside it name its column, or are like its name."""
-        cosines = (self._meanings.of_labels @ sense.of_spans.T).tolist()
+        cosines = (self.meanings.of_labels @ sense.of_spans.T).tolist()
         by_column = dict(zip(self._columns, cosines, strict=True))
         for mention in mentions:
             features = mention.features
@@ -102,9 +102,9 @@ class Proposer:
     def _likely_columns(
         self, sense: Sense, names: Names, asked: Sequence[str], most: int
     ) -> list[Candidate]:
-        by_label = sense.nearest(self._meanings.of_labels)
-        by_values = sense.nearest(self._meanings.of_columns)
-        overall = (self._meanings.of_labels @ sense.whole).tolist()
+        by_label = sense.nearest(self.meanings.of_labels)
+        by_values = sense.nearest(self.meanings.of_columns)
+        overall = (self.meanings.of_labels @ sense.whole).tolist()
         ranked = []
         for place, (name, column) in enumerate(self._columns.items()):
             span, cosine = by_label[place]
@@ -157,13 +157,13 @@ class Proposer:
 
     def _entries(self, sense: Sense, span: Span) -> Iterator[Candidate]:
         """The shop's own answers that are nearest to the sentence."""
-        cosines = (self._meanings.of_entries @ sense.whole).tolist()
+        cosines = (self.meanings.of_entries @ sense.whole).tolist()
         ranked = sorted(range(len(cosines)), key=lambda place: -cosines[place])
         for place in ranked[:MOST_ENTRIES]:
             rival = max([*cosines[:place], *cosines[place + 1 :], NEAR_ENTRY])
             if cosines[place] >= max(NEAR_ENTRY, rival - ENTRY_MARGIN):
                 entry = self._faq[place]
-                questions = self._meanings.of_questions[place] @ sense.whole
+                questions = self.meanings.of_questions[place] @ sense.whole
                 features = {"cosine": float(questions.max()), "cosine_values": cosines[place]}
                 features |= {
                     "nearest": place == ranked[0],

@@ -13,6 +13,7 @@ from askwise.database.groups import mentioning
 from askwise.database.matching import NO, YES, fold
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
 from askwise.runtime.language.names import topic_columns
+from askwise.runtime.language.orders import other_words
 from askwise.runtime.language.small_talk import small_talk
 from askwise.runtime.language.spelling import (
     aloud,
@@ -141,6 +142,9 @@ class Values:
 
     def _inflected(self, column: Column) -> Iterator[Form]:
         """Plurals, "moderately" for "moderate", "cheaper" for "cheap" and "Italian" for "Italy"."""
+        others = [(way, value) for way, value in other_words(column) if way[0].isalpha()]
+        self.derived += [way for way, _ in others]
+        yield from ((way, column.name, value) for way, value in others)
         for value, ways in self.forms[column.name].items():
             proper = [way for way in self._synonyms[column.name].get(value, ()) if way.istitle()]
             nouns = [way for way in ways if not (way in proper and is_plural(way))]  # "Windows"
