@@ -149,10 +149,10 @@ def noun_of(title: str, header: Sequence[str]) -> str:
         if keyed or (place == 0 and first in words and not rest):
             return first
     headed = {singular(word.lower()) for name in header for word in words_of(name)}
-    for noun, signs in vocabulary("labels")["nouns"].items():
-        if noun in words or not listed(signs).isdisjoint(headed):
-            return str(noun)
-    return "item"
+    nouns: dict[str, str] = vocabulary("labels")["nouns"]
+    shown = [noun for noun, signs in nouns.items() if not listed(signs).isdisjoint(headed)]
+    named = [noun for noun in nouns if noun in words]
+    return [*shown, *named, "item"][0]
 
 
 def is_sayable(label: str) -> bool:

@@ -7,9 +7,11 @@ from itertools import chain, islice, zip_longest
 
 import numpy as np
 
+from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import singular
 from askwise.database.inference.numbers import MISSING
 from askwise.database.table import (
+    Cells,
     Mask,
     NoTable,
     Sheet,
@@ -25,6 +27,7 @@ from askwise.database.units import parse_digits, split_quantity, symbol
 HEAD = 50  # the header is among this many rows
 _FOOT = 10
 _MANY_HEADINGS = 10
+_FEWEST_GROUPS = 3
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum):?|average:", re.IGNORECASE)
 _SUBTOTAL = re.compile(r"(?:(.+) )?(?:sub-?)?totals?:?", re.IGNORECASE)
 _NOTE = re.compile(r"^[#*(`]|: | .* .*\.$|\b(rows?|exported|generated|printed)\b", re.IGNORECASE)
@@ -53,7 +56,19 @@ def read_grid(grid: Iterable[Sequence[str]]) -> Sheet:
     leads = [_filled_cells(table, row)[0] for row in np.flatnonzero(dividers).tolist()]
     if dividers.all():
         raise NoTable("it has a header but no rows")
-    return Sheet(take(table, ~dividers), (*leads, *foot))
+    table = {name: _filled_down(name, cells) for name, cells in take(table, ~dividers).items()}
+    return Sheet(table, (*leads, *foot))
+
+
+def _filled_down(name: str, cells: Cells) -> Cells:
+    """A price list may name each category once, beside the first of its rows."""
+    starts = np.flatnonzero(cells.filled)
+    is_each_once = len(starts) == len(cells.texts) >= _FEWEST_GROUPS
+    if not (is_each_once and starts[0] == 0 and meaning_of(name).is_only("sort")):
+        return cells
+    sizes = np.diff([*starts, len(cells.codes)])
+    is_grouped = np.median(sizes) > 2 and sizes.max() < 0.7 * sizes.sum()
+    return Cells(cells.texts, cells.codes[starts].repeat(sizes)) if is_grouped else cells
 
 
 def _with_unit(name: str, unit: str) -> str:

@@ -316,3 +316,20 @@ def test_no_question_is_put_twice_or_about_a_column_that_is_mostly_empty(read):
 
 def test_headers_may_say_what_a_row_is(read):
     assert read("ISBN,Format\n9780000000017,cloth\n9780000000024,paper\n").noun == "book"
+
+
+def test_a_category_that_is_named_once_for_its_group_belongs_to_all_its_rows(read):
+    kinds = ["Soups", "", "", "Pies", "", "", "", "Cakes", "", ""]
+    rows = [f"{kind},Dish {name},{kind},4" for kind, name in zip(kinds, "abcdefghij", strict=True)]
+    catalogue = read("\n".join(["category,dish,colour,price", *rows]))
+    cells = [catalogue.row(row) for row in range(10)]
+    assert [row["category"] for row in cells] == ["Soups"] * 3 + ["Pies"] * 4 + ["Cakes"] * 3
+    assert [row["colour"] for row in cells] == kinds
+    assert catalogue.noun == "dish"
+
+
+def test_rows_that_only_lack_a_category_are_given_none(read):
+    kinds = ["Soups", "", "", "Pies", "", "", "Soups", "", "", "Cakes", "", ""]
+    rows = [f"{kind},Thing {at},4" for at, kind in enumerate(kinds)]
+    catalogue = read("\n".join(["category,name,price", *rows]))
+    assert [catalogue.row(row)["category"] for row in range(12)] == kinds
