@@ -60,6 +60,12 @@ class Constraint(Struct, frozen=True, array_like=True, omit_defaults=True):
     def bounded(self) -> bool:
         return self.low > -math.inf or self.high < math.inf
 
+    @property
+    def rough(self) -> bool:
+        """Whether it reaches a tenth either way from some number, as "about 1000" does."""
+        closed = not (self.strict_low or self.strict_high)
+        return closed and 0.81 < self.low / (self.high or 1) < 0.83
+
 
 @dataclass(frozen=True, eq=False)
 class Column:

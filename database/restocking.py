@@ -13,7 +13,7 @@ from askwise.database.matching import fold
 from askwise.database.readers.source import Source
 from askwise.database.row_filter import digest
 from askwise.database.selection import select_rows, unavailable_names
-from askwise.database.stock import Choices, origin_of, price_column
+from askwise.database.stock import Choices, origin_of, price_column, twins
 from askwise.database.table import Cells, Table, height
 
 
@@ -53,7 +53,7 @@ def restock_catalogue(old: Catalogue, source: Source, choices: Choices) -> Catal
         unspoken,
         unavailable_names(source, selection, naming),
         options,
-        selection.products if options else None,
+        selection.products if options else twins(columns.values()),
         tuple(name for name in old.key_columns if name in columns or name in unspoken),
         origin_of(source, hidden) if old.origin else None,
         Omissions({}, selection.left_out),

@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from askwise.database.catalogue import Catalogue, Column, Omissions, Origin
 from askwise.database.inference.columns import understand
 from askwise.database.inference.contents import FIGURE
@@ -80,7 +83,7 @@ def build_catalogue(source: Source, choices: Choices) -> Catalogue:
         unspoken={name: table[name] for name in identifiers},
         unavailable=unavailable_names(source, selection, naming),
         options=tuple(options),
-        products=selection.products if options else None,
+        products=selection.products if options else twins(assigned),
         origin=origin_of(source, map(digest, choices.hidden)),
         omissions=Omissions(reasons, selection.left_out),
     )
@@ -154,6 +157,20 @@ def _currency(table: Table, own: str) -> str:
 def _cells(column: Column) -> Cells:
     texts, codes = column.written
     return Cells(list(texts), codes)
+
+
+def twins(columns: Collection[Column]) -> NDArray[np.int32] | None:
+    """Each row's product, if some named rows are the same in all that a caller can hear."""
+    names = [column for column in columns if column.role == "name"]
+    if not names:
+        return None
+    products = np.zeros(len(names[0].codes), np.intp)
+    for column in [*names, *columns]:
+        texts, codes = column.written
+        kinds, products = np.unique(products * (len(texts) + 1) + codes + 1, return_inverse=True)
+        if len(kinds) == len(products):
+            return None
+    return products.astype(np.int32)
 
 
 def origin_of(source: Source, hidden: Iterable[str]) -> Origin:

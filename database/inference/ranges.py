@@ -10,6 +10,7 @@ from askwise.database.units import CURRENCIES, DATE, UNITS
 MAX_RANGES = 200  # distinct cells, since a question lists ranges and cannot put them in bands
 _BETWEEN = re.compile(r"(?i)(?:from )?(.*\d.*?)(?: ?[\u2013\u2014] ?| to | - )(.*\d.*)")
 _HYPHENED = re.compile(r"([^-]*\d[^-]*)-(\W?\d[^-]*)")
+_TWO_PRICES = re.compile(r"([$£€][\d.]+) ?/ ?([$£€][\d.]+)")  # for a small one and a large one
 _UPWARD = re.compile(r"(?i)(.*\d.*?) ?(?:\+|and (?:over|up|above|older)|or more)( \w+)?")
 _DOWNWARD = re.compile(r"(?i)up to (.*\d.*)")
 _UNIT = re.compile(r"(?<=\d) ?[^\d:.,/]+$")
@@ -24,7 +25,11 @@ def split_ranges(texts: Sequence[str]) -> list[tuple[str, str]] | None:
 
 
 def _ends(text: str) -> tuple[str, str]:
-    if between := _BETWEEN.fullmatch(text) or _HYPHENED.fullmatch(text):
+    if (
+        between := _BETWEEN.fullmatch(text)
+        or _HYPHENED.fullmatch(text)
+        or _TWO_PRICES.fullmatch(text)
+    ):
         low, high = between[1].strip(), between[2].strip()
         unit = _UNIT.search(high)
         if _UNIT.search(low) and not unit:  # a code, such as "10W-40"

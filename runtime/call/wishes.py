@@ -136,7 +136,8 @@ def _inform(column: Column, held: Wish, informed: list[tuple[CallerAct, Constrai
         return Wish(wanted)
     for _, other in reversed(informed[:-1]):
         wanted = _narrow(other, wanted, may_meet=True)
-    wanted = _narrow(held.wanted, wanted, may_meet=not column.continuous)
+    if not held.wanted.rough:  # "up to 500" takes the place of "about 400"
+        wanted = _narrow(held.wanted, wanted, may_meet=not column.continuous)
     if wanted.low == wanted.high:
         wanted = Constraint(column.name, (column.spell(wanted.low),))
     return replace(held, wanted=wanted)

@@ -236,3 +236,52 @@ def test_a_thing_is_not_denied_where_a_name_holds_its_telling_word(bakery, ring)
     call = ring(bakery)
     call.search("I'm after a harbour gateau")
     assert names(call.act) == {"Harbour Sponge"}
+
+
+HIRE = """\
+name,type,tier,price
+Garden Bench Oak,Bench,budget,$12/$15
+Garden Gnome,Garden,standard,$7
+Garden Gnome,Garden,standard,$7
+Piano Bench,Bench,luxury,$30
+Bird Bath,Garden,luxury,$18
+Stone Lantern,Lighting,budget,$9
+Paper Lantern,Lighting,standard,$9
+"""
+
+
+@pytest.fixture(scope="module")
+def hire(make_model):
+    return Agent(make_model(HIRE))
+
+
+def test_rows_that_a_caller_cannot_tell_apart_are_offered_once(hire, ring):
+    call = ring(hire)
+    call.do(CallerAct("inform", "type", "Garden"))
+    assert sorted(row["name"] for row in call.show()["rows"]) == ["Bird Bath", "Garden Gnome"]
+
+
+def test_a_cell_with_two_prices_leaves_the_column_a_price(hire, ring):
+    call = ring(hire)
+    call.do(CallerAct("inform", "price", "10", "at_least"), CallerAct("inform", "type", "Bench"))
+    assert names(call.show()) == {"Garden Bench Oak", "Piano Bench"}
+
+
+def test_a_bound_takes_the_place_of_a_rough_budget(hire, ring):
+    call = ring(hire)
+    call.do(CallerAct("inform", "price", "10", "about"))
+    call.do(CallerAct("inform", "price", "11", "at_most"))
+    assert call.show()["matches"] == 3
+
+
+def test_two_kinds_that_make_a_name_are_one_wish(hire, ring):
+    assert names(ring(hire).search("do you have a garden bench")) == {"Garden Bench Oak"}
+
+
+@pytest.mark.parametrize(
+    "words, tier", [("upscale", "luxury"), ("moderately priced", "standard"), ("cheap", "budget")]
+)
+def test_a_price_level_is_known_by_other_words(hire, ring, words, tier):
+    call = ring(hire)
+    call.say(f"I'd like something {words}")
+    assert call.slots["tier"][0] == tier

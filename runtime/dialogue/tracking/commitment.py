@@ -49,7 +49,8 @@ def commit(
     if waiting and _convinces(domain, slot, said_chance, utterance) and not objected:
         accept(call, slot, slot.said, said_chance)
     elif waiting and _obliges(slot, said_chance):
-        urgent = objected or slot.unsure  # the policy chooses when to ask about the rest
+        faint = slot.strength == FAINT and call.scored == 1  # the scale is not known yet
+        urgent = objected or slot.unsure or faint  # the policy chooses when to ask about the rest
         # Where a lower hypothesis is far likelier, that is the one to ask about.
         outdone = slot.held == NONE and best_chance > 2 * said_chance and not slot.binding
         _put(call, slot, chances, best if outdone else slot.said, urgent)

@@ -69,9 +69,9 @@ class Describer:
             return say_period(constraint, self._columns[name])
         if least and most and constraint.strict_low:
             return f"over {least} and {'under' if constraint.strict_high else 'up to'} {most}"
-        if least and most and not constraint.strict_high and 0.81 < low / (high or 1) < 0.83:
+        if constraint.rough:
             middle = self._columns[name].spell(float(f"{(low + high) / 2:.3g}"))
-            return f"about {self.value(name, middle)}"  # a tenth either way
+            return f"about {self.value(name, middle)}"
         if least and most:
             return least if low == high else _share([least, most], "to")
         if least:

@@ -48,6 +48,8 @@ class Offers:
         """A superlative: "the cheapest", "the one with the highest rating"."""
         if name == self._describe.frames.price:
             return self._say.clause("dearest" if highest else "cheapest")
+        if self._columns[name].label == "size":
+            return self._say.clause("largest" if highest else "smallest")
         return self._say.clause("most" if highest else "least", label=self._columns[name].label)
 
     def answer(self, act: SystemAct) -> str:

@@ -22,6 +22,7 @@ from askwise.runtime.language.understanding.choices import (
 from askwise.runtime.language.understanding.combining import (
     DOUBTFUL,
     with_additions,
+    with_compounds,
     with_joined_names,
     with_repetition,
     with_second_thoughts,
@@ -75,7 +76,8 @@ class Interpretation:
         row = next(self._rows_referred_to(taken), None)
         chances: dict[CallerAct, float] = {}
         alternatives: set[CallerAct] = set()  # that the same words stand for
-        for candidate, use, chance, _ in with_joined_names(taken, self._columns, self._words):
+        joined = with_joined_names(taken, self._columns, self._words)
+        for candidate, use, chance, _ in with_compounds(joined, self._columns, self._words):
             acts = self._meaning.acts(candidate, use, row)
             alternatives.update(acts if acts[1:] else ())
             for act in acts:
