@@ -47,8 +47,6 @@ def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **opt
         results = {name: score.as_json() for name, score in scores.items()}
         print_json(results[str(models[0])] if len(results) == 1 else {"models": results})
         return
-    if len({(len(m.catalogue), *m.catalogue.columns) for m in loaded.values()}) > 1:
-        click.echo("The models hold different tables, so their callers' wishes differ.", err=True)
     dialogues = next(iter(scores.values())).dialogues
     print_table(
         ["Model", "Learner", "Success", "Turns", "Cost"],
@@ -58,5 +56,7 @@ def evaluate(models: tuple[Path, ...], report: Path | None, as_json: bool, **opt
         ],
         title=f"{dialogues:,} simulated calls, with 95% intervals",
     )
-    if len(scores) > 1:
+    if len({(len(m.catalogue), *m.catalogue.columns) for m in loaded.values()}) > 1:
+        click.echo("The models hold different tables, so their scores do not compare.", err=True)
+    elif len(scores) > 1:
         click.echo(verdict(scores))

@@ -98,6 +98,13 @@ class Column:
         """The distinct cells, and each row's index among them or -1."""
         return (self.values, self.codes) if self.cells is None else (self.texts, self.cells)
 
+    def wish_for(self, cell: str) -> Constraint:
+        """The wish that a cell meets: for its value, or for every item of a list."""
+        if self.members is None or cell not in self.texts:
+            return Constraint(self.name, (self.find(cell) or cell,))
+        places = self.members[self.members[:, 0] == self.texts.index(cell), 1]
+        return Constraint(self.name, tuple(self.values[at] for at in places), every=len(places) > 1)
+
     @cached_property
     def polar(self) -> bool:
         """Whether it answers yes or no, if not only that: "yes", "no", "on request"."""

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from askwise.voicexml.platform import Platform
+from askwise.voicexml.platform import SCALE, Platform
 from askwise.voicexml.results import MAX_NBEST
 
 MEDIA_TYPE = "application/voicexml+xml"
@@ -74,6 +74,8 @@ class Documents:
         root = f' application="{_text(platform.application)}"' if platform.application else ""
         self._open = f"""<?xml version="1.0" encoding="UTF-8"?>
 <vxml version="2.1" xmlns="http://www.w3.org/2001/vxml" xml:lang="{platform.language}"{root}>"""
+        if platform.confidence_scale != 1:  # so that `askwise dial` can keep to it
+            self._open += f'\n  <meta name="{SCALE}" content="{platform.confidence_scale:g}"/>'
         self._head = self._open + _properties(self._properties)
         self._question_heads: dict[tuple[Pace, bool, bool], str] = {}
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 Uri = Annotated[str, Meta(pattern=r"^\S+$")]
+SCALE = "askwise.confidence_scale"  # the name of the <meta> that states it
 
 
 class Platform(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Constraint
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
-from askwise.runtime.dialogue.acts import CALLER, INTENT, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, INTENT, Remark, SystemAct
 
 
 def begin(
@@ -25,13 +25,20 @@ def begin(
     for name in call.stock.catalogue.options:
         if name in varying:
             column = call.stock.catalogue.columns[name]
-            available = tuple(
-                Constraint(name, (column.find(cell) or cell,)) for cell in varying[name]
-            )
+            available = tuple(map(column.wish_for, varying[name]))
+            if not (sure or variant):
+                _name(call, row)
             return wait_for(call, SystemAct("ask", name, available=available))
     if call.shop.takes_picks or not sure:
         return wait_for(call, SystemAct("confirm", INTENT, "select"))
     return accept(call)
+
+
+def _name(call: Conversation, row: Quote) -> None:
+    """Say which row a question is about, since the caller did not clearly choose it."""
+    for column in call.stock.catalogue.columns.values():
+        if column.role == "name" and (name := call.stock.row(row)[column.name]):
+            call.remark = call.remark or Remark("considering", name)
 
 
 def accept(call: Conversation) -> SystemAct:

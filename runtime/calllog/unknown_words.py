@@ -10,6 +10,7 @@ from rapidfuzz import fuzz, process, utils
 
 from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.steps import CallStep
+from askwise.runtime.language.phone_numbers import MASK
 
 ALIKE = 80  # of 100: how like a value a word must be spelled for that value to be suggested
 NO_WORDS = ("(nomatch)", "(maxspeechtimeout)")  # a voice platform heard speech, and gave no text
@@ -42,6 +43,8 @@ class Fix(NamedTuple):
 def unknowns(steps: Sequence[CallStep]) -> Iterator[Unknown]:
     """All that was not known in one call."""
     for index, step in enumerate(steps):
+        if MASK in (step.words or ""):  # a phone number is no word to teach
+            continue
         if step.words and not step.acts and step.words not in NO_WORDS:
             text = normalized(step.words)
             if wish := _WISH.fullmatch(text):

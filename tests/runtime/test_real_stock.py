@@ -285,3 +285,28 @@ def test_a_price_level_is_known_by_other_words(hire, ring, words, tier):
     call = ring(hire)
     call.say(f"I'd like something {words}")
     assert call.slots["tier"][0] == tier
+
+
+TRAYS = """\
+Handle,Title,Option1 Name,Option1 Value,Variant Price
+round,Round Tray,Size,Small | 240mm,4
+round,,,Medium | 330mm,5
+round,,,Large | 380mm,6
+square,Square Tray,Size,Small | 330mm,7
+square,,,Medium | 380mm,8
+square,,,Large,9
+"""
+
+
+@pytest.mark.parametrize(
+    "answer", [CallerAct("inform", "Size", "Medium"), CallerAct("select", index=2)]
+)
+def test_a_variant_whose_cell_has_two_parts_can_be_chosen(make_model, ring, answer):
+    call = ring(Agent(make_model(TRAYS)))
+    call.do(CallerAct("inform", "Title", "Round Tray"))
+    call.show()
+    assert call.do(CallerAct("show"))["slot"] == "Size"
+    assert call.turn.say.startswith("There's Round Tray. It comes in Small")
+    call.do(answer)
+    assert call.turn.chosen["Size"] == "Medium | 330mm"
+    assert "Medium" in call.turn.say

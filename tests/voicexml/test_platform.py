@@ -108,6 +108,13 @@ def test_confidences_are_read_on_the_stated_scale(shirts, tmp_path, caplog, scal
     assert ("confidence_scale" in caplog.text) == warned
 
 
+def test_the_text_browser_keeps_to_the_stated_scale(shirts, tmp_path, dial, validate):
+    app = serve(shirts, log=tmp_path / "calls.db", confidence_scale=100)
+    dial(Recorder(app, validate), "red @0.9")
+    (call,) = read_calls(tmp_path / "calls.db")
+    assert call.turns[1].hypotheses[0].confidence == pytest.approx(0.9)
+
+
 def test_when_the_grammar_fails_the_call_goes_on_by_keypad(shirts, dial, validate):
     site = Recorder(serve(shirts), validate, grammars=False)
     call = dial(site, *["/press 1"] * 3)

@@ -12,6 +12,7 @@ from askwise.voicexml.browser.engines import Element, name_of
 from askwise.voicexml.browser.page import Page, VoiceEvent, children, properties, scopes
 from askwise.voicexml.browser.recognizer import TRANSCRIPTION, recognize
 from askwise.voicexml.browser.srgs import Grammar
+from askwise.voicexml.platform import SCALE
 from askwise.voicexml.results import RecognitionResult
 
 MAX_STEPS = 100  # form items and events in a row with no word from the caller
@@ -143,6 +144,9 @@ class Browser:
             self._gone = Ending("hangup")
             raise VoiceEvent("connection.disconnect.hangup")
         results = recognize(typed, grammars, properties(item))
+        for meta in children(item.getroottree().getroot(), "meta"):
+            for result in results if meta.get("name") == SCALE else ():
+                result["confidence"] *= float(meta.get("content", 1))
         array, top = json.dumps(results), json.dumps(results[0])
         page.run(f"application.lastresult$ = Object.assign({array}, {top})")
         return results[0]

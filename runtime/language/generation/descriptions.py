@@ -202,8 +202,10 @@ class Describer:
 
     def _needs_noun(self, word: str, place: str) -> bool:
         """Whether a phrase that ends in this word is unfinished: "a black", "a mountain"."""
-        if _repeats(self._noun, word):
+        if _repeats(self._noun.rpartition(" ")[2], word):
             return False
+        if place == "type" and " " in word:  # "a Concrete Tray"
+            return is_adjective(word.rpartition(" ")[2])
         if place == "type":
             return is_adjective(word) or self._noun.lower() not in PHRASINGS.general_nouns
         return place == "modifier"

@@ -85,7 +85,7 @@ class Listing:
 
         def is_news(name: str) -> bool:
             cells = [row.get(name, "") for row in rows]
-            if most <= BRIEF and self._columns[name].kind == "list":
+            if most <= BRIEF and self._columns[name].kind == "list" and name not in self._options:
                 return False
             if all(cell in row.get(self._name, "") for cell, row in zip(cells, rows, strict=True)):
                 return False

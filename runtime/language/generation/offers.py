@@ -100,7 +100,7 @@ class Offers:
             place = (
                 frames[name].place if column.kind == "number" and name in frames.phrasings else ""
             )
-            if place == "aside":
+            if place == "aside" and not frames[name].before.endswith("ing "):  # "weighing"
                 return self._say("answer_place", label="", value=fact)
             if place == "feature" or value.lower() == "none" or _is_count(column):
                 return self._say("answer_count", label=label, value=fact)

@@ -72,7 +72,7 @@ class Speaker:
                 if meant.type != "operator" or self._operator
             ]
             parts.append(self._say("keypad", keys=" ".join(keys)))
-        return " ".join(" ".join(parts).split())
+        return _sorry_once(" ".join(" ".join(parts).split()))
 
     def _remark(self, remark: Remark) -> str:
         if remark.type == "faq":
@@ -226,3 +226,8 @@ class Speaker:
 def _as_noun(pronoun: str, phrase: str) -> str:
     bare = phrase.partition(" ")[0] in (*PREPOSITIONS, "to", "without")
     return f"{pronoun} {phrase}" if bare else phrase
+
+
+def _sorry_once(text: str) -> str:
+    first, *rest = text.split(". Sorry, ") if text.startswith("Sorry, ") else [text]
+    return ". ".join([first, *(each[:1].upper() + each[1:] for each in rest)])

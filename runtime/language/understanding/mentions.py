@@ -27,7 +27,8 @@ class Mentions:
     def __init__(self, catalogue: Catalogue, values: Values, meanings: Meanings) -> None:
         self._columns, self._values, self._meanings = catalogue.columns, values, meanings
         self._spellings = Spellings(values)
-        self._nouns = {catalogue.noun.lower(), plural(catalogue.noun).lower()}
+        nouns = {catalogue.noun.lower(), catalogue.noun.lower().rpartition(" ")[2]}
+        self._nouns = nouns | set(map(plural, nouns))
         self._orders = {name: order_of(column) for name, column in self._columns.items()}
         self._places = {pair: place for place, pair in enumerate(meanings.values)}
 
