@@ -144,7 +144,7 @@ class SipService:
             self.trouble = None
         elif event.event is Event.REGISTER_FAIL:
             self.trouble = "the SIP registration has lapsed"
-            logger.warning("The SIP registration failed: %s", event.text)
+            logger.warning("SIP: %s", event.text)
 
     def _ring(self, call: Call) -> None:
         task = asyncio.create_task(self._take(call))

@@ -8,6 +8,7 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -30,13 +31,16 @@ def main(voice_file: str, rate: str) -> None:
     config = PiperConfig.from_dict(json.loads(Path(f"{voice_file}.json").read_bytes()))
     voice = PiperVoice(session, config)
 
-    for line in sys.stdin.buffer:
-        sentences = [chunk.audio_float_array for chunk in voice.synthesize(line.decode().strip())]
-        sound = np.concatenate([np.zeros(1, np.float32), *sentences])
-        resampled = soxr.resample(sound, config.sample_rate, int(rate))
-        samples = (resampled * PEAK).astype(np.int16).tobytes()
-        answers.write(len(samples).to_bytes(4) + samples)
-        answers.flush()
+    with suppress(BrokenPipeError), answers:  # the server may end before it has its answer
+        for line in sys.stdin.buffer:
+            sentences = [
+                chunk.audio_float_array for chunk in voice.synthesize(line.decode().strip())
+            ]
+            sound = np.concatenate([np.zeros(1, np.float32), *sentences])
+            resampled = soxr.resample(sound, config.sample_rate, int(rate))
+            samples = (resampled * PEAK).astype(np.int16).tobytes()
+            answers.write(len(samples).to_bytes(4) + samples)
+            answers.flush()
 
 
 if __name__ == "__main__":

@@ -310,3 +310,13 @@ def test_a_variant_whose_cell_has_two_parts_can_be_chosen(make_model, ring, answ
     call.do(answer)
     assert call.turn.chosen["Size"] == "Medium | 330mm"
     assert "Medium" in call.turn.say
+
+
+def test_the_word_for_every_row_is_no_wish(make_model, ring):
+    rows = [
+        f"Plain {colour} {fabric},{colour},{fabric}"
+        for colour in ("red", "green")
+        for fabric in ("wool", "silk")
+    ]
+    call = ring(Agent(make_model("\n".join(["name,colour,fabric", *rows]), noun="scarf")))
+    assert names(call.search("I would like a green silk scarf")) == {"Plain green silk"}

@@ -28,7 +28,7 @@ from askwise.runtime.language.understanding.combining import (
     with_second_thoughts,
     without_gaps,
 )
-from askwise.runtime.language.understanding.lexicon import is_everyday
+from askwise.runtime.language.understanding.lexicon import is_everyday, row_words
 from askwise.runtime.language.understanding.likeness import Meanings
 from askwise.runtime.language.understanding.lookup import answering_column, wishes_holding
 from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
@@ -48,7 +48,7 @@ class Interpretation:
     ) -> None:
         self._columns, self._meanings, self._prompt = catalogue.columns, meanings, prompt
         self._text, self._words = text, words
-        self._meaning = ActMaker(catalogue, prompt)
+        self._meaning, self._nouns = ActMaker(catalogue, prompt), row_words(catalogue)
 
     def readings(self, candidates: Sequence[Candidate], scores: Scores) -> list[Reading]:
         """The rival reading holds only the acts in which it differs."""
@@ -136,7 +136,7 @@ class Interpretation:
         for is_wish, run in groupby(tagged, key=lambda each: each[1]):
             places = [at for at, _ in run if is_wish]
             content = [at for at in places if self._words[at] not in word_set("small") | {","}]
-            if content:
+            if not self._nouns.issuperset(self._words[at] for at in content):
                 span = Span(content[0], content[-1] + 1)
                 if not any(span.overlaps(other) for other in mentioned):
                     yield span, float(scores.unplaced[content].mean())

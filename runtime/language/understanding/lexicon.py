@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 from askwise.database.catalogue import Catalogue
+from askwise.database.inference.labels import plural
 from askwise.runtime.language.english import Symbol, english, word_set
 from askwise.runtime.language.names import column_phrases
 from askwise.runtime.language.understanding.candidates import Span
@@ -67,6 +68,12 @@ def fixed_phrases() -> dict[str, Symbol]:
     for phrase, symbol in english().symbols():
         phrases.setdefault(" ".join(split(phrase)), symbol)
     return phrases
+
+
+def row_words(catalogue: Catalogue) -> frozenset[str]:
+    """The words for any row: "garden pot", "pot" and their plurals."""
+    nouns = {catalogue.noun.lower(), catalogue.noun.lower().rpartition(" ")[2]}
+    return frozenset([*nouns, *map(plural, nouns)])
 
 
 def is_everyday(word: str) -> bool:

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Constraint
 from askwise.database.groups import mentioning
-from askwise.database.inference.labels import plural
 from askwise.runtime.language.english import Doubt, Symbol, word_set
 from askwise.runtime.language.orders import order_of, stretch
 from askwise.runtime.language.understanding.candidates import Candidate, Span
-from askwise.runtime.language.understanding.lexicon import fixed_phrases
+from askwise.runtime.language.understanding.lexicon import fixed_phrases, row_words
 from askwise.runtime.language.understanding.likeness import Meanings, Sense, Spellings
 from askwise.runtime.language.understanding.values import MOST_SHARED, Values
 
@@ -27,8 +26,7 @@ class Mentions:
     def __init__(self, catalogue: Catalogue, values: Values, meanings: Meanings) -> None:
         self._columns, self._values, self._meanings = catalogue.columns, values, meanings
         self._spellings = Spellings(values)
-        nouns = {catalogue.noun.lower(), catalogue.noun.lower().rpartition(" ")[2]}
-        self._nouns = nouns | set(map(plural, nouns))
+        self._nouns = row_words(catalogue)
         self._orders = {name: order_of(column) for name, column in self._columns.items()}
         self._places = {pair: place for place, pair in enumerate(meanings.values)}
 
