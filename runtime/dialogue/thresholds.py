@@ -22,9 +22,13 @@ WORTH_ASKING = 0.05  # the policy may put a value to the caller
 WORTH_A_TURN = 0.02  # a smaller risk to the offer is not asked about
 FORGET_UNDER = 0.002  # a value is no longer kept as a candidate
 
+# The order of questions barely changes a call's cost, so the actor has little preference. A
+# question loses this much of its score, times how much less likely a wish is than the likeliest.
+COURTESY = 25.0
+
 # The reader's certainty.
 CERTAIN_FROM = 0.85  # an act under this is doubtful, and is put to the caller before it counts
-ANSWERED_FROM = 0.6  # the same for one of the shop's own answers, which changes nothing
+ANSWERED_FROM = 0.45  # the same for one of the shop's own answers, which changes nothing
 
 # How long a call may go on.
 TRIES = 3  # no question is put more often: callers hang up at the fourth

@@ -26,7 +26,7 @@ from askwise.runtime.dialogue.state import (
     Prospect,
     Slot,
 )
-from askwise.runtime.dialogue.thresholds import WORTH_A_TURN, WORTH_ASKING
+from askwise.runtime.dialogue.thresholds import COURTESY, WORTH_A_TURN, WORTH_ASKING
 
 # The outputs. The four from ASK to RELAX are numbered as those actions are.
 CLOSE = 0
@@ -55,10 +55,12 @@ def follow_actor(
             possible |= allowed
         if possible:
             forward(policy.actor, record, describe(dialogue, s, overview))
-            scores = record.units[LAYERS]
+            unwanted = 0.0 if whole else overview.greatest_untold - (1 - slots[s].any_chance)
             for output in range(OUTPUTS):
-                if record.chances[output] and scores[output] > top:
-                    best, choice, top = s, output, scores[output]
+                score = record.units[LAYERS, output]
+                score -= COURTESY * unwanted * (luck < 0 and output in (ASK, ASK_AND_ECHO))
+                if record.chances[output] and score > top:
+                    best, choice, top = s, output, score
     if luck >= 0:
         best, choice = _draw(passes[: len(slots) + 1], top, luck)
     passes[best].taken = choice
