@@ -320,3 +320,7 @@ def test_the_word_for_every_row_is_no_wish(make_model, ring):
     ]
     call = ring(Agent(make_model("\n".join(["name,colour,fabric", *rows]), noun="scarf")))
     assert names(call.search("I would like a green silk scarf")) == {"Plain green silk"}
+
+
+def test_a_kind_inside_a_name_that_was_said_asks_for_that_name(hire, ring):
+    assert names(ring(hire).search("a piano bench please")) == {"Piano Bench"}

@@ -15,7 +15,7 @@ from askwise.runtime.language.understanding.scorer import Scores
 
 # The least chances for a use to be taken. A wish in the table's own words is better asked about
 # than lost, and a guess is better lost.
-AS_WRITTEN, GUESSED, FAQ = 0.02, 0.6, 0.3
+AS_WRITTEN, GUESSED, FAQ = 0.02, 0.6, 0.2
 POINTED = 0.2  # for words that fit just one of the rows on offer
 POSSIBLE = 0.3  # from this chance up, a use may be part of the rival reading
 FAINT = 0.1  # and from this one, it casts doubt on another use of its words
@@ -49,13 +49,22 @@ def pooled(candidates: Sequence[Candidate], uses: Floats, columns: Mapping[str, 
 
 
 def without_inner(candidates: Sequence[Candidate], uses: Floats) -> Floats:
-    """Words of a name that is wanted are no wish of their own: "cake" in "unicorn cake"."""
+    """A wish for a word of a name that was said is for that name: "cake" in "unicorn cake"."""
     uses = uses.copy()
-    for outer, chance in zip(candidates, uses[:, _WANT].tolist(), strict=True):
-        if outer.features.get("name") and "misspelt" not in outer.features and chance >= LIKELY:
-            for at, inner in enumerate(candidates):
-                if inner.values and inner.span != outer.span and outer.span.holds(inner.span):
-                    uses[at] = np.arange(len(USES)) == _NONE
+    for place, outer in enumerate(candidates):
+        is_name = outer.values and outer.features.get("name")
+        if not is_name or {"misspelt", "synonym"} & outer.features.keys():
+            continue
+        inner = [
+            at
+            for at, each in enumerate(candidates)
+            if each.values and each.span != outer.span and outer.span.holds(each.span)
+        ]
+        chance = uses[[place, *inner], _WANT].max()
+        if inner and chance >= LIKELY and uses[place, _NONE] + uses[place, _WANT] >= chance:
+            uses[place, _NONE] -= chance - uses[place, _WANT]
+            uses[place, _WANT] = chance
+            uses[inner] = np.arange(len(USES)) == _NONE
     return uses
 
 
@@ -84,9 +93,10 @@ def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) ->
             meant = chances[likeliest] >= GUESSED
         else:
             meant = chances["none"] + lacks < LIKELY
+        least = FAQ if candidate.kind == "faq" else POSSIBLE
         for use in candidate.uses[1:]:
             if chances[use] >= FAINT and (meant or use != "ask"):
-                yield Choice(candidate, use, chances[use], meant and chances[use] >= POSSIBLE)
+                yield Choice(candidate, use, chances[use], meant and chances[use] >= least)
 
 
 def lacking_column(
@@ -99,7 +109,11 @@ def lacking_column(
         return "", 1
     name = max(lacks, key=lambda name: math.log(lacks[name] + 1e-6) + KINSHIP * kinship[name])
     total = min(sum(lacks.values()), 1)
-    return (name, max(total, LIKELY)) if total >= POSSIBLE or kinship[name] >= AKIN else ("", 1)
+    if any(each.column == name and each.features.get("name") for each in candidates):
+        fits = lacks[name] >= POSSIBLE  # any strange word is like a name
+    else:
+        fits = total >= POSSIBLE or kinship[name] >= AKIN
+    return (name, max(total, LIKELY)) if fits else ("", 1)
 
 
 def _is_worded(candidate: Candidate) -> bool:

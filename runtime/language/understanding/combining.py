@@ -8,11 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.database.groups import abbreviate, both, mentioning
+from askwise.database.groups import abbreviate, both
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import UNKNOWN, word_set
-from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.understanding.choices import Choice
 from askwise.runtime.language.understanding.lexicon import fixed_phrases
 from askwise.runtime.language.words import split
@@ -39,25 +38,6 @@ def with_joined_names(
     candidate = replace(wanted[0].candidate, values=values)
     joined = Choice(candidate, "want", min(each.chance for each in wanted), meant=True)
     return [joined, *(each for each in taken if each not in wanted)]
-
-
-def with_compounds(
-    taken: list[Choice], columns: Mapping[str, Column], words: Sequence[str]
-) -> list[Choice]:
-    """Two kinds with no word between are one thing, if a row is called so: "a poker table"."""
-    naming = next((column for column in columns.values() if column.role == "name"), None)
-    wanted = [each for each in taken if each.use == "want" and each.candidate.kind == "value"]
-    for first, second in pairwise(wanted):
-        one, other = first.candidate, second.candidate
-        rivals = one.column == other.column and columns[one.column].kind == "category"
-        if naming and rivals and one.span.end == other.span.start:
-            span = Span(one.span.start, other.span.end)
-            if names := mentioning(naming, " ".join(words[span.start : span.end])):
-                values = abbreviate(naming, sorted(names))
-                candidate = replace(one, span=span, column=naming.name, values=values)
-                joined = Choice(candidate, "want", max(first.chance, second.chance), meant=True)
-                return [joined, *(each for each in taken if each not in (first, second))]
-    return taken
 
 
 def with_additions(
@@ -93,7 +73,8 @@ def with_repetition(chances: Chances, prompt: SystemAct, words: Sequence[str]) -
         return _with_refusal_repeated(chances, asked, words)
     again = chances.keys() & {CallerAct("inform", asked.column, value) for value in asked.values}
     no = CallerAct("no")
-    if not again or chances.get(no, 0) >= CERTAIN_FROM:
+    is_negative = any(fixed_phrases().get(word, UNKNOWN).kind in ("no", "refuse") for word in words)
+    if not again or (is_negative and chances.get(no, 0) >= CERTAIN_FROM):
         return chances
     return {act: 1.0 if act in again else chance for act, chance in chances.items() if act != no}
 

@@ -22,7 +22,6 @@ from askwise.runtime.language.understanding.choices import (
 from askwise.runtime.language.understanding.combining import (
     DOUBTFUL,
     with_additions,
-    with_compounds,
     with_joined_names,
     with_repetition,
     with_second_thoughts,
@@ -76,8 +75,7 @@ class Interpretation:
         row = next(self._rows_referred_to(taken), None)
         chances: dict[CallerAct, float] = {}
         alternatives: set[CallerAct] = set()  # that the same words stand for
-        joined = with_joined_names(taken, self._columns, self._words)
-        for candidate, use, chance, _ in with_compounds(joined, self._columns, self._words):
+        for candidate, use, chance, _ in with_joined_names(taken, self._columns, self._words):
             acts = self._meaning.acts(candidate, use, row)
             alternatives.update(acts if acts[1:] else ())
             for act in acts:

@@ -53,7 +53,7 @@ class Values:
         self.derived: list[str] = []  # plurals and short forms
         self._columns, self._phrases = catalogue.columns, phrases
         self._ordinary = set(expand(english().words["other"]))
-        self._of_kinds: set[str] = set()
+        self._of_kinds: list[set[str]] = []  # the words of each column that names kinds
         self._everyday = set(small_talk())
         self._grades = {
             plain: grades
@@ -77,8 +77,8 @@ class Values:
         kinds = [column for column in columns if column.role != "name" and column not in options]
         self._add("part", (form for column in kinds for form in self._shortened(column)))
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
-        self._of_kinds.update(split(" ".join(v for each in kinds for v in self.forms[each.name])))
-        self._ordinary |= self._of_kinds
+        self._of_kinds += [set(split(" ".join(self.forms[each.name]))) for each in kinds]
+        self._ordinary.update(*self._of_kinds)
         names = [column for column in columns if column.role == "name"]
         self._add("part", (form for each in options + names for form in self._shortened(each)))
         self._add("initials", (form for each in kinds + options for form in self._initials(each)))
@@ -213,10 +213,17 @@ class Values:
                 yield from ((form, column.name, value) for form in forms for value in values)
 
     def _is_keyword(self, column: Column, part: str) -> bool:
-        """Whether it is a common word, such as "coffee", that several rows are called by."""
+        """Whether it is a common word, such as "coffee", that several rows are called by.
+
+        So are two kinds of one column that a name joins, as in "poker table".
+        """
         word = part.lower()
-        is_own = word not in self._phrases and word not in self._of_kinds and len(word) > 2
-        return column.role == "name" and is_own and len(column.values_by_word.get(word, ())) > 1
+        if column.role != "name":
+            return False
+        if any(words.issuperset(word.split()) for words in self._of_kinds):
+            return " " in word
+        is_own = word not in self._phrases and len(word) > 2
+        return is_own and len(column.values_by_word.get(word, ())) > 1
 
     def _is_free(self, form: str) -> bool:
         """Whether a form has a word of its own, so that it is no fragment of ordinary speech."""
