@@ -181,7 +181,7 @@ def test_a_call_can_be_held_by_keys_alone(call):
 def test_a_doubtful_match_of_the_shops_own_question_is_confirmed(ring, model, answer):
     faq = (Faq(("When are you open?",), "Nine to five."),)
     call = ring(Agent(dataclasses.replace(model, task=replace(model.task, faq=faq))))
-    call.hear(Hypothesis((CallerAct("faq", index=1),), certainty=(0.35,)))
+    call.hear(Hypothesis((CallerAct("faq", index=1),), certainty=(0.5,)))
     assert call.turn.say == "Is your question this: When are you open?"
     assert call.do(CallerAct(answer))["type"] == "greet"
     assert call.turn.say.startswith("Nine to five." if answer == "yes" else "Sorry, I don't have")

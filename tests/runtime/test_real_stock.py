@@ -324,3 +324,10 @@ def test_the_word_for_every_row_is_no_wish(make_model, ring):
 
 def test_a_kind_inside_a_name_that_was_said_asks_for_that_name(hire, ring):
     assert names(ring(hire).search("a piano bench please")) == {"Piano Bench"}
+
+
+@pytest.mark.parametrize("words, most", [("nine fifty", "9.5"), ("twelve ninety nine", "12.99")])
+def test_a_small_price_is_said_without_its_point(hire, ring, words, most):
+    call = ring(hire)
+    call.search(f"something under {words}")
+    assert most in call.slots["price"][0]

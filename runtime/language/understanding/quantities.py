@@ -37,7 +37,7 @@ class Scale:
     """One column of numbers."""
 
     def __init__(self, column: Column, price: bool) -> None:
-        self.column = column
+        self.column, self._is_price = column, price
         self.unit = unit_of(column)
         least, most = float(column.numbers[0]), float(np.nanmax(column.numbers))
         self._range = min(least / 2, least * 2), max(most / 2, most * 2)
@@ -68,6 +68,9 @@ class Scale:
             number /= self._factor
         if self.years and not units and 10 <= number < 100:  # "a ninety eight", "the 19 model"
             return min(1900 + number, 2000 + number, key=lambda year: abs(year - self._middle))
+        has_cents = self._is_price and not units and number > 100 and number % 100
+        if has_cents and not self.fit(number) and self.fit(number / 100):
+            return number / 100  # "three fifty" in a cafe
         if not units:
             if number in self._bare or self.fit(number) or not self._bare:
                 return self._bare.get(number, number)

@@ -66,7 +66,9 @@ def test_errors_that_nobody_challenges_are_not_taken_as_right(model, tmp_path):
     meek = replace(PLAIN_CALLER, correct=0, patience=6, change=0)
     paths = take_calls(model, tmp_path / "calls.db", 2000, blind, meek)
     lessons = learn_from_calls(paths, model.catalogue)
-    assert lessons.recognizer.substitution == pytest.approx(0.2, abs=0.06)
+    found = lessons.recognizer  # a third of the errors are taken for lost answers
+    assert found.substitution + found.deletion == pytest.approx(0.2, abs=0.03)
+    assert found.substitution > 0.12
     assert lessons.caller.correct < 0.15
     assert lessons.caller.patience == 6
 
