@@ -48,8 +48,8 @@ RemarkType: TypeAlias = Literal[
     "unsearchable",  # only descriptions do
     "unanswerable",  # no column answers what the caller asked
     "unavailable",  # the row that the caller named cannot be sold
-    "no_variant",
-    "considering",  # the product does not come in what the caller asked for
+    "no_variant",  # the product does not come in what the caller asked for
+    "considering",  # the row that the question is about
     "no_lower",  # no match has a lower number than those on offer
     "no_higher",
     "repriced",  # the row's price has changed since the caller heard it

@@ -333,3 +333,14 @@ def test_rows_that_only_lack_a_category_are_given_none(read):
     rows = [f"{kind},Thing {at},4" for at, kind in enumerate(kinds)]
     catalogue = read("\n".join(["category,name,price", *rows]))
     assert [catalogue.row(row)["category"] for row in range(12)] == kinds
+
+
+@pytest.mark.parametrize(
+    "header, values", [("sex", {"Male", "Female"}), ("gender", {"Male", "Female", "N", "S"})]
+)
+def test_a_shelters_letters_are_sexes_and_a_missing_one_is_none(read, header, values):
+    cells = ["M", "F", "N", "S", "N/A", "M", "F", "N"]
+    rows = [f"Pet {name},{cell},red" for name, cell in zip("abcdefgh", cells, strict=True)]
+    column = read("\n".join([f"name,{header},colour", *rows])).columns[header]
+    assert set(column.values) - {"N/A"} == values
+    assert column.find(column.cell(4)) not in ("Male", "Female")

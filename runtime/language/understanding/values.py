@@ -53,7 +53,7 @@ class Values:
         self.derived: list[str] = []  # plurals and short forms
         self._columns, self._phrases = catalogue.columns, phrases
         self._ordinary = set(expand(english().words["other"]))
-        self._of_kinds: list[set[str]] = []  # the words of each column that names kinds
+        self._of_kinds: dict[str, set[str]] = {}  # the words of each column that names kinds
         self._everyday = set(small_talk())
         self._grades = {
             plain: grades
@@ -77,8 +77,8 @@ class Values:
         kinds = [column for column in columns if column.role != "name" and column not in options]
         self._add("part", (form for column in kinds for form in self._shortened(column)))
         # "Indian restaurant" asks for a kind, although it is also the end of some row's name.
-        self._of_kinds += [set(split(" ".join(self.forms[each.name]))) for each in kinds]
-        self._ordinary.update(*self._of_kinds)
+        self._of_kinds |= {c.name: set(split(" ".join(self.forms[c.name]))) for c in kinds}
+        self._ordinary.update(*self._of_kinds.values())
         names = [column for column in columns if column.role == "name"]
         self._add("part", (form for each in options + names for form in self._shortened(each)))
         self._add("initials", (form for each in kinds + options for form in self._initials(each)))
@@ -220,8 +220,9 @@ class Values:
         word = part.lower()
         if column.role != "name":
             return False
-        if any(words.issuperset(word.split()) for words in self._of_kinds):
-            return " " in word
+        said = word.split()
+        if holders := [name for name, words in self._of_kinds.items() if words.issuperset(said)]:
+            return len(said) > 1 and all(self._columns[name].kind != "list" for name in holders)
         is_own = word not in self._phrases and len(word) > 2
         return is_own and len(column.values_by_word.get(word, ())) > 1
 
