@@ -15,7 +15,7 @@ from askwise.runtime.dialogue.acts import Hypothesis
 from askwise.runtime.language import Language
 from askwise.runtime.task import load
 from askwise.trainer.reader.examples import catalogue_of
-from askwise.trainer.reader.judging import heard, meant
+from askwise.trainer.reader.judging import by_names, heard, meant
 from askwise.trainer.reader.scenes import TODAY, read_scene, read_sections, read_sentences
 
 SURE = 0.85  # the certainty from which an act is not confirmed
@@ -38,10 +38,11 @@ def measure(path: Path, show: bool) -> Counter:
         top = language.read(
             [Hypothesis(text=sentence.text)], prompt, datetime.combine(TODAY, time())
         )[0]
-        expected, got = meant(catalogue, sentence), heard(catalogue, prompt, top.acts)
+        expected = by_names(catalogue, meant(catalogue, sentence), narrowing=True)
+        got = by_names(catalogue, heard(catalogue, prompt, top.acts), narrowing=False)
         chances = zip(top.acts, top.certainty or [1] * len(top.acts), strict=True)
         sure = [act for act, chance in chances if chance >= SURE and act.type in CHANGING]
-        silent = not heard(catalogue, prompt, sure) <= expected
+        silent = not by_names(catalogue, heard(catalogue, prompt, sure), False) <= expected
         counts.update(sentences=1, right=got == expected, silent=silent)
         if show and got != expected:
             difference = f"lacks {expected - got or ''}, adds {got - expected or ''}"

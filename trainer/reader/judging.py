@@ -6,6 +6,7 @@ from typing import TypeAlias, cast
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
+from askwise.database.groups import members
 from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
 from askwise.runtime.language.understanding.candidates import Candidate, Span, Use
 from askwise.runtime.language.understanding.meaning import ActMaker
@@ -44,6 +45,22 @@ def heard(catalogue: Catalogue, prompt: SystemAct, acts: Iterable[CallerAct]) ->
         index = None if len(prompt.listed) == 1 and act.type != "faq" else index
         parts = act.type, act.slot, act.op, index, act.value and "with words"
         gists.add(tuple(part for part in parts if part))
+    return gists
+
+
+def by_names(catalogue: Catalogue, gists: set[Gist], narrowing: bool) -> set[Gist]:
+    """Wishes about rows' names, as the names that they come to.
+
+    The words of a label are `narrowing`: "cat" and "mug" ask for names with both. A reader has
+    joined such words already, so its values are alternatives.
+    """
+    column = catalogue.columns.get(catalogue.name or "")
+    for use in ("want", "refuse") if column else ():
+        own = {gist for gist in gists if gist[:2] == (catalogue.name, use)}
+        groups = [members(column, str(gist[2])) for gist in own if column]
+        if groups:
+            common = frozenset.intersection(*groups) if narrowing and use == "want" else None
+            gists = gists - own | {(catalogue.name, use, common or frozenset[str]().union(*groups))}
     return gists
 
 
