@@ -79,6 +79,8 @@ _STARTS = {*CARDINALS, *SCALES, *_FRACTIONS, "grand", "point", "dozen", "couple"
 _LEADS = _STARTS | {"oh", "double", *_ROUGH}
 _SPOKEN = {*_STARTS, *_SCALES}
 NUMBER_WORDS = (*_DECIMALS, *_SCALES, *_FRACTIONS, "point", "dozen", "couple", "double", "quarters")
+_JOINING = "or and to for a per at on is would will if but then so in max maximum tops ish please"
+_AFTER_A_SUM = {"", PAUSE, *_JOINING.split(), *CARDINALS}
 _MOST_DIGITS = 15  # a longer numeral is a code, and a float would round it
 
 
@@ -138,6 +140,8 @@ def _with_numerals(words: list[str]) -> list[str]:
         elif word == "half" and words[at + 1] in _HOURS:  # "half seven"
             joined.append(f"{_HOURS[words[at + 1]]}30")
             word, at = OCLOCK, at + 1
+        elif word == "grand" and (joined[-1:] != ["a"] or words[at + 1] not in _AFTER_A_SUM):
+            pass  # "the Grand Canyon", "a grand piano"
         elif word in _STARTS or is_number(word):
             number, end = _read(words, at)
             if end > at and (end > at + 1 or word in _STARTS):
