@@ -60,6 +60,11 @@ class Catalogue:
         return [column for column in self.columns.values() if column.role == "ask"]
 
     @cached_property
+    def in_prose(self) -> list[Column]:
+        """The columns of running text, which are searched together."""
+        return [column for column in self.columns.values() if column.prose]
+
+    @cached_property
     def name(self) -> str | None:
         """The column that a row is called by."""
         return next((name for name, column in self.columns.items() if column.role == "name"), None)

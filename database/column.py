@@ -11,8 +11,10 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from askwise.database.inference.contents import mean_words
 from askwise.database.inference.labels import WORD, stem
 from askwise.database.matching import NO, YES, fold
+from askwise.database.prose import Prose
 from askwise.database.units import (
     CLOCK,
     CURRENCIES,
@@ -34,6 +36,7 @@ Role: TypeAlias = Literal["ask", "filter", "name", "answer"]
 Sense: TypeAlias = Literal["exact", "minimum", "capacity", "range"]
 
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{3})")
+PROSE_FROM = 10  # words in a cell, on average
 BANDS = 5  # the most answers to a question about a continuous column
 _BOUNDS = re.compile(r"(?:(more than|at least) (.+?))?(?:(?:^| and )(under|at most) (.+))?")
 
@@ -113,6 +116,14 @@ class Column:
         few = self.kind == "category" and len(self.values) < 9
         words = {fold(value) for value in self.values if value.isalpha()} if few else set()
         return self.kind == "flag" or bool(words & (YES - {"x", "t"}) and words & NO)
+
+    @cached_property
+    def prose(self) -> Prose | None:
+        """Its cells as running text, if it is a description or the like."""
+        if self.role != "answer" or self.kind != "text":
+            return None
+        is_prose = self.label.endswith("description") or mean_words(self.values) >= PROSE_FROM
+        return Prose(self.values) if is_prose else None
 
     def amounts(self) -> NDArray[np.float64]:
         """Each row's number, or NaN."""

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
 from askwise.database.inference.labels import WORD, singular, stem
+from askwise.database.prose import BOTH, ENDING
 
 MOST_SPELT_OUT = 8  # values of a category that are kept as they are
 MOST_WORDS = 4  # in the name of a group
@@ -21,9 +22,8 @@ MARK = "any "  # before the words, where they could be taken for a value
 def abbreviate(column: Column, values: Sequence[str]) -> tuple[str, ...]:
     """The same values, with each group among them replaced by its words."""
     values = tuple(dict.fromkeys(values))
-    if column.kind in ("number", "list") or len(values) <= (
-        1 if _named(column) else MOST_SPELT_OUT
-    ):
+    few = len(values) <= (1 if _named(column) else MOST_SPELT_OUT)
+    if few or column.kind in ("number", "list") or column.prose:
         return values
     chosen = {member for value in values for member in members(column, value)}
     covered: set[str] = set()
@@ -40,6 +40,8 @@ def members(column: Column, text: str) -> frozenset[str]:
     """The column's values that a value, or the words of a group, stand for."""
     if value := column.find(text):
         return frozenset([value])
+    if column.prose:
+        return column.prose.saying(text.removeprefix(MARK))
     if text.startswith(MARK):
         return mentioning(column, text.removeprefix(MARK))
     return mentioning(column, text) if _named(column) else frozenset()
@@ -63,7 +65,8 @@ def both(column: Column, first: Sequence[str], second: Sequence[str]) -> tuple[s
     if not _named(column) or len(first) != 1 or len(second) != 1:
         return ()
     groups = members(column, first[0]), members(column, second[0])
-    words = " ".join(text.removeprefix(MARK) for text in (*first, *second))
+    joint = BOTH if column.prose else " "
+    words = joint.join(text.removeprefix(MARK) for text in (*first, *second))
     common = members(column, words)
     return (words,) if common and all(common < group for group in groups) else ()
 
@@ -71,13 +74,13 @@ def both(column: Column, first: Sequence[str], second: Sequence[str]) -> tuple[s
 def describing(texts: Iterable[str], words: str) -> list[str]:
     """The texts that have each of the words, with or without an ending."""
     for word in WORD.findall(words):
-        pattern = re.compile(rf"(?i)\b{re.escape(singular(word))}(s|es|d|ed|ing)?\b")
+        pattern = re.compile(rf"(?i)\b{re.escape(singular(word))}{ENDING}")
         texts = filter(pattern.search, texts)
     return list(texts) if WORD.search(words) else []
 
 
 def is_described(columns: Iterable[Column], words: str) -> bool:
-    """Whether a column that is only told, and so cannot be searched, holds the words."""
+    """Whether a column that is only told holds the words."""
     return any(describing(column.values, words) for column in columns if column.role == "answer")
 
 

@@ -44,14 +44,14 @@ def admit_lack(call: Conversation, meaning: Meaning) -> None:
     if call.remark or not wish.value or meaning.confidence("unknown") < call.audible:
         return
     words, catalogue = wish.value[:LONGEST], call.stock.catalogue
-    names_rows = any(act.slot == catalogue.name for act in meaning.of("wish"))
+    names_rows = any(act.slot == catalogue.name and act.type == "inform" for act in meaning.acts)
     is_sure = meaning.certainty("unknown") >= DENIED_FROM
     if wish.slot:
         call.remark = Remark("unavailable", words)
-    elif not words.isdigit() and is_described(catalogue.columns.values(), words):
-        call.remark = Remark("mentioned" if names_rows and is_sure else "unsearchable", words)
     elif "wish" in meaning.kinds and not is_sure:
         call.remark = Remark("passed_over", words)
+    elif not (words.isdigit() or names_rows) and is_described(catalogue.columns.values(), words):
+        call.remark = Remark("unsearchable", words)
     else:
         call.remark = Remark("unnamed" if names_rows else "unknown", words)
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.groups import MARK, spelt_out
-from askwise.database.inference.roles import is_kind
+from askwise.database.meeting import rows_meeting
 from askwise.runtime.call.wishes import Wish
 from askwise.runtime.dialogue.bitsets import pack
 from askwise.runtime.dialogue.compiled import Ints, layout
@@ -21,7 +20,6 @@ UNASKED = 2  # the most columns that are never asked about, and yet shape the of
 LEAST_INTEREST = 0.3  # of such a column
 MOST_ANSWERS = 30  # that it may have
 UNASKED_DONT_CARE = 0.9  # the share of callers who have no wish for a column that is not asked
-SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
 CACHE_BYTES = 50_000_000  # of sets of rows
 _OPTION = layout(Option)
 
@@ -95,24 +93,7 @@ class CatalogueIndex:
         return np.asarray(slots).tobytes()
 
     def _bits(self, constraint: Constraint) -> bytes:
-        """The rows that meet a constraint. Where a row's cell is empty, its name may say it."""
-        column = self.columns[constraint.column]
-        rows = column.meets(spelt_out(column, constraint))
-        names = self.columns.get(self.catalogue.name or "")
-        if (
-            names
-            and column.kind in ("category", "list")
-            and not (column.polar or constraint.negated)
-        ):
-            empty = column.codes < 0
-            for value in constraint.values if empty.any() else ():
-                rows |= empty & _named(names, value)
-        if names and constraint.negated and is_kind(column):  # "no chicken" rules out chicken soup
-            for value in constraint.values:
-                rows &= ~_named(names, value)
-        if constraint.negated and column.name in self.catalogue.options:
-            rows |= column.codes < 0  # a poster has no style, so it is "not a T-shirt"
-        return pack(rows[self._sample]).tobytes()
+        return pack(rows_meeting(self.catalogue, constraint)[self._sample]).tobytes()
 
     def _rows_of(self, wish: Wish) -> tuple[bytes, float, bool]:
         """The rows that meet a wish, their share of all, and whether it names one product."""
@@ -129,10 +110,3 @@ class CatalogueIndex:
         column = self.columns[name]
         numbers = np.append(column.numbers, np.nan)[column.codes[self._sample]]
         return (-numbers if descending else numbers).argsort(kind="stable").astype(np.int32)
-
-
-def _named(names: Column, value: str) -> NDArray[np.bool_]:
-    """The rows whose names have a value's words."""
-    if len(value) < SHORTEST_IN_NAME:
-        return np.zeros(len(names.codes), np.bool_)
-    return names.meets(spelt_out(names, Constraint(names.name, (MARK + value,))))

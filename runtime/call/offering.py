@@ -168,9 +168,11 @@ def search(
     """Let the tracker hear the turn. If that brings an offer, answer what was asked about it."""
     prompt = call.prompt.asking
     question = prompt if prompt.type == "ask" and not call.state.closing else call.state.question
+    before = call.search.query() if call.stock.catalogue.in_prose else ()
     if not call.search.hear(meaning.hypotheses, question):
         return None
     refile(call)
+    _admit_descriptions(call, before)
     earlier = call.state.bookmark
     call.state.bookmark = leaving or earlier
     if call.search.act().type in ("ask", "present") and call.is_as_bookmarked():
@@ -184,6 +186,14 @@ def search(
     if act.type == "present" and requests and (call.state.offer.subject or requests[0].op):
         return answer(call, meaning)
     return act
+
+
+def _admit_descriptions(call: Conversation, before: tuple[Constraint, ...]) -> None:
+    """A description may leave a fact out, or name it in passing, so the caller is told."""
+    for column in call.stock.catalogue.in_prose:
+        for wish in call.search.query():
+            if wish.column == column.name and wish not in before:
+                call.remark = call.remark or Remark("mentioned", " or ".join(wish.values))
 
 
 def row_meant(call: Conversation, act: CallerAct) -> Quote | None:

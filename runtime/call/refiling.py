@@ -7,15 +7,18 @@ have it only in its name.
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import TypeAlias
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.groups import MARK, abbreviate, mentioning
+from askwise.database.groups import MARK, abbreviate, members, mentioning
 from askwise.database.inference.labels import WORD, stem
-from askwise.database.inference.roles import is_kind
+from askwise.database.inference.roles import are_tags, is_kind
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.language.spelling import decoded
+
+Acts: TypeAlias = tuple[CallerAct, ...]
 
 MOST_VALUES = 8  # that a wish may become
 _ADDITION = re.compile(r"(?i)(,| [-|(]| (with|in|for) ).*")  # after the thing's own name
@@ -31,6 +34,7 @@ def refile(call: Conversation) -> None:
         rest = [each for each in query if each != wish]
         if wish.values and not wish.negated:
             acts = _moved(call, wish, rest) or _dropped(call, wish, rest)
+            acts = acts or _described(call, wish, rest)
         else:
             acts = _cheaper(call, wish, rest)
         if acts:
@@ -50,12 +54,12 @@ def as_option_of(call: Conversation, row: Quote, wish: Constraint) -> Constraint
     return wish
 
 
-def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> tuple[CallerAct, ...]:
+def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
     catalogue = call.stock.catalogue
     source, rows = catalogue.columns[wish.column], call.stock.meeting(rest)
     if source.name in catalogue.options:  # a red one is not black, whatever its name says
         rows &= source.codes < 0
-    acts: tuple[CallerAct, ...] = ()
+    acts: Acts = ()
     most = 0
     for target in _other_places(catalogue, source):
         holding = {value for said in wish.values for value in _holding(target, source, said)}
@@ -69,17 +73,32 @@ def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> tupl
     return acts
 
 
-def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> tuple[CallerAct, ...]:
+def _described(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
+    """One truck has "diesel" in its name, and the others only in their descriptions."""
+    catalogue = call.stock.catalogue
+    source, used = catalogue.columns[wish.column], {each.column for each in rest}
+    words = tuple(value.removeprefix(MARK).lower() for value in wish.values)
+    is_keyword = source.role == "name" and not any(map(source.find, wish.values))
+    for column in catalogue.in_prose if is_keyword and rest else ():
+        says = column.name not in used and all(members(column, each) for each in words)
+        if says and call.stock.meeting([*rest, Constraint(column.name, words)]).any():
+            informs = (CallerAct("inform", column.name, each) for each in words)
+            return CallerAct("dontcare", source.name), *informs
+    return ()
+
+
+def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
     """A row that the caller has named is offered, whichever shelf it is on."""
     catalogue = call.stock.catalogue
     named = [each for each in rest if each.column == catalogue.name]
-    if not named or catalogue.columns[wish.column].label not in ("category", "tags"):
+    shelves = catalogue.columns[wish.column]
+    if not named or not (shelves.label == "category" or are_tags(shelves)):
         return ()
     hides = call.stock.meeting(named).any() and not call.stock.meeting([*named, wish]).any()
     return (CallerAct("dontcare", wish.column),) if hides else ()
 
 
-def _cheaper(call: Conversation, wish: Constraint, rest: list[Constraint]) -> tuple[CallerAct, ...]:
+def _cheaper(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
     """A budget of "about 300" is no reason to deny a row at 249."""
     catalogue = call.stock.catalogue
     if wish.column != catalogue.price or not wish.rough:
@@ -91,13 +110,14 @@ def _cheaper(call: Conversation, wish: Constraint, rest: list[Constraint]) -> tu
 
 
 def _other_places(catalogue: Catalogue, source: Column) -> Iterator[Column]:
-    """Where the words of an option or of a kind may also stand."""
-    is_option = source.name in catalogue.options
-    if source.kind == "number" or not (is_option or is_kind(source)):
+    """Where the words of an option, a kind or a name may also stand."""
+    is_option, is_name = source.name in catalogue.options, source.role == "name"
+    if source.kind == "number" or not (is_option or is_name or is_kind(source)):
         return
     for column in catalogue.columns.values():
-        alike = column.name in catalogue.options if is_option else is_kind(column)
-        if alike and column.kind == "category" and column is not source:
+        by_option = column.name in catalogue.options and (is_option or is_name)
+        by_kind = is_kind(column) and not is_option
+        if (by_option or by_kind) and column.kind == "category" and column is not source:
             yield column
     if catalogue.name:
         yield catalogue.columns[catalogue.name]

@@ -186,6 +186,8 @@ class Search:
     def _instead(self, name: str) -> tuple[Constraint, ...]:
         """What there is in place of a wish that nothing meets. Of amounts, the nearest."""
         column, wish = self.index.columns[name], self._slots.held()[name].wanted
+        if column.role == "answer":
+            return ()
         if column.kind != "number" or not (wish.values or wish.bounded):
             return self.examples(name)
         bound = wish.low if wish.low > -math.inf else wish.high

@@ -12,7 +12,10 @@ from askwise.runtime.dialogue.acts import SystemAct
 
 
 def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
-    return offering.search(call, meaning)
+    act = offering.search(call, meaning)
+    if act and act.type == "ask" and "unknown" in meaning.kinds and not call.search.view():
+        return replace(call.start_search(), resumed=True)  # no budget is asked for what is lacking
+    return act
 
 
 def select(call: Conversation, meaning: Meaning) -> SystemAct | None:

@@ -47,8 +47,8 @@ RemarkType: TypeAlias = Literal[
     "faq",  # the shop's own answer
     "unknown",  # no column holds what the caller wished for
     "passed_over",  # nor these words, which may have been part of a wish
-    "unsearchable",  # only descriptions do
-    "mentioned",  # and the rows that follow are those whose descriptions do
+    "unsearchable",  # only a column that cannot be searched does
+    "mentioned",  # the search goes by what descriptions say of the words
     "unnamed",  # no name holds the words, and the rows that follow are the nearest
     "unanswerable",  # no column answers what the caller asked
     "quantity",  # a pick has none

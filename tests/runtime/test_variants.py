@@ -66,8 +66,8 @@ def test_a_refused_option_leaves_the_products_that_lack_it(prints, ring):
 def test_a_row_is_found_by_its_description(prints, ring):
     call = ring(prints)
     call.say("I am looking for something with bamboo paper")
-    assert "only in the descriptions" in call.turn.say
-    offer = call.search("yes")
+    assert "I can only go by the descriptions" in call.turn.say
+    offer = call.show()
     assert [row["Title"] for row in offer["rows"]] == ["Fern Study"]
 
 

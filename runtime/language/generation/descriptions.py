@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.groups import MARK
 from askwise.database.inference.labels import singular
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, DATE
@@ -108,6 +109,11 @@ class Describer:
             return self._indifference(column)
         if column.kind == "flag" or (column.polar and fold(" ".join(values)) in YES | NO):
             return self.feature(name, (fold(values[0]) in NO) == negated)
+        if column.prose and not fact:
+            said = listed(values, "or")
+            return f"with no mention of {said}" if negated else f"with {said} in its description"
+        if negated and all(value.startswith(MARK) for value in values):  # a word of some values
+            return f"no {listed((value.removeprefix(MARK) for value in values), 'or')}"
         if column.polar:
             return f"{column.label} {self.bare(constraint)}"  # "pets allowed on request"
         if len(values) == 1 and (none := _NONE.fullmatch(values[0])):  # "no accident reported"
@@ -136,6 +142,8 @@ class Describer:
         """The column's frame, unless this value cannot stand in it."""
         column, values = self._columns[constraint.column], constraint.values
         frame = (self.frames.facts if fact else self.frames)[column.name]
+        if column.prose:
+            return Frame("aside")
         if len(values) != 1 or frame.place not in (*NAMING, "modifier"):
             return frame
         if _NONE.fullmatch(values[0]):

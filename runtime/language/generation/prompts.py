@@ -8,6 +8,7 @@ import numpy as np
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import spelt_out
 from askwise.database.inference.labels import plural
+from askwise.database.meeting import rows_meeting
 from askwise.runtime.dialogue.acts import CALLER, INTENT, CallerAct, Note, Remark, SystemAct
 from askwise.runtime.language.generation.descriptions import Describer
 from askwise.runtime.language.generation.frames import PREPOSITIONS
@@ -31,7 +32,7 @@ class Speaker:
         nouns = {"noun": noun, "nouns": plural(noun), "a_noun": article(noun)}
         self._say = Wordings(task.wordings, nouns)
         self._columns, self._describe, self._operator = catalogue.columns, describer, task.operator
-        self._faq, self._options = task.faq, catalogue.options
+        self._catalogue, self._faq, self._options = catalogue, task.faq, catalogue.options
         self._offers = Offers(catalogue, describer, self._say)
         self._questions = {
             name: question_for(column, task, describer, self._say)
@@ -63,6 +64,8 @@ class Speaker:
         if act.remark:
             parts.append(self._remark(act.remark))
         echo = () if act.resumed else tuple(each for each in act.echo if each not in act.rest)
+        if act.remark and act.remark.type == "mentioned":  # which has said them back already
+            echo = tuple(each for each in echo if not self._columns[each.column].prose)
         if act.note == "no_more" and echo:  # a misheard wish may be why there is no more
             parts.append(self._say("no_more_for", wishes=self._sought(echo)))
         elif act.note in _SAID_FIRST and not (act.remark and act.note == "not_understood"):
@@ -204,15 +207,14 @@ class Speaker:
 
     def _is_unlisted(self, column: Column, rest: tuple[Constraint, ...]) -> bool:
         """Whether the rows that meet the other wishes just do not say."""
-        columns = (self._columns[each.column] for each in rest)
-        meeting = [c.meets(spelt_out(c, each)) for c, each in zip(columns, rest, strict=True)]
+        meeting = [rows_meeting(self._catalogue, each) for each in rest]
         codes = column.codes[np.all(meeting, axis=0)] if rest else column.codes
         return len(codes) > 0 and bool((codes < 0).all())
 
     def _relax(self, act: SystemAct) -> str:
         column, wish = self._columns[act.constraints[0].column], self._sought(act.constraints[:1])
         text = self._say(
-            "relax_feature" if column.polar or column.role == "name" else "relax",
+            "relax_feature" if column.polar or column.role in ("name", "answer") else "relax",
             blocked=self._blocked(act.constraints[0], act.rest),
             instead=self._instead(act),
             any=_as_noun("one", self._describe.wish(Constraint(column.name))),

@@ -22,6 +22,7 @@ POINTED = 0.2  # for words that fit just one of the rows on offer
 POSSIBLE = 0.3  # from this chance up, a use may be part of the rival reading
 FAINT = 0.1  # and from this one, it casts doubt on another use of its words
 SAME_ROWS = 0.8  # two values that share so much of their rows are one wish
+NESTED = 0.95  # a value with so much of its rows among another's is a part of that
 KINSHIP = 24  # the log odds that a cosine of 1 with a column's values is worth
 AKIN = 0.45  # from this cosine up, words belong to a column whatever the scorer says
 _NONE, _WANT, _REFUSE = map(USES.index, ("none", "want", "refuse"))
@@ -38,6 +39,7 @@ def pooled(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) 
     """Where two columns say the same ("dog" as a kind and as a species), the likelier takes all.
 
     A refusal goes to the wider of two: "no nuts" is about the allergens, and not just the flour.
+    So does a wish in the words of both, as "Italy" may be a country, and a few rows' region.
     """
     uses, columns = uses.copy(), catalogue.columns
     used = [at for at, each in enumerate(candidates) if each.values and uses[at, _NONE] < 0.9]
@@ -48,11 +50,35 @@ def pooled(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) 
             shared, sizes = np.all(rows, axis=0).sum(), np.sum(rows, axis=1)
             refused = uses[first, 1:].argmax() + 1 == _REFUSE
             same_rows = shared > SAME_ROWS * np.any(rows, axis=0).sum()
+            alike = one.span == other.span and one.as_written and other.as_written
+            nested = shared >= NESTED * sizes.min() and (refused or alike)
             if same_rows or (refused and are_one_word(one, other, catalogue)):
                 _merge(uses, first, second)
-            elif refused and shared == sizes.min():
+            elif alike and catalogue.name in (one.column, other.column) and not refused:
+                if 2 * shared >= sizes.min():
+                    _merge(uses, first, second)
+            elif nested:
                 _merge(uses, *((first, second) if sizes[0] >= sizes[1] else (second, first)))
     return uses
+
+
+def within_range(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) -> Floats:
+    """A bare number goes to a column whose rows it parts: "under 30" is no wine's strength."""
+    uses = uses.copy()
+    told = {"has_unit", "asked", "named_before", "named_after"}
+    numbers = [at for at, each in enumerate(candidates) if each.kind == "number"]
+    inside = [at for at in numbers if _is_inside(candidates[at], catalogue)]
+    for at in (at for at in numbers if at not in inside):
+        others = [other for other in inside if candidates[other].span == candidates[at].span]
+        if others and not any(map(candidates[at].features.get, told)):
+            _merge(uses, min(others, key=lambda other: uses[other, _NONE]), at)
+    return uses
+
+
+def _is_inside(number: Candidate, catalogue: Catalogue) -> bool:
+    column = catalogue.columns[number.column]
+    highs = column.numbers if column.highs is None else column.highs
+    return column.sense != "exact" or bool(column.numbers[0] <= number.number <= np.nanmax(highs))
 
 
 def are_one_word(one: Candidate, other: Candidate, catalogue: Catalogue) -> bool:
@@ -76,7 +102,8 @@ def without_inner(
     uses = uses.copy()
     for place, outer in enumerate(candidates):
         is_name = outer.values and outer.features.get("name")
-        if not is_name or {"misspelt", "synonym"} & outer.features.keys():
+        is_guess = "misspelt" in outer.features and uses[place, _WANT] < POSSIBLE
+        if not is_name or is_guess or "synonym" in outer.features:
             continue
         inner = [
             at
@@ -129,13 +156,20 @@ def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) ->
         elif likeliest in ("pick", "refer") and candidate.features.get("in_one_row"):
             meant = 1 - chances["none"] >= POINTED
             chances[likeliest] = max(chances[likeliest], LIKELY * meant)
+        elif candidate.kind == "number":  # the doubt may only be about its column
+            same = [each.kind == "number" and each.span == candidate.span for each in candidates]
+            unused = scores.uses[same, _NONE]
+            leads = chances["none"] <= max(unused.min(), LIKELY)
+            meant = bool(leads and (1 - unused).sum() >= LIKELY)
+            chances[likeliest] = max(chances[likeliest], POSSIBLE * meant)
         elif _is_guess(candidate, likeliest):
             meant = chances[likeliest] >= GUESSED
         else:
             meant = chances["none"] + lacks < LIKELY
         ceiling = 1 if candidate.kind == "faq" else candidate.chance
         for use in candidate.uses[1:]:
-            if chances[use] >= FAINT and (meant or use != "ask"):
+            needs_belief = use == "ask" or (use == "refuse" and _is_guess(candidate, use))
+            if chances[use] >= FAINT and (meant or not needs_belief):
                 chance = min(chances[use], ceiling)
                 yield Choice(candidate, use, chance, meant and chance >= POSSIBLE)
 
@@ -154,7 +188,7 @@ def lacking_column(
         fits = lacks[name] >= POSSIBLE  # any strange word is like a name
     else:
         fits = total >= POSSIBLE or kinship[name] >= AKIN
-    return (name, max(total, LIKELY)) if fits else ("", 1)
+    return (name, total) if fits else ("", 1)
 
 
 def _is_worded(candidate: Candidate) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import cast, get_args
 
 from askwise.database.catalogue import Catalogue
+from askwise.database.groups import describing
 from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
 from askwise.runtime.language.english import UNKNOWN, Doubt, word_set
 from askwise.runtime.language.spelling import as_said
@@ -78,6 +79,8 @@ class ExactMatcher:
             values = list(symbol.values)
         names = {name for name, _ in values}
         on_offer = any(row.get(name) == value for row in prompt.listed for name, value in values)
+        offered = (row.get(self._catalogue.name or "", "") for row in prompt.listed)
+        on_offer |= bool(describing(offered, " ".join(words)))
         if len(names) > 1 or on_offer:  # "the Dell" may pick a row
             return []
         return [CallerAct("inform", name, value) for name, value in values]
@@ -89,6 +92,8 @@ class ExactMatcher:
             listed = prompt.available
         if " ".join(words) in fixed_phrases():
             return []
+        if words[1:] and words[-1] == "1" and words[-2].isalpha():  # "the blue one"
+            words = words[:-1]
         put = [value for each in listed if not each.negated for value in each.values]
         said = {value: split(text) for value, text in as_said(put).items()}
         meant = [value for value in put if said[value] == words]

@@ -6,9 +6,10 @@ from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
-from askwise.runtime.language.understanding import combining, keywords
+from askwise.runtime.language.understanding import combining, keywords, wording
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, USES, Candidate, Span
 from askwise.runtime.language.understanding.choices import (
+    AKIN,
     POSSIBLE,
     Choice,
     choices,
@@ -16,12 +17,13 @@ from askwise.runtime.language.understanding.choices import (
     contested,
     lacking_column,
     pooled,
+    within_range,
     without_inner,
 )
 from askwise.runtime.language.understanding.combining import Chances
 from askwise.runtime.language.understanding.likeness import Meanings
-from askwise.runtime.language.understanding.lookup import looked_up, passed_over
-from askwise.runtime.language.understanding.meaning import ActMaker, Reading, intended
+from askwise.runtime.language.understanding.lookup import Lack, Lookup
+from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
 from askwise.runtime.language.understanding.questions import answerable
 from askwise.runtime.language.understanding.scorer import Scores
 from askwise.runtime.language.understanding.unplaced import Unplaced, as_written
@@ -48,6 +50,7 @@ class Interpretation:
     def readings(self, candidates: Sequence[Candidate], scores: Scores) -> list[Reading]:
         """The rival reading holds only the acts in which it differs."""
         uses = without_inner(candidates, scores.uses, self._columns)
+        uses = within_range(candidates, uses, self._catalogue)
         scores = scores._replace(uses=pooled(candidates, uses, self._catalogue))
         found = choices(candidates, scores, searching=not self._prompt.rows)
         ranked = sorted(found, key=lambda choice: -choice.chance)
@@ -67,21 +70,16 @@ class Interpretation:
     ) -> Reading:
         columns, prompt, words = self._columns, self._prompt, self._words
         taken = sorted(taken, key=lambda choice: choice.candidate.span)
+        taken = wording.with_one_value_each(taken, columns, words)
+        taken = wording.with_negated_bounds_doubted(taken, words)
+        taken = wording.with_lone_wish_believed(taken, candidates, prompt)
         row, row_chance = next(self._rows_referred_to(taken), (None, 1))
         chances, alternatives = self._of_candidates(taken, candidates, row)
 
-        # Wishes that no candidate stood for.
         used = [each.candidate.span for each in taken]
-        found: Chances = {}
-        for span, tagged in self._unplaced.wishes(taken):
-            acts = self._of_unplaced(self._as_written(span), tagged, candidates, scores)
-            if any(act.slot for act in acts) or not self._unplaced.is_aside(span, tagged, taken):
-                found |= acts
-                used.append(span)
-        skipped = self._unplaced.skipped(used)
-        told = {act.slot for act in found | chances if act.slot}
-        for span, tagged in self._unplaced.hints(skipped, taken):
-            found |= passed_over(self._catalogue, self._as_written(span), tagged, told)
+        found, placed = self._of_unplaced(taken, candidates, scores)
+        skipped = self._unplaced.skipped(used + placed)
+        found |= self._of_skipped(skipped, taken, found | chances)
         chances = found | chances
 
         # What the acts mean together.
@@ -92,7 +90,7 @@ class Interpretation:
         chances = self._with_intents(chances, scores, row)
         chances = self._with_questions_placed(chances, row_chance)
         chances = combining.with_allergies(chances, columns, words)
-        chances = combining.with_quantity(chances, words, used)
+        chances = combining.with_quantity(chances, words, used + placed)
         chances = combining.with_repetition(chances, prompt, words, self._guessed(taken))
         chances = combining.with_second_thoughts(chances, prompt, words)
 
@@ -108,6 +106,7 @@ class Interpretation:
         """Their acts, and those among them that the same words stand for."""
         taken = keywords.with_absences_wanted(taken, self._columns, self._words)
         taken = keywords.with_refusals_spread(taken, candidates, self._catalogue)
+        taken = keywords.with_words_refused(taken, self._catalogue, self._words)
         names = self._columns.get(self._catalogue.name or "")
         taken, unmet = keywords.joined(taken, names, self._words)
         chances = {CallerAct("unknown", value=unmet): CERTAIN_FROM} if unmet else {}
@@ -120,13 +119,45 @@ class Interpretation:
         return chances, alternatives
 
     def _of_unplaced(
-        self, words: str, tagged: float, candidates: Sequence[Candidate], scores: Scores
-    ) -> Chances:
+        self, taken: list[Choice], candidates: Sequence[Candidate], scores: Scores
+    ) -> tuple[Chances, list[Span]]:
+        """The wishes that no candidate stood for, and their words."""
+        wanted = {each.candidate.column for each in taken if each.use == "want"}
+        lookup = Lookup(self._catalogue, self._meanings, wanted - {""})
+        found: Chances = {}
+        spans = []
+        for span, tagged in self._unplaced.wishes(taken):
+            words = self._as_written(span)
+            lack = self._lack(words, candidates, scores)
+            if wanted and self._unplaced.is_purpose(span) and not lack.is_asked:
+                acts = lookup.purpose(words, lack)
+            else:
+                acts = lookup.wished(words, tagged, lack)
+            is_filed = any(act.slot and not self._columns[act.slot].prose for act in acts)
+            if is_filed or not self._unplaced.is_aside(span, tagged, taken):
+                found |= acts
+                spans.append(span)
+        return found, spans
+
+    def _lack(self, words: str, candidates: Sequence[Candidate], scores: Scores) -> Lack:
         kinship = self._meanings.kinship(words)
         name, chance = lacking_column(candidates, scores, kinship)
-        if name and name != self._prompt.slot and kinship[name] < UNLIKE:
-            name = ""
-        return looked_up(self._catalogue, self._meanings, words, name, min(chance, tagged))
+        is_asked = name == self._prompt.slot
+        if not name or (kinship[name] < UNLIKE and not is_asked):
+            return Lack()
+        return Lack(self._columns[name], chance, is_asked, kinship[name] >= AKIN)
+
+    def _of_skipped(self, skipped: list[Span], taken: list[Choice], chances: Chances) -> Chances:
+        """Unusual words that were taken for no wish may yet be refused, or be part of one."""
+        lookup = Lookup(self._catalogue, self._meanings, {act.slot for act in chances if act.slot})
+        found: Chances = {}
+        for span in skipped:
+            words = self._as_written(span)
+            if (refused := self._unplaced.refusal(span)) >= LIKELY:
+                found |= lookup.avoided(words, refused)
+            elif hinted := self._unplaced.hint(span, taken, lookup.narrows(words, chances)):
+                found |= lookup.passed_over(words, hinted)
+        return found
 
     def _with_intents(self, chances: Chances, scores: Scores, row: int | None) -> Chances:
         said = " ".join(self._text.split())

@@ -9,9 +9,12 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.groups import JOINTS, MARK, SPOKEN_WORD, abbreviate, members, mentioning
 from askwise.database.inference.labels import WORD, singular, stem
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import Candidate
 from askwise.runtime.language.understanding.choices import Choice, are_one_word
+
+REACH = 3  # words before a value, in which it may be negated
 
 
 def with_absences_wanted(
@@ -50,6 +53,25 @@ def with_refusals_spread(
     ]
 
 
+def with_words_refused(
+    taken: list[Choice], catalogue: Catalogue, words: Sequence[str]
+) -> list[Choice]:
+    """To refuse a word of some names or variants is to refuse it in the descriptions too."""
+    settled = []
+    for choice in taken:
+        candidate = choice.candidate
+        is_filed = candidate.column in (catalogue.name, *catalogue.options)
+        is_word = is_filed and candidate.features.get("part") == 1 and choice.use == "refuse"
+        if is_word and _is_held_by_all(candidate, catalogue.columns[candidate.column], words):
+            near = words[max(candidate.span.start - REACH, 0) : candidate.span.start]
+            is_plain = not word_set("refusing").isdisjoint(near)
+            chance = max(choice.chance, CERTAIN_FROM * is_plain)
+            refused = replace(candidate, values=(MARK + _said(candidate, words),))
+            choice = choice._replace(candidate=refused, chance=chance)
+        settled.append(choice)
+    return settled
+
+
 def joined(
     taken: list[Choice], column: Column | None, words: Sequence[str]
 ) -> tuple[list[Choice], str]:
@@ -60,18 +82,14 @@ def joined(
     """
     if column is None or not word_set("alternatives").isdisjoint(words):
         return taken, ""
-    parts = [
-        each
-        for each in taken
-        if each.use == "want" and each.candidate.column == column.name
-        if "part" in each.candidate.features or each.candidate.features.get("shared")
-    ]
-    if not parts:
+    parts = [each for each in taken if each.use == "want" and each.candidate.column == column.name]
+    if not any("part" in e.candidate.features or e.candidate.features.get("shared") for e in parts):
         return taken, ""
     kept: list[Choice] = []
     names = frozenset(column.values)
     for each in sorted(parts, key=_standing, reverse=True):
-        if common := names & _names(each.candidate, column):
+        holders = mentioning(column, _said(each.candidate, words)) if parts[1:] else frozenset()
+        if common := names & (_names(each.candidate, column) | holders):
             kept.append(each)
             names = common
     unmet = len(kept) < len(parts)
@@ -94,10 +112,16 @@ def _standing(choice: Choice) -> tuple[float, int]:
 def _holds_its_negation(candidate: Candidate, words: Sequence[str]) -> bool:
     """Whether the only negation near some words is the value's own: "Without Cushion"."""
     negations = word_set("negations")
-    near = words[max(candidate.span.start - 3, 0) : candidate.span.end]
+    near = words[max(candidate.span.start - REACH, 0) : candidate.span.end]
     negative = [value for value in candidate.values if value.lower().split()[0] in negations]
     is_only_one = sum(word in negations for word in near) == 1
     return bool(negative) and len(negative) == len(candidate.values) and is_only_one
+
+
+def _is_held_by_all(candidate: Candidate, column: Column, words: Sequence[str]) -> bool:
+    """Whether its values have the very words that were said, and not others like them."""
+    holders = mentioning(column, _said(candidate, words))
+    return bool(holders) and _names(candidate, column) <= holders
 
 
 def _said(candidate: Candidate, words: Sequence[str]) -> str:

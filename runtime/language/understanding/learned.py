@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import SystemAct
-from askwise.runtime.graph import Floats
 from askwise.runtime.language.understanding.candidates import Candidate
 from askwise.runtime.language.understanding.inputs import encode
 from askwise.runtime.language.understanding.interpretation import Interpretation
@@ -44,19 +43,20 @@ class LearnedReader:
     ) -> list[Reading]:
         prompt = msgpack.decode(encoded_prompt, type=SystemAct)
         columns = MOST_COLUMNS if best else FEWER_COLUMNS
-        candidates, scores = self._score(words, prompt, today, columns)
 
-        def tag(others: Sequence[str]) -> Floats:
-            return self._score(others, prompt, today, columns)[1].unplaced
+        def propose(words: Sequence[str]) -> list[Candidate]:
+            return self._proposer.propose(words, prompt, today, columns)
 
-        unplaced = Unplaced(self._catalogue, words, scores.unplaced, tag)
+        def score(words: Sequence[str], candidates: Sequence[Candidate]) -> Scores:
+            return self._scorer(encode(words, candidates, situation(prompt)))
+
+        def rescore(words: Sequence[str], added: Sequence[Candidate]) -> Scores:
+            return score(words, [*propose(words), *added])
+
+        candidates = propose(words)
+        scores = score(words, candidates)
+        unplaced = Unplaced(self._catalogue, words, scores.unplaced, rescore)
         meanings = self._proposer.meanings
         interpretation = Interpretation(self._catalogue, meanings, prompt, text, words, unplaced)
         readings = interpretation.readings(candidates, scores)
         return readings if best else readings[:1]
-
-    def _score(
-        self, words: Sequence[str], prompt: SystemAct, today: date, columns: int
-    ) -> tuple[list[Candidate], Scores]:
-        candidates = self._proposer.propose(words, prompt, today, columns)
-        return candidates, self._scorer(encode(words, candidates, situation(prompt)))

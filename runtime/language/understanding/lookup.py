@@ -3,13 +3,14 @@
 A caller is told that the shop lacks something only if no cell holds their words.
 """
 
-from collections.abc import Set
-
-import numpy as np
+from collections.abc import Iterable, Set
+from typing import NamedTuple
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.groups import abbreviate, describing, descriptions, is_described, mentioning
+from askwise.database.groups import MARK, abbreviate, is_described, mentioning
 from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.meeting import rows_meeting
+from askwise.database.prose import FREE
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.understanding.candidates import DOUBTFUL
@@ -18,38 +19,114 @@ from askwise.runtime.language.understanding.likeness import Meanings
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.values import MOST_SHARED
 
-FEW_DESCRIBED = 4  # rows, so that each can be named to the caller
+WELL_FILLED = 0.9  # of the rows. What such a column lacks, the shop lacks
 
 
-def looked_up(
-    catalogue: Catalogue, meanings: Meanings, words: str, lacking: str, chance: float
-) -> Chances:
-    """A wish that no candidate stood for. `lacking` is the column that seems to lack it."""
-    columns, unknown = catalogue.columns, CallerAct("unknown", value=words)
-    names, doubtful = columns.get(catalogue.name or ""), min(chance, DOUBTFUL)
-    if words.isdigit() and not _is_numbered(columns.get(lacking)):
-        return {unknown: doubtful}
-    if acts := _in_values(list(columns.values()), words, lacking):
-        return dict.fromkeys(acts, doubtful)
-    column = columns.get(lacking)
-    vague = not column or column.role == "answer" or column.label in ("option", "tags")
-    is_thing = vague or column is names or (column and is_kind(column))
-    near = meanings.names_like(words) if is_thing else []
-    if names and (rows := near or _described(catalogue, names, words)):
-        acts = [CallerAct("inform", names.name, name) for name in rows]
-        return {unknown: CERTAIN_FROM} | dict.fromkeys(acts, doubtful)  # the caller is told why
-    if vague or is_described(columns.values(), words):
+class Lack(NamedTuple):
+    """The column that would hold some words if the table had them."""
+
+    column: Column | None = None
+    chance: float = 1
+    is_asked: bool = False
+    is_akin: bool = False  # its values are much like the words
+
+
+class Lookup:
+    """For one sentence. `told` are the columns that it has wishes for already."""
+
+    def __init__(self, catalogue: Catalogue, meanings: Meanings, told: Set[str]) -> None:
+        self._catalogue, self._meanings, self._told = catalogue, meanings, told
+        self._columns = list(catalogue.columns.values())
+        self._knows_thing = any(_names_things(catalogue.columns[name]) for name in told)
+
+    def wished(self, words: str, chance: float, lack: Lack) -> Chances:
+        """A wish that no candidate stood for."""
+        column, unknown = lack.column, CallerAct("unknown", value=words)
+        doubtful = min(chance, DOUBTFUL)
+        if words.isdigit() and not _is_numbered(column):
+            return {unknown: doubtful}
+        if acts := _in_values(self._columns, words, column):
+            return dict.fromkeys(acts, doubtful)
+        if column is None or _is_vague(column):
+            return self.described(words) or self._near_names(words) or {unknown: chance}
+
+        certainty = min(chance, max(lack.chance, LIKELY))
+        lacking = {CallerAct("inform", column.name, words): certainty}
+        is_thing, is_full = _names_things(column), (column.codes >= 0).mean() >= WELL_FILLED
+        if is_thing:  # a row's name or description may say what its kind does not
+            is_plain = lack.is_akin and certainty >= CERTAIN_FROM and not self._knows_thing
+            is_lacking = lack.is_asked or is_plain or self._catalogue.name is None
+        else:
+            is_lacking = lack.is_asked or lack.chance > LIKELY
+        if is_lacking and is_full and not is_thing and (lack.is_asked or lack.is_akin):
+            return lacking
+        if found := self.described(words) or (is_thing and self._near_names(words)):
+            return found
+        if is_lacking and not is_described(self._columns, words):
+            return lacking
         return {unknown: chance}
-    return {CallerAct("inform", lacking, words): chance}
+
+    def purpose(self, words: str, lack: Lack) -> Chances:
+        """What a thing is wanted for. If no cell speaks of that, the thing may suit it even so."""
+        acts = _in_values(self._columns, words, lack.column)
+        found = dict.fromkeys(acts, DOUBTFUL) or self.described(words, DOUBTFUL)
+        return found or {CallerAct("unknown", value=words): DOUBTFUL}
+
+    def narrows(self, words: str, wishes: Iterable[CallerAct]) -> bool:
+        """Whether some row has the words in its name, and meets one of the wishes."""
+        catalogue = self._catalogue
+        if catalogue.name is None or not mentioning(catalogue.columns[catalogue.name], words):
+            return False
+        named = rows_meeting(catalogue, Constraint(catalogue.name, (MARK + words,)))
+        return any(
+            (named & rows_meeting(catalogue, Constraint(act.slot, (act.value,)))).any()
+            for act in wishes
+            if act.type == "inform" and act.slot and act.value
+            if _names_things(catalogue.columns[act.slot])
+        )
+
+    def passed_over(self, words: str, chance: float) -> Chances:
+        """Words that may be part of a wish."""
+        untold = [c for c in self._columns if c.role == "name" or c.name not in self._told]
+        if acts := _in_values(untold, words, None):
+            return dict.fromkeys(acts, LIKELY)
+        return self.described(words, LIKELY) or {CallerAct("unknown", value=words): chance}
+
+    def described(self, words: str, chance: float = CERTAIN_FROM) -> Chances:
+        """A wish for what descriptions say. The caller is told that the search goes by them."""
+        if words.isdigit() or not self._count(words):
+            return {}
+        return {CallerAct("inform", self._column_saying(words), words): chance}
+
+    def avoided(self, words: str, chance: float) -> Chances:
+        """A refusal. Where descriptions mostly say "free of" the thing, it asks for those rows."""
+        free, holding = self._count(words + FREE), self._count(words)
+        if free > holding:
+            return self.described(words + FREE, chance)
+        if holding:
+            return {CallerAct("deny", self._column_saying(words), words): chance}
+        return {CallerAct("unknown", value=words): DOUBTFUL}
+
+    def _count(self, words: str) -> int:
+        return sum(len(c.prose.saying(words)) for c in self._catalogue.in_prose if c.prose)
+
+    def _column_saying(self, words: str) -> str:
+        return next(c.name for c in self._catalogue.in_prose if c.prose and c.prose.saying(words))
+
+    def _near_names(self, words: str) -> Chances:
+        """Beside a thing that the shop has, strange words are more likely its use than another."""
+        names = [] if self._knows_thing else self._meanings.names_like(words)
+        acts = [CallerAct("inform", self._catalogue.name, name) for name in names]
+        why = {CallerAct("unknown", value=words): CERTAIN_FROM} if acts else {}
+        return why | dict.fromkeys(acts, DOUBTFUL)
 
 
-def passed_over(catalogue: Catalogue, words: str, chance: float, told: Set[str]) -> Chances:
-    """Words that may be part of a wish. `told` are the columns that the sentence has wishes for."""
-    columns = [
-        each for each in catalogue.columns.values() if each.role == "name" or each.name not in told
-    ]
-    acts = _in_values(columns, words, "")
-    return dict.fromkeys(acts, LIKELY) if acts else {CallerAct("unknown", value=words): chance}
+def _names_things(column: Column) -> bool:
+    return column.role == "name" or is_kind(column)
+
+
+def _is_vague(column: Column) -> bool:
+    return column.role in ("answer", "name") or column.label == "option" or are_tags(column)
 
 
 def _is_numbered(column: Column | None) -> bool:
@@ -58,7 +135,7 @@ def _is_numbered(column: Column | None) -> bool:
     return 2 * sum(value[0].isdigit() for value in values) > len(values)
 
 
-def _in_values(columns: list[Column], words: str, likely: str) -> list[CallerAct]:
+def _in_values(columns: list[Column], words: str, likely: Column | None) -> list[CallerAct]:
     """Wishes for the values that hold the words: the `likely` column's, or else the most.
 
     Tags are the last resort.
@@ -71,17 +148,6 @@ def _in_values(columns: list[Column], words: str, likely: str) -> list[CallerAct
     }
     if not found or words.isdigit():
         return []
-    column = max(found, key=lambda c: (not are_tags(c), c.name == likely, len(found[c])))
+    column = max(found, key=lambda c: (not are_tags(c), c is likely, len(found[c])))
     named = abbreviate(column, sorted(found[column]))[:MOST_SHARED]
     return [CallerAct("inform", column.name, value) for value in named]
-
-
-def _described(catalogue: Catalogue, names: Column, words: str) -> list[str]:
-    """The few rows whose descriptions have the words, by their names."""
-    for column in descriptions(catalogue.columns.values()):
-        if texts := describing(column.values, words):
-            rows = column.meets(Constraint(column.name, tuple(texts)))
-            codes = np.unique(names.codes[rows & (names.codes >= 0)])
-            if len(codes) <= FEW_DESCRIBED:
-                return [names.values[code] for code in codes]
-    return []

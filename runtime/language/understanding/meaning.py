@@ -30,6 +30,7 @@ class Reading(NamedTuple):
 class ActMaker:
     def __init__(self, catalogue: Catalogue, prompt: SystemAct) -> None:
         self._columns, self.prompt = catalogue.columns, prompt
+        self._options = catalogue.options
 
     def acts(self, candidate: Candidate, use: Use, row: int | None) -> list[CallerAct]:
         """`row` is the place of the row that the sentence is about, if it names one."""
@@ -76,7 +77,9 @@ class ActMaker:
         if use == "ask":
             return [CallerAct("request", name, index=row)]
         if use == "options":
-            return [CallerAct("help", name)]
+            varying = [each for row in self.prompt.varying for each in row if each in self._options]
+            is_guess = varying and not named and name not in varying  # "what flavours are there?"
+            return [CallerAct("help", varying[0] if is_guess else name)]
         if column.role == "answer":
             return []
         if use == "drop":

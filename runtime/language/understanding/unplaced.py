@@ -10,13 +10,15 @@ from askwise.database.inference.labels import stem
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.graph import Floats
 from askwise.runtime.language.english import word_set
-from askwise.runtime.language.understanding.candidates import Span
+from askwise.runtime.language.understanding.candidates import USES, Candidate, Span
 from askwise.runtime.language.understanding.choices import Choice
 from askwise.runtime.language.understanding.lexicon import is_content, is_everyday, row_words
 from askwise.runtime.language.understanding.meaning import LIKELY
+from askwise.runtime.language.understanding.scorer import Scores
 from askwise.runtime.language.words import PAUSE
 
-Tagger: TypeAlias = Callable[[Sequence[str]], Floats]  # gives `Scores.unplaced` for other words
+# Scores some words again, with these candidates after those that the table gives.
+Rescorer: TypeAlias = Callable[[Sequence[str], Sequence[Candidate]], Scores]
 
 ASIDE = 0.7  # under this chance, words in a clause of their own are taken for small talk
 HINTED = 0.15  # beside a wish, an unusual word so likely to be one is not dropped unsaid
@@ -26,12 +28,14 @@ class Unplaced:
     """`tagged` is the scorer's chance, for each word, that it is a wish with no candidate."""
 
     def __init__(
-        self, catalogue: Catalogue, words: Sequence[str], tagged: Floats, tag: Tagger
+        self, catalogue: Catalogue, words: Sequence[str], tagged: Floats, score: Rescorer
     ) -> None:
-        self._words, self._tagged, self._tag = words, tagged.copy(), tag
+        self._words, self._tagged, self._score = words, tagged.copy(), score
         self._nouns = row_words(catalogue)
         labels = (word for each in catalogue.columns.values() for word in each.label.split())
-        self._known = {stem(word.lower()) for word in (*self._nouns, *labels)}
+        self._known = {
+            stem(word.lower()) for word in (*self._nouns, *labels, *word_set("refusing"))
+        }
         breaks = word_set("conjunctions") | {PAUSE}
         self._clauses = list(accumulate(word in breaks for word in words))
         self.goods = goods_in(words)
@@ -59,16 +63,31 @@ class Unplaced:
             flags[span.start : span.end] = [False] * len(span)
         return _runs(flags)
 
-    def hints(self, skipped: list[Span], taken: list[Choice]) -> Iterator[tuple[Span, float]]:
-        """The skipped words that may be part of a wish in their clause: "a new ute"."""
+    def hint(self, span: Span, taken: list[Choice], fits: bool) -> float:
+        """The chance that skipped words are part of a wish in their clause: "a new ute".
+
+        They `fit` if some row that the caller wants has them in its name.
+        """
         wanted = [each.candidate.span for each in taken if each.use == "want"]
-        for span in skipped:
-            if self._shares_clause(span, wanted):
-                chance = float(self._tagged[span.start : span.end].max())
-                if chance >= HINTED:
-                    yield span, chance
-                elif any(self._stands_alone(span, each) for each in wanted):
-                    yield span, HINTED
+        if not self._shares_clause(span, wanted):
+            return 0
+        chance = float(self._tagged[span.start : span.end].max())
+        if chance >= HINTED:
+            return chance
+        return HINTED * (fits or any(self._stands_alone(span, each) for each in wanted))
+
+    def refusal(self, span: Span) -> float:
+        """The chance that skipped words are refused, which the scorer says only of a candidate."""
+        if word_set("refusing").isdisjoint(self._words[: span.start]):
+            return 0
+        text = " ".join(["ingredients", *self._words[span.start : span.end]])
+        supposed = Candidate("value", span, text, {"whole": 1, "list_column": 1})
+        return float(self._score(self._words, [supposed]).uses[-1, USES.index("refuse")])
+
+    def is_purpose(self, span: Span) -> bool:
+        """As in "some beef for burgers", unlike "I am looking for burgers"."""
+        before = [word for word in self._words[: span.start] if word not in word_set("determiners")]
+        return before[-1:] == ["for"] and before[-2:-1] not in (["looking"], ["searching"])
 
     def is_aside(self, span: Span, chance: float, taken: list[Choice]) -> bool:
         """Whether some words are a doubtful wish, in a clause of their own beside surer ones."""
@@ -82,7 +101,7 @@ class Unplaced:
         """Whether a noun is a wish without the one before it: "a port", from "a French port"."""
         if wish.end != noun.start:
             return False
-        tagged = self._tag([*self._words[: wish.start], *self._words[wish.end :]])
+        tagged = self._score([*self._words[: wish.start], *self._words[wish.end :]], ()).unplaced
         return bool(tagged[wish.start : wish.start + len(noun)].max() >= LIKELY)
 
 

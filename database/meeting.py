@@ -1,0 +1,58 @@
+"""The rows that meet a wish. A row's name and its descriptions may say what its cells do not."""
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.groups import MARK, spelt_out
+from askwise.database.inference.roles import are_tags, is_kind
+
+BOILERPLATE = 0.5  # words in a greater share of the descriptions tell nothing of a row
+SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
+
+
+def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    column = catalogue.columns[wish.column]
+    if column.prose and wish.values:
+        rows = _described(catalogue, wish)
+        return ~rows if wish.negated else rows
+    rows = _by_cells(catalogue, wish)
+    is_worded = column.kind in ("category", "list") and not column.polar
+    if is_worded and not wish.negated and (empty := column.codes < 0).any():
+        rows |= empty & _named(catalogue, wish)
+    if wish.negated and (is_kind(column) or are_tags(column)):  # "no chicken" rules out its soup
+        rows &= ~_named(catalogue, wish)
+    if wish.negated and column.name in catalogue.options:
+        rows |= column.codes < 0  # a poster has no style, so it is "not a T-shirt"
+    if wish.negated and column.name in (catalogue.name, *catalogue.options):
+        rows &= ~_made_with(catalogue, wish)
+    return rows
+
+
+def _by_cells(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    column = catalogue.columns[wish.column]
+    return column.meets(spelt_out(column, wish))
+
+
+def _named(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    """The rows whose names have the words of one of the values."""
+    groups = tuple(MARK + value for value in wish.values if len(value) >= SHORTEST_IN_NAME)
+    if not (catalogue.name and groups):
+        return np.zeros(len(catalogue), np.bool_)
+    return _by_cells(catalogue, Constraint(catalogue.name, groups))
+
+
+def _made_with(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    """The rows whose descriptions have a refused word: "no garlic" is about more than names."""
+    words = tuple(value for value in wish.values if value.startswith(MARK))
+    rows = _described(catalogue, replace(wish, values=words))
+    return rows if rows.mean() <= BOILERPLATE else np.zeros_like(rows)
+
+
+def _described(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    """The rows that have one of the values in any description."""
+    rows = np.zeros(len(catalogue), np.bool_)
+    for column in catalogue.in_prose if wish.values else ():
+        rows |= _by_cells(catalogue, Constraint(column.name, wish.values))
+    return rows

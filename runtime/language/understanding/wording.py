@@ -1,0 +1,74 @@
+"""Where the way that a sentence is put overrules the scorer, or casts doubt on it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations, takewhile
+
+from askwise.database.catalogue import Column
+from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
+from askwise.runtime.language.english import UNKNOWN, word_set
+from askwise.runtime.language.understanding.candidates import DOUBTFUL, Candidate
+from askwise.runtime.language.understanding.choices import GUESSED, Choice
+from askwise.runtime.language.understanding.lexicon import fixed_phrases
+from askwise.runtime.language.words import PAUSE
+
+
+def with_one_value_each(
+    taken: list[Choice], columns: Mapping[str, Column], words: Sequence[str]
+) -> list[Choice]:
+    """A guess is no alternative to a value that was named, unless it is put as one.
+
+    "Chairs that are stackable" are chairs, however like "folding tables" the last word is.
+    """
+    wanted = [
+        each
+        for each in taken
+        if each.use == "want" and each.candidate.kind == "value"
+        if columns[each.candidate.column].kind != "list"
+    ]
+    joints = word_set("alternatives") | {"and", PAUSE}
+    guesses = []
+    for first, second in combinations(wanted, 2):
+        one, other = first.candidate, second.candidate
+        if one.column == other.column and joints.isdisjoint(words[one.span.end : other.span.start]):
+            guesses += [first] * (other.as_written and "synonym" in one.features)
+            guesses += [second] * (one.as_written and "synonym" in other.features)
+    return [each for each in taken if each not in guesses]
+
+
+def with_negated_bounds_doubted(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
+    """A "below" that is read as it stands, after a "not", may have been meant the other way."""
+    settled = []
+    for choice in taken:
+        clause = _clause_before(choice.candidate.span.start, words)
+        if choice.use in ("under", "over") and _is_negated(choice.use, clause):
+            choice = choice._replace(chance=min(choice.chance, DOUBTFUL))
+        settled.append(choice)
+    return settled
+
+
+def with_lone_wish_believed(
+    taken: list[Choice], candidates: Sequence[Candidate], prompt: SystemAct
+) -> list[Choice]:
+    """A caller who is asked what they want, and says a word of some names, is not asked again."""
+    if len(taken) != 1 or prompt.type not in ("greet", "ask"):
+        return taken
+    candidate, use, chance, _ = taken[0]
+    is_named = candidate.features.get("name") and (candidate.is_keyword or candidate.as_written)
+    rivals = [each.span for each in candidates if each.as_written and each is not candidate]
+    is_plain = candidate.chance == 1 and not any(map(candidate.span.overlaps, rivals))
+    if use == "want" and is_named and is_plain and chance >= GUESSED:
+        return [taken[0]._replace(chance=max(chance, CERTAIN_FROM))]
+    return taken
+
+
+def _clause_before(at: int, words: Sequence[str]) -> list[str]:
+    breaks = word_set("conjunctions") | {PAUSE}
+    return list(takewhile(lambda word: word not in breaks, reversed(words[:at])))[::-1]
+
+
+def _is_negated(bound: str, clause: list[str]) -> bool:
+    """Whether a clause ends in a word for that bound, and has a negation which is no answer."""
+    endings = (" ".join(clause[-length:]) for length in (1, 2))
+    is_plain = any(fixed_phrases().get(each, UNKNOWN).kind == bound for each in endings)
+    return is_plain and not (word_set("negations") - {"no"}).isdisjoint(clause)

@@ -1,0 +1,122 @@
+"""Sentences that hold more than the wish, on tables that file the same word in several places."""
+
+import pytest
+
+from askwise.runtime import Agent
+
+WINES = """\
+name,region,country,vintage,price
+Alba,Piedmont,Italy,2019,$62
+Borgo,Tuscany,Italy,2021,$35
+Campo,Italy,Italy,2022,$12
+Duna,Tuscany,Italy,2020,$55
+Eira,Douro,Portugal,2018,$24
+Fonte,Douro,Portugal,2023,$18
+Gala,Rioja,Spain,2017,$80
+"""
+BAKES = """\
+Handle,Title,Option1 Name,Option1 Value,Variant Price
+scone,Scones,Flavour,Plain,2
+big,Giant Scones,Flavour,Cherry,4
+big,,,Date & Walnut,4
+bun,Bun Box,Flavour,Cherry,9
+bun,,,Lemon,9
+lunch,Lunch Deal,Flavour,Toasted Cheese Bun,7
+lunch,,,Ham Baguette,8
+choc,Hot Chocolate,Size,Regular,3
+cider,Hot Cider,Size,Regular,3
+"""
+MEAT = """\
+name,type,price
+Lamb Leg,Lamb,$40
+Lamb Shoulder,Lamb,$31
+Lamb Rack,Lamb,$48
+Minced Beef,Beef,$9
+Beef Brisket,Beef,$35
+Roast Potato Tray,Sides,$6
+Hash Brown Patties,Sides,$5
+"""
+TRIPS = """\
+name,price
+Grand Canyon Flight,$450
+Lake Cruise,$1000
+Desert Trek,$1400
+"""
+
+
+@pytest.fixture(scope="module")
+def shops(make_model):
+    tables = {"wines": WINES, "bakes": BAKES, "meat": MEAT, "trips": TRIPS}
+    return {name: Agent(make_model(table)) for name, table in tables.items()}
+
+
+def test_a_word_of_two_columns_goes_to_the_one_whose_rows_hold_the_others(shops, ring):
+    call = ring(shops["wines"])
+    call.say("I would like something from Italy")
+    assert call.slots == {"country": ("Italy", "HIGH")}
+
+
+@pytest.mark.parametrize("bound, name", [("over twenty", "Eira"), ("under forty", "Fonte")])
+def test_a_bare_bound_is_not_lost_between_two_columns(shops, ring, bound, name):
+    call = ring(shops["wines"])
+    call.say("something from Portugal")
+    call.say(bound)
+    assert "price" in call.slots
+    assert name in [row["name"] for row in call.show()["rows"]]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "don't bother me with anything below fifty dollars",
+        "I wouldn't even look at a bottle that costs less than fifty dollars",
+        "I never buy anything under fifty dollars",
+    ],
+)
+def test_a_negated_bound_is_never_reversed_in_silence(shops, ring, sentence):
+    call = ring(shops["wines"])
+    call.say(sentence)
+    value, level = call.slots["price"]
+    assert level == "LOW" or value.startswith(("at least", "more than"))
+
+
+@pytest.mark.parametrize(
+    "sentence, name",
+    [("some minced beef for burgers", "Minced Beef"), ("a lamb leg for a barbecue", "Lamb Leg")],
+)
+def test_what_a_thing_is_for_is_no_second_thing(shops, ring, sentence, name):
+    call = ring(shops["meat"])
+    call.say(sentence)
+    assert [row["name"] for row in call.show()["rows"]] == [name]
+
+
+@pytest.mark.parametrize("shop, thing", [("bakes", "croissants"), ("wines", "lawn mowers")])
+def test_a_thing_that_the_shop_lacks_is_denied_without_a_question(shops, ring, shop, thing):
+    call = ring(shops[shop])
+    call.say(f"do you sell {thing}")
+    assert call.turn.say.startswith(f"Sorry, I have nothing listed for {thing}. What kind of")
+
+
+@pytest.mark.parametrize(
+    "sentences, title",
+    [
+        (["have you got cherry scones"], "Giant Scones"),
+        (["a bun", "I want the toasted cheese bun"], "Lunch Deal"),
+        (["I'd like a hot cocoa"], "Hot Chocolate"),
+    ],
+)
+def test_a_row_is_not_denied_for_where_its_words_stand(shops, ring, sentences, title):
+    call = ring(shops["bakes"])
+    for sentence in sentences:
+        call.say(sentence)
+    assert [row["Title"] for row in call.show()["rows"]] == [title]
+
+
+@pytest.mark.parametrize(
+    "sentence, slots",
+    [("we want to see the Grand Canyon", {"name"}), ("no more than a grand please", {"price"})],
+)
+def test_grand_is_a_sum_only_where_it_names_nothing(shops, ring, sentence, slots):
+    call = ring(shops["trips"])
+    call.say(sentence)
+    assert set(call.slots) == slots
