@@ -92,6 +92,8 @@ def _declared_private(name: str, cells: Cells) -> str | None:
         return _EMPTY
     if re.fullmatch(r"column \d+", name):
         return "it has no header"
+    if name.startswith("_"):
+        return "a program's own field"
     if _has_everyday_sense(meaning, cells):
         meaning = meaning.without("ambiguous")
     if meaning.has("credit") and meaning.has("fee", "either_cost"):
