@@ -26,6 +26,11 @@ from askwise.database.readers.shops import (
     public_tags,
     strings,
 )
+from askwise.database.readers.woocommerce_groups import (
+    PUBLISHED,
+    rows_by_reference,
+    with_members_on_show,
+)
 from askwise.database.table import ITEM, Cells, Mask, Table, check_size
 
 Rows: TypeAlias = NDArray[np.intp]
@@ -52,10 +57,12 @@ def read_woocommerce(table: Table) -> ShopExport | None:
     if len(headers) < 3 or not _is_type(table[headers[0]], "simple", "variable", "variation").any():
         return None
     kind, name, price = headers
-    parents = _parents(table, _is_type(table[kind], "variation"))
+    variations = _is_type(table[kind], "variation")
+    table = with_members_on_show(table, variations)
+    parents = parent_rows(table, variations)
     rows, attributes, options = _with_attributes(table, parents, table[kind])
     products = parents[rows]
-    orphans = _is_type(table[kind], "variation")[products]
+    orphans = variations[products]
     own = present(table, *_OWN)
     table = {
         header: cells.take(rows) if header in own else _inherit(header, cells, rows, products)
@@ -103,17 +110,11 @@ def _is_type(types: Cells, *wanted: str) -> Mask:
     return types.test(lambda text: not set(items_of(text.lower())).isdisjoint(wanted))
 
 
-def _parents(table: Table, variations: Mask) -> Rows:
+def parent_rows(table: Table, variations: Mask) -> Rows:
     """The row of each variation's product. Any other row is its own."""
     if not find(table, "Parent"):
         return _parents_by_name(table, variations)
-    rows = {}
-    for row, (number, sku) in enumerate(
-        zip(strings(table, "ID"), strings(table, "SKU"), strict=True)
-    ):
-        if not variations[row]:
-            rows[f"id:{number}"] = rows[sku] = row
-    rows.pop("", None)
+    rows = rows_by_reference(table, ~variations)
     named = enumerate(strings(table, "Parent"))
     return np.array([rows.get(parent, row) if variations[row] else row for row, parent in named])
 
@@ -138,7 +139,7 @@ def _inherit(header: str, cells: Cells, rows: Rows, products: Rows) -> Cells:
         case "name" | "visibility in catalog":
             inherits[:] = True
         case "published":
-            inherits |= cells.test(lambda text: text.lower() not in ("1", "true"))[products]
+            inherits |= cells.test(lambda text: text.lower() not in PUBLISHED)[products]
         case "stock":
             inherits |= cells.test(lambda text: text == "parent")[rows]
     return cells.take(np.where(inherits, products, rows))
@@ -197,6 +198,8 @@ def _is_sale_on(table: Table) -> Mask:
     starts, ends = (strings(table, f"Date sale price {end}") for end in ("starts", "ends"))
     for text in filter(None, {*starts, *ends}):
         if not re.match(r"\d{4}-\d\d-\d\d", text):
-            raise ValueError(f"a sale's date, {text!r}, is not written as 2027-03-14")
+            raise ValueError(
+                f"a sale's date, {text!r}, is not written as 2027-03-14; write the dates that way"
+            )
     days = zip(starts, ends, strict=True)
     return np.array([start[:10] <= today <= (end[:10] or today) for start, end in days])
