@@ -1,7 +1,7 @@
 """From a file's table to the rows that are on offer."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,7 @@ def select_rows(source: Source, row_filter: RowFilter) -> Selection:
     exclusions: list[Exclusion] = [
         *filtered_out(conditions, table, source.decimal),
         *(shop.exclusions if shop else ()),
-        *unsellable(judged),
+        *_unsellable_as_meant(judged, shop.meanings if shop else {}),
     ]
     kept = np.ones(height(table), np.bool_)
     public = kept.copy()
@@ -56,6 +56,16 @@ def select_rows(source: Source, row_filter: RowFilter) -> Selection:
     if products is not None:
         products = np.unique(products, return_inverse=True)[1].astype(np.int32)
     return Selection(take(table, kept), products, dict(+left_out), public & ~kept)
+
+
+def _unsellable_as_meant(table: Table, meanings: Mapping[str, str]) -> Iterator[Exclusion]:
+    """Judge each column under its usual header, and give the reason under its own."""
+    for exclusion in unsellable({meanings.get(name, name): table[name] for name in table}):
+        reason = exclusion.reason
+        reworded = (
+            reason.replace(usual, own) for own, usual in meanings.items() if usual in reason
+        )
+        yield exclusion._replace(reason=next(reworded, reason))
 
 
 def unavailable_names(source: Source, selection: Selection, naming: str | None) -> tuple[str, ...]:

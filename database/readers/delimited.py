@@ -12,11 +12,22 @@ from itertools import islice
 from askwise.database.inference.numbers import decimal_marks
 from askwise.database.readers.layout import HEAD, read_grid
 from askwise.database.readers.source import Ending, Source
+from askwise.database.readers.wordpress_headers import is_from_wordpress
 from askwise.database.table import MAX_ROWS, check_size
 
 
 def read_delimited(text: str) -> Source:
     """The table, with its decimal mark if the file shows which that is."""
+    try:
+        return _read(text)
+    except ValueError:
+        header = re.split(r'[",;|\t\r]', text.partition("\n")[0])
+        if '\\"' not in text or not is_from_wordpress(header):
+            raise
+    return _read(text.replace('\\"', '\\""'))  # PHP does not double a quote after a backslash
+
+
+def _read(text: str) -> Source:
     if re.match(r"\s*<(\?xml|!doctype|html|table)", text, re.IGNORECASE):
         raise ValueError("it is HTML or XML; save it as CSV or xlsx")
     if stated := re.match(r'"?sep=(.)"?[,;\t]*\r?\n', text):

@@ -17,6 +17,7 @@ from askwise.database.readers.square import read_square
 from askwise.database.readers.text import decode
 from askwise.database.readers.wix import read_wix
 from askwise.database.readers.woocommerce import read_woocommerce
+from askwise.database.readers.wordpress import read_wordpress
 from askwise.database.storage import quote
 from askwise.database.table import (
     Sheet,
@@ -26,7 +27,7 @@ from askwise.database.table import (
 )
 
 MAX_BYTES = 500_000_000
-_SHOPS = (read_shopify, read_woocommerce, read_wix, read_square)
+_SHOPS = (read_shopify, read_wordpress, read_woocommerce, read_wix, read_square)
 
 
 def read_file(

@@ -10,6 +10,7 @@ import numpy as np
 from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import singular
 from askwise.database.inference.numbers import MISSING
+from askwise.database.readers.wordpress_headers import is_from_wordpress, with_repeats_numbered
 from askwise.database.table import (
     Cells,
     Mask,
@@ -49,6 +50,8 @@ def read_grid(grid: Iterable[Sequence[str]]) -> Sheet:
         units = (unit.strip("()[]") for unit in body.pop(0))
         pairs = zip_longest(header, units, fillvalue="")
         header = [_with_unit(name, unit) for name, unit in pairs]
+    if is_from_wordpress(header):
+        header = with_repeats_numbered(header)
     foot: list[str] = []
     table = tabulate(header, _without_foot(chain(body, rows), sum(map(bool, header)), foot))
     dividers = _dividers(table)

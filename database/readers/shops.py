@@ -28,6 +28,7 @@ class ShopExport(NamedTuple):
     options: Sequence[str]
     products: NDArray[np.int32]
     name: str
+    meanings: Mapping[str, str] = {}  # the usual header of a stock column that has an odd one
 
 
 def find(table: Table, *names: str) -> str | None:
