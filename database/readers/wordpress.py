@@ -15,6 +15,8 @@ from askwise.database.readers.wordpress_headers import fields_of, is_from_wordpr
 from askwise.database.table import Cells, Mask, Table, height
 
 _REWRITES: Mapping[str, Callable[[str], str]] = {
+    "ID": written.number,
+    "Parent": written.number,
     "Published": written.status,
     "Visibility in catalog": written.visibility,
     "Regular price": written.price,
@@ -76,6 +78,7 @@ def _in_native_layout(fields: Table, table: Table) -> Table:
     if "Grouped products" in native:
         native["Grouped products"] = _members(native)
     _clear(native, variable, *_PRICING)  # a variation must not take what its product last cost
+    _clear(native, ~variations & ~native["Name"].filled, *_PRICING)  # it is no product
     _clear(native, variations, "Short description")  # WordPress keeps "Color: Red" there
     return native | attributes
 

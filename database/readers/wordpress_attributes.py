@@ -12,10 +12,10 @@ from askwise.database.table import Cells, Mask, Table
 
 _PARTS = {
     "name": r"attribute name \((.+)\)",
-    "values": r"attribute value \((.+)\)|attribute:(.+)|(?:meta: ?)?attribute_([^:]+)",
+    "values": r"attribute value \((.+)\)|attribute:(.+)|(?:meta: ?)?attribute(?:_| (?=pa ))([^:]+)",
     "visible": r"attribute is visible \((.+)\)",
     "varies": r"attribute in variations \((.+)\)",
-    "flags": r"attribute_data:(.+)",  # its position, whether it is visible, and whether it varies
+    "flags": r"attribute[ _]data:(.+)",  # position|visible|varies
 }
 
 
@@ -47,7 +47,7 @@ def _attributes(table: Table) -> dict[str, Table]:
     for header, cells in table.items():
         for part, pattern in _PARTS.items():
             if found := re.fullmatch(pattern, header, re.IGNORECASE):
-                key = next(filter(None, found.groups())).removeprefix("pa_")
+                key = re.sub("(?i)^pa[_ ]", "", next(filter(None, found.groups())))
                 name = names.setdefault(slug(key), re.sub("[-_]", " ", key).capitalize())
                 parts = attributes[name]
                 parts[part] = cells.over(parts.get(part, cells))

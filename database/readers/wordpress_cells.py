@@ -44,6 +44,11 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"\d+|[^\W\d_]+", "".join(letters)))
 
 
+def number(text: str) -> str:
+    """A post's ID, to which a spreadsheet may have added a decimal."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", text)
+
+
 def status(text: str) -> str:
     """A post that is pending or scheduled is as private as a draft."""
     return text if text.lower() in ("publish", "draft", "private", "trash") else "unpublished"

@@ -106,6 +106,16 @@ def test_a_variation_that_leaves_an_attribute_open_comes_in_each_value(read):
     assert cells(catalogue, "regular_price", "Color")[1:3] == [("10", "Red"), ("10", "Sky Blue")]
 
 
+def test_ids_and_headers_that_a_spreadsheet_has_changed_are_read(read):
+    changed = WEBTOFFEE.replace("Red,1,2,", "Red,1.0,2,").replace("_data:", " Data:")
+    catalogue = read(changed.replace("attribute_pa_color", "Attribute Pa Color"))
+    assert list(catalogue.row(0).values()) == ["Mug", "Holds tea.", "8", "Cups", "Red"]
+
+
+def test_a_product_with_no_title_is_not_offered(read):
+    assert cells(read(DATABASE.replace("4,Vase,", "4,,")), "post_title") == [("Mug",), ("Mug",)]
+
+
 def test_an_attribute_may_share_its_name_with_a_column(read):
     catalogue = read(ALL_EXPORT.replace(",Color,", ",Content,"))
     assert cells(catalogue, "Content", "Content option")[0] == ("Holds tea.", "Red")
