@@ -4,6 +4,10 @@ The header's meaning gives a first figure. The cells lower it where a wish would
 """
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from askwise.database.column import Column
 from askwise.database.inference import contents
@@ -38,7 +42,9 @@ _FLAG = 0.35
 _UNKNOWN_WORDS = 0.5
 _UNKNOWN_NUMBERS = 0.3
 _OBSCURE = 0.1
+_PROVENANCE = 0.3  # of a place's interest, where it only says where the goods come from
 _MANY = 30  # distinct cells
+_KNOWN = 25  # names, such as makers, among which a caller may have a favourite
 _SECOND = re.compile(r"^secondary | [2-9]$")  # "secondary breed", "color 2"
 
 
@@ -56,10 +62,29 @@ def interest_of(column: Column, is_price: bool = False) -> float:
         rare = len(column.values) > max(0.8 * len(column.codes), 12)
         if figures or rare or column.kind == "text" or contents.mean_words(column.values) > 3:
             interest *= 0.3 if figures else 0.5
+        elif not meaning.has("place", "location", "sort", "when"):  # callers bring their own
+            interest *= _share_known(column)
     if _SECOND.search(column.label):
         interest *= 0.3
     filled = float((column.codes >= 0).mean())
     return round(interest * float(filled**0.5), 3)
+
+
+def with_provenance_lowered(columns: Sequence[Column]) -> list[Column]:
+    """A flat's region matters to every caller, but a wine's to fewer than its colour or price."""
+    if not any(meaning_of(column.label).is_only("grower") for column in columns):
+        return list(columns)
+    return [
+        replace(column, interest=round(column.interest * _PROVENANCE, 3))
+        if meaning_of(column.label).is_only("place")
+        else column
+        for column in columns
+    ]
+
+
+def _share_known(column: Column) -> float:
+    """The share of rows that have one of the commonest values. Few callers could name the rest."""
+    return float(np.mean(column.codes[column.codes >= 0] < _KNOWN))
 
 
 def _by_header(column: Column, meaning: HeaderMeaning) -> float:

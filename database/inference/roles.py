@@ -11,6 +11,7 @@ from askwise.database.column import Column
 from askwise.database.inference import contents
 from askwise.database.inference.columns import is_identifier
 from askwise.database.inference.headers import meaning_of
+from askwise.database.inference.interest import with_provenance_lowered
 
 MAX_SLOTS = 32
 DEFAULT_SLOTS = 8
@@ -43,6 +44,7 @@ def assign_roles(
     """The columns with their roles. `slots` and `naming` are the user's choices, if any."""
     if slots is not None and not 0 < len(slots) <= MAX_SLOTS:
         raise ValueError(f"{len(slots)} slots were named; a task has from 1 to {MAX_SLOTS}")
+    columns = with_provenance_lowered(columns)
     free = [column for column in columns if column.name not in (slots or ())]
     name = next((column for column in free if column.name == naming), None)
     if name is None and len(columns) > 1:
