@@ -18,16 +18,18 @@ class Phrasing(Struct, frozen=True, forbid_unknown_fields=True):
     place: Place
     holds: Literal["words", "numbers"] = "words"
     sense: str | None = None
-    unitless: bool = False
+    unitless: bool | None = None
     wish: str = "{value}"
     fact: str | None = None
     question: str | None = None
     telling: bool = False
+    maker: bool = False
+    breadth: int = 0
 
     def fits(self, column: Column, noun: str) -> bool:
         if (self.holds == "numbers") != (column.kind == "number") or column.polar:
             return False
-        if self.sense not in (None, column.sense) or (self.unitless and column.unit):
+        if self.sense not in (None, column.sense) or self.unitless == bool(column.unit):
             return False
         pattern = self.labels.replace("{noun}", re.escape(noun))
         return bool(re.fullmatch(rf"(?:{pattern})(?: \d)?", column.label, re.IGNORECASE))
@@ -40,6 +42,14 @@ class Phrasings(Struct, frozen=True, forbid_unknown_fields=True):
     single_parts: frozenset[str]
     empty_values: frozenset[str]
     verbs: frozenset[str]
+    firm_words: frozenset[str]
+    uncounted: str
+    percentages: str
+    places_with_the: str
+    joining_words: frozenset[str]
+    short_words: frozenset[str]
+    initials: frozenset[str]
+    open_questions: frozenset[str]
     silent_h: tuple[str, ...]
     said_with_y_or_w: tuple[str, ...]
     abbreviations: dict[str, str]

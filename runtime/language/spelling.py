@@ -3,14 +3,14 @@
 import calendar
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 
 from anyascii import anyascii
 from num2words import num2words
 
-from askwise.database.inference.labels import plural, singular
+from askwise.database.inference.labels import WORD, plural, singular
 from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
 from askwise.runtime.language.phrasings import PHRASINGS
 
@@ -27,6 +27,18 @@ _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _HUMPED = re.compile(r"(?:[A-Z][a-z]+){3,}")
 _INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
 _SAYABLE = re.compile("(?!SUV|LED)[^AEIOU][AEIOU][^AEIOU]")  # "RAM" is a word, and not initials
+_LETTERS = re.compile(r"[^\W\d_]+")
+_SYLLABLE = re.compile("[^aeiou][aeiou][a-z]")
+_ENDING = re.compile(r"(?<=[a-z]['\u2019])(S|T|D|N|LL|RE|VE)\b|(?<=\d)T[Hh]\b")
+_BREAK = re.compile(
+    r"""(?x)
+    (?<=[a-z\d)%][.!?]) (?<!Approx\.) (?<!approx\.) (?<!\b[A-Z][a-z]\.)
+    \ (?= [A-Z][A-Za-z'] | [AI]\  | \[ | -\  )  # a full stop
+    | (?:^|\ ) (?!(?<=\d\ )\*\ )  # not "1 * Pump"
+    (?: [*•✔✅]\ ? | -(?=[A-Z]) ) (?=[A-Za-z])  # a bullet
+    """
+)
+_HEADING = re.compile(r"^(?:[A-Z][a-z]+ ?){1,3}:|(?<= )(?<![:,] )[A-Z][a-z]+(?: [a-z]+)? ?:")
 _MARK = re.compile(r"[^\w\s'.]|_|\.(?!\d)|(?<![A-Za-z])'|'(?![A-Za-z])")
 _ADJECTIVE = re.compile(
     r".*(friendly|proof|free|size)|\w{3,}(ic|al|ed|ium|ble|less|ive|ous|ate|ent|ty|act)"
@@ -100,6 +112,41 @@ def is_weekdays(values: Sequence[str]) -> bool:
 def without_humps(text: str) -> str:
     """A code such as "AllWheelDrive" as words. "ThinkPad" is a name, and stays."""
     return _JOINT.sub(" ", text) if _HUMPED.fullmatch(text) else text
+
+
+def without_shouting(text: str, codes: Container[str] = ()) -> str:
+    """Capitals as a name is written: "Coeur de Malbec". Initials stay, and so do `codes`."""
+
+    def word(match: re.Match[str]) -> str:
+        written, plain = match[0], anyascii(match[0]).lower()
+        before, after = text[: match.start()], text[match.end() :]
+        if not written.isupper() or plain in PHRASINGS.initials or written in codes:
+            return written
+        if len(plain) < 4 and (before[-1:].isdigit() or after[:1].isdigit()):  # "RAV4"
+            return written
+        if plain in PHRASINGS.joining_words:
+            return written.lower() if before and after else written.capitalize()
+        is_long = len(plain) > 3 and re.search("[aeiouy]", plain[1:])
+        is_word = is_long or plain in PHRASINGS.short_words or _SYLLABLE.fullmatch(plain)
+        return written.capitalize() if is_word else written
+
+    return _LETTERS.sub(word, text)
+
+
+def with_small_endings(text: str) -> str:
+    """Undo what capitalising each word does to "Stag's" and "10th"."""
+    return _ENDING.sub(lambda ending: ending[0].lower(), text)
+
+
+def sentences_of(text: str) -> list[str]:
+    """A description's sentences, bullet points and entries such as "Material: oak"."""
+    pieces = [piece for part in _BREAK.split(text) for piece in _entries(part)]
+    return [piece.strip(" -") for piece in pieces if WORD.search(piece.rpartition(":")[2])]
+
+
+def _entries(text: str) -> list[str]:
+    starts = [heading.start() for heading in _HEADING.finditer(text)]
+    return [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
 
 
 def with_units(text: str) -> str:

@@ -3,6 +3,8 @@
 import re
 import textwrap
 
+import numpy as np
+
 from askwise.database.catalogue import Column
 from askwise.database.groups import describing
 from askwise.database.inference.labels import are_conditions, singular
@@ -12,11 +14,21 @@ from askwise.database.units import CLOCK, DATE, split_quantity, symbol
 from askwise.runtime.language.generation.times import say_age, say_date, say_span, say_time
 from askwise.runtime.language.names import unit_of
 from askwise.runtime.language.phrasings import PHRASINGS
-from askwise.runtime.language.spelling import decoded, listed, measure, with_units, without_humps
+from askwise.runtime.language.spelling import (
+    decoded,
+    listed,
+    measure,
+    sentences_of,
+    with_small_endings,
+    with_units,
+    without_humps,
+    without_shouting,
+)
 
 PROSE = 9  # words, from which a cell is a sentence and not a value
 LONG_NAME = 8  # words
 LONGEST = 240  # characters of a description that are read out
+_SAMPLE = 500  # values enough to judge a column by
 
 _COMPOUND = re.compile(r"[:½]|h\D*\d", re.IGNORECASE)  # a length of time: "1:30", "1h 30m"
 _PLAIN_AGE = re.compile(r"[\d.]+ ?(years?|yrs?|months?|)", re.IGNORECASE)
@@ -26,6 +38,7 @@ _STOCK_CODE = re.compile(r" \((?=[^)]*\d{3})[A-Z\d-]{6,}\)$")
 _FULL_STOP = re.compile(r"(?<=[a-z]{4})\.$")
 _PATH = re.compile(r".*[A-Za-z] > (?=[A-Za-z])")  # the shelves above the last: "Swimwear > "
 _PICTURES = re.compile("[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff®™]+")
+_AMID_CAPITALS = re.compile(r"(?<=[A-Z]{4} )[A-Z]+(?= )")
 _WORD = re.compile(r"(?<![\w/])[A-Za-z]{1,2}/[A-Za-z]?(?!\w)|[A-Za-z]+")
 
 
@@ -46,6 +59,8 @@ def say_cell(column: Column, text: str) -> str:
     elif column.kind == "category":
         text = _PATH.sub("", text)
         text = in_plain_words(column.name, text) if text in column.values else text
+        if re.fullmatch(PHRASINGS.places_with_the, text.lower()) and _holds_places(column):
+            return f"the {_say_words(column, text)}"
     return _say_words(column, _opening(text) if len(text) > LONGEST else text)
 
 
@@ -53,9 +68,16 @@ def is_prose(text: str) -> bool:
     return len(text.split()) >= PROSE and text.endswith((".", "!", "?"))
 
 
-def sentences_with(word: str, text: str) -> str:
-    """The part of a description that tells of a word, or else all of it."""
-    return " ".join(describing(re.split(r"(?<=[a-z][.!?]) (?=[A-Z])", text), word)) or text
+def sentences_with(words: str, text: str) -> str:
+    """The sentence of a description that is `words`, or those that hold them, or else all."""
+    sentences = sentences_of(text)
+    found = [words] if words in sentences else dict.fromkeys(describing(sentences, words))
+    return " ".join(each if each[-1] in ".!?" else f"{each}." for each in found) or text
+
+
+def _holds_places(column: Column) -> bool:
+    phrasing = PHRASINGS.of(column, noun="")
+    return phrasing is not None and phrasing.wish.startswith(("from ", "in ", "to "))
 
 
 def _short_name(column: Column, name: str) -> str:
@@ -87,10 +109,16 @@ def _say_number(column: Column, text: str) -> str | None:
     if not written and number is not None and "," not in digits and not digits.isdigit():
         digits = f"{number:.12g}"
     digits = re.sub(r"^[1-9]\d{4,}", lambda whole: f"{int(whole[0]):,}", digits)
-    unit = symbol(written, column.unit) or written or unit_of(column)
+    unit = symbol(written, column.unit) or written or unit_of(column) or _unwritten_unit(column)
     if unit and symbol(unit) is None and _abbreviates(unit, column.label):  # "2 bd" under "beds"
         unit = singular(column.label) if number == 1 else column.label
     return measure(digits, unit)
+
+
+def _unwritten_unit(column: Column) -> str:
+    """An ABV of 14.5 is a percentage. One of 0.05 may be a fraction."""
+    is_share = re.fullmatch(PHRASINGS.percentages, column.label.lower())
+    return "%" if is_share and 1 < np.nanmax(column.numbers) <= 100 else ""
 
 
 def _abbreviates(short: str, word: str) -> bool:
@@ -104,26 +132,33 @@ def _say_words(column: Column, text: str) -> str:
     if text.isupper() and are_conditions(column.values):
         return text.lower()
     spelled = PHRASINGS.abbreviations
-    shouted = text.isupper() and (_is_shouted(column) or (text.isalpha() and len(text) > 5))
 
     def word(match: re.Match[str]) -> str:
         written = match[0]
         # In a name, what looks like an abbreviation may be a word of its own.
         plain = "/" in written or (column.role != "name" and column.kind != "text")
-        if plain and written.lower() in spelled:
-            return spelled[written.lower()]
-        sayable = len(written) > 3 and re.search("[AEIOUY]", written[1:])
-        return written.capitalize() if shouted and sayable else written
+        return spelled.get(written.lower(), written) if plain else written
 
     text = " ".join(_PICTURES.sub(" ", text).split()) or text
-    text = _WORD.sub(word, without_humps(text.strip("*_~/ ") or text))
+    shouted = _is_shouted(column, text)
+    text = _WORD.sub(word, without_humps(text.strip("*_~/` ") or text))
+    text = with_small_endings(without_shouting(text, _codes(column)) if shouted else text)
     return with_units(re.sub(r"(?<=[a-z]{3})/(?=[a-z]{3})", " or ", text))
 
 
-def _is_shouted(column: Column) -> bool:
-    """Whether capitals are a habit here. A few values in capitals are acronyms."""
+def _is_shouted(column: Column, text: str) -> bool:
+    """Whether its capitals are a habit. A few values in capitals are acronyms."""
+    if not text.isupper():  # "Bagel BAGS OF 6"
+        return any(word.lower() in PHRASINGS.joining_words for word in _AMID_CAPITALS.findall(text))
     some = column.values[:20]
-    return 3 * sum(value.isupper() for value in some) >= len(some)
+    is_habit = 3 * sum(value.isupper() for value in some) >= len(some)
+    return is_habit or (text.isalpha() and len(text) > 5)
+
+
+def _codes(column: Column) -> set[str]:
+    """Two letters that end a value are a code, like the "LE" of "CAMRY LE"."""
+    endings = (value[-3:] for value in column.values[:_SAMPLE])
+    return {ending[1:] for ending in endings if ending.startswith(" ")}
 
 
 def _opening(text: str) -> str:

@@ -172,6 +172,8 @@ class Describer:
         heads: dict[str, str] = {}
         features: list[str] = []
         asides: list[str] = []
+        places: dict[str, Constraint] = {}
+        before_address = 0
         for constraint in constraints:
             name, wish = constraint.column, self.wish(constraint, bool(noun))
             place, values = self._frame(constraint, bool(noun)).place, constraint.values
@@ -179,8 +181,18 @@ class Describer:
                 asides.append(wish)
             elif place in (*NAMING, "modifier") and len(values) == 1:
                 heads[name] = wish
+            elif name in self.frames.places and len(values) == 1:
+                places[name] = constraint
+                before_address = len(asides)
+            elif self.frames.is_plain_budget(constraint):
+                asides.append(self.bare(constraint))
             else:
                 (features if place == "feature" else asides).append(wish)
+        if places:  # "in Lyon, France"
+            narrowest, *wider = (places[name] for name in self.frames.places if name in places)
+            around = (self.bare(each).removeprefix("the ") for each in wider)
+            address = [self.wish(narrowest), *around]
+            asides.insert(before_address, ", ".join(address))
         parts = [title, self._head(heads, title, noun)]
         lead = " with ".join(filter(None, (", ".join(filter(None, parts)), listed(features))))
         return ", ".join(filter(None, (lead, *asides)))
@@ -202,11 +214,15 @@ class Describer:
             return words[0]
         if is_thing:
             words[-1] = singular(words[-1])
-        if places == ["brand"] and title:
+        is_vague = self._noun in PHRASINGS.vague_nouns
+        if places == ["brand"] and (title or is_vague):
             return f"by {words[0]}"
-        if places[-1] == "modifier" and title and self._noun in PHRASINGS.vague_nouns:
-            return ", ".join(words)
         unfinished = not is_thing and self._needs_noun(words[-1], places[-1])
+        uncounted = places[-1] == "type" and re.fullmatch(PHRASINGS.uncounted, words[-1].lower())
+        if title and is_vague and (unfinished or uncounted):  # "the Sirloin, Beef, by Affco"
+            brands = [heads[name] for name in names if self.frames[name].place == "brand"]
+            kinds = [word for word in words if word not in brands]
+            return ", ".join([*kinds, *(f"by {brand}" for brand in brands)])
         if unfinished and (noun or len(words) > 1 or places == ["type"]):
             return article(" ".join([*words, self._noun]))
         asked = article(words[0]) in self.frames.questions.get(names[0], "")

@@ -1,9 +1,12 @@
 """The words around a value that tell the caller which column it is of."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
-from askwise.database.catalogue import Catalogue, Column
+import numpy as np
+
+from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.inference.labels import singular
 from askwise.database.units import CLOCK, DATE, UNITS, symbol
 from askwise.runtime.language.names import is_amount, unit_of
@@ -17,6 +20,7 @@ NAMING = ("brand", "type", "head")  # the places of values that say what a thing
 _WHEN = re.compile(r"(start|departure|show|event|session|)? ?(time|date|day|)")  # "at 9 AM"
 _COMPASS = re.compile(r"(north|south)?(east|west)?|cent(re|er)", re.IGNORECASE)
 _VAGUE = ("length", "time", "calendar", "share")  # "3 meters" does not say of what
+_NESTED = 0.85  # the share of rows that must agree, since exports have slips
 
 
 class Frame(NamedTuple):
@@ -41,6 +45,11 @@ class Frames(dict[str, Frame]):
         }
         self.update({name: self._frame(column) for name, column in columns.items()})
         self.brand = next((name for name in columns if self[name].place == "brand"), "")
+        self.makers = [name for name, phrasing in self.phrasings.items() if phrasing.maker]
+        self.places = self._nested_places()
+        is_made_there = any(self[name].place == "aside" for name in self.makers)
+        for name in self.places if is_made_there else ():
+            self[name] = self[name]._replace(before=self[name].before.replace("in ", "from "))
         # A row's own value is mostly said as a wish for it would be.
         self.facts = self | {
             name: _filled(phrasing, phrasing.fact, columns[name])
@@ -53,6 +62,25 @@ class Frames(dict[str, Frame]):
         place = ("modifier", "brand", "head", "type").index(self[name].place)
         phrasing = self.phrasings.get(name)
         return place, PHRASINGS.columns.index(phrasing) if phrasing else 0
+
+    def is_plain_budget(self, wish: Constraint) -> bool:
+        """Whether "under 30" can only be the price, since no other question has such answers."""
+        if wish.column != self.price or not wish.bounded:
+            return False
+        edges = (wish.low, wish.high)
+        return not any(
+            np.nanmin(other.numbers) <= edge <= np.nanmax(other.numbers)
+            for other in self._columns.values()
+            if other.kind == "number" and other.role == "ask" and other.name != self.price
+            for edge in edges
+        )
+
+    def _nested_places(self) -> list[str]:
+        """The columns of an address, narrowest first, if each lies within the next."""
+        breadths = {name: each.breadth for name, each in self.phrasings.items() if each.breadth}
+        names = sorted(breadths, key=breadths.__getitem__)
+        pairs = pairwise(self._columns[name] for name in names)
+        return names if all(_lies_within(*pair) for pair in pairs) else []
 
     def _frame(self, column: Column) -> Frame:
         phrasing = self.phrasings.get(column.name)
@@ -112,6 +140,16 @@ def counted_things(column: Column) -> str:
 def is_relation(label: str) -> bool:
     """Whether a value can follow it as it stands: "near", "goes with"."""
     return label.rpartition(" ")[2] in PREPOSITIONS
+
+
+def _lies_within(narrow: Column, wide: Column) -> bool:
+    """Whether a row's value in one column mostly settles its value in the other."""
+    filled = (narrow.codes >= 0) & (wide.codes >= 0)
+    pairs = narrow.codes[filled].astype(np.int64) * len(wide.values) + wide.codes[filled]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    agreeing = np.zeros(len(narrow.values), np.int64)
+    np.maximum.at(agreeing, pairs // max(len(wide.values), 1), counts)
+    return bool(agreeing.sum() >= _NESTED * filled.sum())
 
 
 def _are_codes(column: Column) -> bool:

@@ -5,7 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
+import numpy as np
+from anyascii import anyascii
+
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
+from askwise.database.inference.labels import WORD, singular, stem
 from askwise.database.inference.roles import are_tags, is_own_brand
 from askwise.database.matching import NO, fold
 from askwise.database.units import CLOCK, CURRENCIES, DATE
@@ -17,6 +21,7 @@ from askwise.runtime.language.phrasings import PHRASINGS
 # brand or a colour, counts as half of one.
 BRIEF, FULL = 3, 6
 USUAL, MANY = 0.9, 20  # the share of rows, and the fewest rows of which a share says anything
+_SHARED = 3  # makers; a word that so many have in their names tells none apart
 _CACHED = 20_000
 
 
@@ -30,6 +35,7 @@ class Listing:
         self._price = describer.frames.price
         self._details = self._details_in_order()
         self._usual = {name: _usual(self._columns[name]) for name in self._details}
+        self._is_named = lru_cache(_CACHED)(self._is_in_name)
         self._row = lru_cache(_CACHED)(self._describe_row)
 
     def __call__(
@@ -76,6 +82,7 @@ class Listing:
             name, phrasing = column.name, frames.phrasings.get(column.name)
             telling = name in whens.values() or bool(phrasing and phrasing.telling)
             naming = frames[name].place in NAMING
+            telling |= name in frames.makers
             return name not in self._options, not naming, not telling, -column.interest
 
         return [column.name for column in sorted(told, key=rank)]
@@ -90,7 +97,8 @@ class Listing:
             cells = [row.get(name, "") for row in rows]
             if most <= BRIEF and self._columns[name].kind == "list" and name not in self._options:
                 return False
-            if all(cell in row.get(self._name, "") for cell, row in zip(cells, rows, strict=True)):
+            titles = [row.get(self._name, "") for row in rows]
+            if all(self._is_named(name, *each) for each in zip(cells, titles, strict=True)):
                 return False
             if len(rows) > 1:
                 return len(set(cells)) > 1
@@ -109,6 +117,31 @@ class Listing:
         choices = ([*differing[: count - 1], last] for last in differing[count - 1 :])
         return max(choices, key=distinct)
 
+    def _is_in_name(self, name: str, cell: str, title: str) -> bool:
+        """Whether a cell adds nothing to the row's name, whatever their case and accents."""
+        if not cell or not title:
+            return not cell
+        column, frames = self._columns[name], self._describe.frames
+        words = _words(self._describe.bare(self._fact(name, cell)))
+        is_code = all(len(word) == 1 or word.isdigit() for word in words)  # the 6 of "Mazda 6"
+        if column.polar or not words or (is_code and frames[name].place != "modifier"):
+            return False
+        if name in frames.makers:
+            words = _own_words(column, words) or words
+        named = _words(self._describe.value(self._name, title))
+        if name in self._options and _names_a_value(column, named - words):
+            return False  # "Oak or Walnut Shelf" does not say which
+        return words <= named
+
+    def _address(self, facts: Sequence[Constraint]) -> list[str]:
+        """The columns that say where: the two narrowest places, without one that repeats."""
+        said = {fact.column: _words(self._describe.bare(fact)) for fact in facts}
+        kept: list[str] = []
+        for name in self._describe.frames.places:
+            if name in said and not any(said[name] <= said[other] for other in kept):
+                kept.append(name)
+        return kept[:2]
+
     def _length(self, name: str) -> float:
         return 0.5 if self._describe.frames[name].place in (*NAMING, "modifier") else 1
 
@@ -124,7 +157,13 @@ class Listing:
         title = name and self._describe.value(self._name, name)
         if title and self._describe.frames.brand and not title.lower().startswith("the "):
             title = f"the {title}"
-        details = tuple(self._fact(column, cell) for column, cell in cells if _tells(cell))
+        facts = [
+            self._fact(column, cell)
+            for column, cell in cells
+            if _tells(cell) and not self._is_named(column, cell, name)
+        ]
+        unsaid = set(self._describe.frames.places).difference(self._address(facts))
+        details = tuple(fact for fact in facts if fact.column not in unsaid)
         told = self._describe.wishes(details, title, self._noun)
         if not price:
             return told
@@ -148,15 +187,34 @@ def _is_filing(column: Column) -> bool:
     )
 
 
+def _words(text: str) -> frozenset[str]:
+    """The words of a text, without case, accents, apostrophes or plurals."""
+    plain = anyascii(text).lower().replace("'", "")
+    return frozenset(map(singular, WORD.findall(plain))) - {"the", "and"}
+
+
+def _own_words(makers: Column, words: frozenset[str]) -> frozenset[str]:
+    """Those of a maker's words that it is known by: "Ridge", of "Ridge Vineyards"."""
+    own = words - PHRASINGS.firm_words
+    having = makers.values_by_stem
+    return frozenset(word for word in own if len(having.get(stem(word), ())) < _SHARED)
+
+
+def _names_a_value(column: Column, words: frozenset[str]) -> bool:
+    having = column.values_by_stem
+    return any(_words(value) <= words for word in words for value in having.get(stem(word), ()))
+
+
 def _tells(cell: str) -> bool:
     return bool(cell) and cell.lower() not in PHRASINGS.empty_values
 
 
 def _usual(column: Column) -> str:
     """The value that goes without saying: one that nearly all rows have, or a common "no"."""
-    if column.kind == "number" or not column.values:
+    if not column.values or column.unit in (CLOCK, DATE):
         return ""
-    commonest, share = column.values[0], (column.codes == 0).mean()
+    counts = np.bincount(column.codes[column.codes >= 0], minlength=1)
+    commonest, share = column.values[counts.argmax()], counts.max() / len(column.codes)
     plain_no = column.polar and fold(commonest) in NO
     return commonest if plain_no or (share >= USUAL and len(column.codes) >= MANY) else ""
 

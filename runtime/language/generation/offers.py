@@ -110,7 +110,7 @@ class Offers:
             return self._say("answer_missing", label=label)
         elif column.polar and value.lower() in ("yes", "no"):
             return self._yes_or_no(column, value.lower())
-        elif single and is_prose(act.rows[0][name] if act.value else value):
+        elif single and self._is_text(name, act.rows[0][name] if act.value else value):
             return self._say("answer_text", label=label, value=value.rstrip(".!?"))
         elif single:
             fact = self._describe.wish(Constraint(name, (act.rows[0][name],)), True)
@@ -129,6 +129,10 @@ class Offers:
         elif value.lower().startswith(f"the {label.lower()} "):  # the cell is a sentence itself
             wording = "answer_text"
         return self._say(wording, label=label, value=value.removesuffix("."))
+
+    def _is_text(self, name: str, cell: str) -> bool:
+        """Whether it is read as it stands, and not after "The description is"."""
+        return name in self._descriptions or is_prose(cell)
 
     def _yes_or_no(self, column: Column, answer: str) -> str:
         if is_deed(column.label):

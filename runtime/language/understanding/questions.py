@@ -1,34 +1,78 @@
-"""Which column answers a question, where the scorer named none or only guessed at a kind."""
+"""Which column answers a question, and which sentence if that column is a description."""
 
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from askwise.database.catalogue import Column
+from askwise.database.catalogue import Column, Row
 from askwise.database.groups import describing, descriptions
 from askwise.database.inference.roles import is_kind
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime.graph import Floats
 from askwise.runtime.language.english import word_set
+from askwise.runtime.language.phrasings import PHRASINGS
+from askwise.runtime.language.spelling import sentences_of
+from askwise.runtime.language.understanding.encoder import encoder
 from askwise.runtime.language.understanding.lexicon import is_everyday
+
+# How alike in meaning a question and a sentence must be: where the description is to be read
+# anyway, and where the sentence takes the place of "I don't have that information".
+RELATED, ANSWERING = 0.33, 0.4
+MOST_SENTENCES = 40  # of one description; each takes a few milliseconds
 
 
 def answerable(
     act: CallerAct, columns: Mapping[str, Column], prompt: SystemAct, words: Sequence[str]
 ) -> CallerAct:
     """The same act, put to the row's description if that is likelier to hold the answer."""
-    if act.type != "request" or act.op:
+    if act.type != "request" or act.op or not (act.slot or act.value):
         return act
-    if act.slot:
-        prose = descriptions(columns.values())
-        is_guess = is_kind(columns[act.slot]) and word_set("kinds").isdisjoint(words)
-        return replace(act, slot=prose[0].name) if prose and is_guess else act
+    prose = descriptions(columns.values())
+    if act.slot and prose and is_kind(columns[act.slot]) and word_set("kinds").isdisjoint(words):
+        act = replace(act, slot=prose[0].name)  # the scorer only guessed at the kind
     only_row = prompt.rows[0] if len(prompt.rows) == 1 else None
     row = act.among(prompt.listed) if act.index else only_row
-    if not act.value or row is None:
+    if row is None:
         return act
+    if act.slot is None and (mention := _by_word(act, columns, row, words)):
+        return mention
+    if act.slot and columns[act.slot] in prose:
+        wants_all = columns[act.slot].label.split()[-1] in words
+        return act if wants_all else _by_meaning(act, prose, row, words, RELATED)
+    is_unlisted = act.slot is None or not row.get(act.slot)
+    # After "is it gluten free?", a sentence that is only alike would be taken for a yes.
+    is_open = not PHRASINGS.open_questions.isdisjoint(words)
+    return _by_meaning(act, prose, row, words, ANSWERING) if is_unlisted and is_open else act
+
+
+def _by_word(
+    act: CallerAct, columns: Mapping[str, Column], row: Row, words: Sequence[str]
+) -> CallerAct | None:
+    """A request of the cell that has a word of the question, as in "is it waterproof?"."""
     unusual = [word for word in words if len(word) > 2 and not is_everyday(word)]
-    for name, column in columns.items():  # "is it waterproof?"
+    for name, column in columns.items():
         for word in unusual if column.role == "answer" else ():
             if describing([row.get(name, "")], word):
                 return CallerAct("request", name, word, index=act.index)
-    return act
+    return None
+
+
+def _by_meaning(
+    act: CallerAct, prose: Sequence[Column], row: Row, words: Sequence[str], least: float
+) -> CallerAct:
+    """A request of the sentence that is most like the question, if any is like enough."""
+    question = encoder().meaning(" ".join(words))
+    best = act
+    for column in prose:
+        for sentence in sentences_of(row.get(column.name, ""))[:MOST_SENTENCES]:
+            likeness = _likeness(question, sentence)
+            if likeness > least:
+                best, least = CallerAct("request", column.name, sentence, index=act.index), likeness
+    return best
+
+
+def _likeness(question: Floats, sentence: str) -> float:
+    """A sentence is also judged by its heading or first clause, which the rest would drown."""
+    heading, clause = sentence.partition(":")[0], sentence.partition(", ")[0]
+    parts = {sentence, heading, clause} if len(clause.split()) > 2 else {sentence, heading}
+    return max(float(question @ encoder().meaning(part)) for part in parts)
