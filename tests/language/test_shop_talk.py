@@ -144,7 +144,7 @@ def test_a_brand_alone_is_no_thing_in_a_shop_of_many_kinds(speak):
     assert echo(speak(GOODS), Constraint("Brand", ("Acre",))) == "By Acre"
 
 
-def test_colour_and_budget_come_before_a_producer_or_a_region(speak):
+def test_colour_and_budget_come_before_a_region_and_no_producer_is_asked(speak):
     rows = (
         f"Bin {n},Maker {chr(65 + n % 26)}{chr(97 + n % 7)},Vale {chr(65 + n % 11)}a,"
         f"{('red', 'white', 'rose')[n % 3]},{10 + n * 37 % 90}\n"
