@@ -26,6 +26,7 @@ _REASONS = {
     "personal_contact": _PERSON,
 }
 _CONTACTS = ("phone", "email", "website", "address")
+_RECORDS = re.compile(r"\[?\s*\{\s*[\"']|a:\d+:\{")  # JSON, or what Python or PHP writes for it
 _ORDINAL = re.compile(r"\d(st|nd|rd|th)?\b|first|second|third|fourth", re.IGNORECASE)
 
 
@@ -92,7 +93,7 @@ def _declared_private(name: str, cells: Cells) -> str | None:
         return _EMPTY
     if re.fullmatch(r"column \d+", name):
         return "it has no header"
-    if name.startswith("_"):
+    if name.startswith("_") and not _identifies(name, cells):
         return "a program's own field"
     if _has_everyday_sense(meaning, cells):
         meaning = meaning.without("ambiguous")
@@ -224,6 +225,8 @@ def _looks_private(name: str, cells: Cells, naming: bool) -> str | None:
     limit = 0.3 if known or naming else 0.0
     if contents.share(contents.LINK.search, texts) > 0.5:
         return "links and files"
+    if contents.share(_RECORDS.match, texts) > 0.5:
+        return "its cells hold a program's records"
     emails = [text for text in texts if "@" in text and contents.EMAIL.search(text)]
     if len(emails) > limit * len(texts):
         return "its cells hold email addresses"

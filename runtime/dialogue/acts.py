@@ -80,7 +80,7 @@ class CallerAct(Struct, frozen=True, omit_defaults=True):
     slot: str | None = None
     # The column's own value; any other number as the column spells it; for a value that the column
     # lacks, or a `request` that no column answers, the caller's words; for a `request` of a
-    # description, the word that was asked about.
+    # description, the word that was asked about or the sentence that answers.
     value: str | None = None
     op: Literal["at_least", "at_most", "about"] | None = None
     strict: bool = False  # "more than" or "under": the bound itself is left out

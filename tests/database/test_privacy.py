@@ -96,6 +96,15 @@ def test_an_innocent_header_does_not_save_private_cells(kayaks, header, cells):
     assert header in kayaks({header: cells}).omissions.columns
 
 
+def test_cells_of_json_are_withheld(kayaks):
+    reviews = [f"[{{'by': 'a club', 'says': 'Steady in {sea} water'}}]" for sea in "abcd"]
+    assert "Description" in kayaks({"Description": reviews}).omissions.columns
+
+
+def test_an_identifier_with_an_underscore_still_goes_with_a_row(kayaks):
+    assert kayaks({"_id": ["5f1", "5f2", "5f3", "5f4"]}).identifiers(1) == {"_id": "5f2"}
+
+
 def test_identifiers_go_with_a_row_and_are_in_no_column(kayaks):
     catalogue = kayaks({"SKU": ["K1", "K2", "K3", ""], "Barcode": ["0012", "0013", "0014", "0015"]})
     assert catalogue.row(1) == {"Name": "Tern", "Color": "blue"}

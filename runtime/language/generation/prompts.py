@@ -197,7 +197,7 @@ class Speaker:
         """Why nothing matches: the shop has no such thing, or none that meets the other wishes."""
         column = self._columns[wish.column]
         if column.allows(spelt_out(column, wish)).any():
-            others = self._describe.wishes(rest) or "the rest"
+            others = _as_noun("one", self._describe.wishes(rest)) or "the rest"
             if self._is_unlisted(column, rest):
                 return self._say.clause("unlisted", label=column.label, rest=self._sought(rest))
             return self._say.clause("blocked_by_rest", wish=self._sought((wish,)), rest=others)
