@@ -12,7 +12,7 @@ from typing import TypeAlias
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, abbreviate, members, mentioning
 from askwise.database.inference.labels import WORD, stem
-from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.inference.roles import is_kind
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
@@ -91,8 +91,7 @@ def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Ac
     """A row that the caller has named is offered, whichever shelf it is on."""
     catalogue = call.stock.catalogue
     named = [each for each in rest if each.column == catalogue.name]
-    shelves = catalogue.columns[wish.column]
-    if not named or not (shelves.label == "category" or are_tags(shelves)):
+    if not named or catalogue.columns[wish.column].label not in ("category", "tags"):
         return ()
     hides = call.stock.meeting(named).any() and not call.stock.meeting([*named, wish]).any()
     return (CallerAct("dontcare", wish.column),) if hides else ()

@@ -36,6 +36,14 @@ Beef Brisket,Beef,$35
 Roast Potato Tray,Sides,$6
 Hash Brown Patties,Sides,$5
 """
+DINERS = """\
+name,food,area,price range
+Luigi City Centre,italian,centre,cheap
+Grill City Centre,british,centre,expensive
+Lotus,thai,centre,moderate
+Olive,greek,north,expensive
+Anchor,british,south,cheap
+"""
 TRIPS = """\
 name,price
 Grand Canyon Flight,$450
@@ -46,7 +54,7 @@ Desert Trek,$1400
 
 @pytest.fixture(scope="module")
 def shops(make_model):
-    tables = {"wines": WINES, "bakes": BAKES, "meat": MEAT, "trips": TRIPS}
+    tables = {"wines": WINES, "bakes": BAKES, "meat": MEAT, "trips": TRIPS, "diners": DINERS}
     return {name: Agent(make_model(table)) for name, table in tables.items()}
 
 
@@ -54,6 +62,21 @@ def test_a_word_of_two_columns_goes_to_the_one_whose_rows_hold_the_others(shops,
     call = ring(shops["wines"])
     call.say("I would like something from Italy")
     assert call.slots == {"country": ("Italy", "HIGH")}
+
+
+@pytest.mark.parametrize(
+    "sentence, slots",
+    [
+        ("I am looking for a place in the city centre", {"area": "centre"}),
+        ("somewhere that serves creative food", {"food": "creative"}),
+        ("I want something that is not very costly", {"price range": "not expensive"}),
+        ("nothing too expensive please", {"price range": "not expensive"}),
+    ],
+)
+def test_a_value_goes_by_the_words_around_it(shops, ring, sentence, slots):
+    call = ring(shops["diners"])
+    call.say(sentence)
+    assert {name: value for name, (value, _) in call.slots.items()} == slots
 
 
 @pytest.mark.parametrize("bound, name", [("over twenty", "Eira"), ("under forty", "Fonte")])

@@ -86,5 +86,10 @@ class Candidate(Struct):
         return self.kind == "value" and self.features.get("name") == self.features.get("part") == 1
 
     @property
+    def is_label(self) -> bool:
+        """Whether it is a column that the sentence names."""
+        return self.kind == "column" and self.features.get("whole") == 1
+
+    @property
     def uses(self) -> tuple[Use, ...]:
         return COLUMN_USES if self.kind == "column" else MENTION_USES

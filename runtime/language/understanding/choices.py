@@ -188,7 +188,7 @@ def lacking_column(
         fits = lacks[name] >= POSSIBLE  # any strange word is like a name
     else:
         fits = total >= POSSIBLE or kinship[name] >= AKIN
-    return (name, total) if fits else ("", 1)
+    return (name, max(total, LIKELY * (lacks[name] >= POSSIBLE))) if fits else ("", 1)
 
 
 def _is_worded(candidate: Candidate) -> bool:

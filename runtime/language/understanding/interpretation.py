@@ -71,6 +71,7 @@ class Interpretation:
         columns, prompt, words = self._columns, self._prompt, self._words
         taken = sorted(taken, key=lambda choice: choice.candidate.span)
         taken = wording.with_one_value_each(taken, columns, words)
+        taken = wording.with_too_much_refused(taken, words)
         taken = wording.with_negated_bounds_doubted(taken, words)
         taken = wording.with_lone_wish_believed(taken, candidates, prompt)
         row, row_chance = next(self._rows_referred_to(taken), (None, 1))
@@ -78,7 +79,9 @@ class Interpretation:
 
         used = [each.candidate.span for each in taken]
         found, placed = self._of_unplaced(taken, candidates, scores)
-        skipped = self._unplaced.skipped(used + placed)
+        skipped = self._unplaced.skipped(
+            [*used, *placed, *(c.span for c in candidates if c.is_label)]
+        )
         found |= self._of_skipped(skipped, taken, found | chances)
         chances = found | chances
 
@@ -125,11 +128,11 @@ class Interpretation:
         wanted = {each.candidate.column for each in taken if each.use == "want"}
         lookup = Lookup(self._catalogue, self._meanings, wanted - {""})
         found: Chances = {}
-        spans = []
-        for span, tagged in self._unplaced.wishes(taken):
+        spans, labels = [], [each.span for each in candidates if each.is_label]
+        for span, tagged in self._unplaced.wishes(taken, labels):
             words = self._as_written(span)
-            lack = self._lack(words, candidates, scores)
-            if wanted and self._unplaced.is_purpose(span) and not lack.is_asked:
+            lack = self._lack(span, candidates, scores)
+            if wanted and self._unplaced.is_purpose(span) and not lack.is_meant:
                 acts = lookup.purpose(words, lack)
             else:
                 acts = lookup.wished(words, tagged, lack)
@@ -139,13 +142,14 @@ class Interpretation:
                 spans.append(span)
         return found, spans
 
-    def _lack(self, words: str, candidates: Sequence[Candidate], scores: Scores) -> Lack:
-        kinship = self._meanings.kinship(words)
+    def _lack(self, span: Span, candidates: Sequence[Candidate], scores: Scores) -> Lack:
+        kinship = self._meanings.kinship(self._as_written(span))
         name, chance = lacking_column(candidates, scores, kinship)
-        is_asked = name == self._prompt.slot
-        if not name or (kinship[name] < UNLIKE and not is_asked):
+        beside = (each for each in candidates if each.span.start == span.end and each.is_label)
+        is_meant = name == self._prompt.slot or any(each.column == name for each in beside)
+        if not name or (kinship[name] < UNLIKE and not is_meant):
             return Lack()
-        return Lack(self._columns[name], chance, is_asked, kinship[name] >= AKIN)
+        return Lack(self._columns[name], chance, is_meant, kinship[name] >= AKIN)
 
     def _of_skipped(self, skipped: list[Span], taken: list[Choice], chances: Chances) -> Chances:
         """Unusual words that were taken for no wish may yet be refused, or be part of one."""

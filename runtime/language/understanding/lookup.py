@@ -27,7 +27,7 @@ class Lack(NamedTuple):
 
     column: Column | None = None
     chance: float = 1
-    is_asked: bool = False
+    is_meant: bool = False  # it was asked about, or is named beside the words
     is_akin: bool = False  # its values are much like the words
 
 
@@ -55,12 +55,13 @@ class Lookup:
         is_thing, is_full = _names_things(column), (column.codes >= 0).mean() >= WELL_FILLED
         if is_thing:  # a row's name or description may say what its kind does not
             is_plain = lack.is_akin and certainty >= CERTAIN_FROM and not self._knows_thing
-            is_lacking = lack.is_asked or is_plain or self._catalogue.name is None
+            is_lacking = lack.is_meant or is_plain or self._catalogue.name is None
         else:
-            is_lacking = lack.is_asked or lack.chance > LIKELY
-        if is_lacking and is_full and not is_thing and (lack.is_asked or lack.is_akin):
+            is_lacking = lack.is_meant or lack.chance >= LIKELY
+        if is_lacking and is_full and not is_thing and (lack.is_meant or lack.is_akin):
             return lacking
-        if found := self.described(words) or (is_thing and self._near_names(words)):
+        is_loose = is_thing and not lack.is_meant
+        if found := self.described(words) or (is_loose and self._near_names(words)):
             return found
         if is_lacking and not is_described(self._columns, words):
             return lacking
@@ -126,7 +127,7 @@ def _names_things(column: Column) -> bool:
 
 
 def _is_vague(column: Column) -> bool:
-    return column.role in ("answer", "name") or column.label == "option" or are_tags(column)
+    return column.role in ("answer", "name") or column.label in ("option", "tags")
 
 
 def _is_numbered(column: Column | None) -> bool:

@@ -7,10 +7,11 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.inference.roles import is_kind
 from askwise.runtime.language.english import Doubt, Symbol, word_set
 from askwise.runtime.language.orders import order_of, stretch
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, Candidate, Span
-from askwise.runtime.language.understanding.lexicon import fixed_phrases, row_words
+from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_everyday, row_words
 from askwise.runtime.language.understanding.likeness import Meanings, Sense, Spellings
 from askwise.runtime.language.understanding.name_words import NameWords
 from askwise.runtime.language.understanding.values import Values
@@ -44,6 +45,7 @@ class Mentions:
                 found += self._candidates(words, span, symbol, {symbol.grade: 1})
         found = [each for each in found if each.column in asked or not self._is_noun(words, each)]
         found = [each for each in found if not _is_pronoun(words, each.span)]
+        found = [each for each in found if not self._restates(words, each, found)]
         ranges = self._ranges(words, found)
         if word_set("changes").isdisjoint(words):  # unlike "change Monday to Thursday"
             found = [each for each in found if not any(r.span.holds(each.span) for r in ranges)]
@@ -83,6 +85,18 @@ class Mentions:
             own = features | {"ordinary": ordinary, "shared": shared}
             chance = DOUBTFUL if symbol.guessed or is_multiple else 1
             yield Candidate("value", span, text, own, name, tuple(values), chance=chance)
+
+    def _restates(self, words: Sequence[str], name: Candidate, found: list[Candidate]) -> bool:
+        """Whether words of some names are only a longer way to say a value: "city centre"."""
+        is_part = self._columns[name.column].role == "name" and "part" in name.features
+        if not is_part or len(name.span) < 2:
+            return False
+        last = Span(name.span.end - 1, name.span.end)
+        traits = [each for each in found if each.span == last and each.column != name.column]
+        is_trait = any(
+            each.as_written and not is_kind(self._columns[each.column]) for each in traits
+        )
+        return is_trait and all(map(is_everyday, words[name.span.start : last.start]))
 
     def _is_idle(self, candidate: Candidate) -> bool:
         """Whether it is a loose match for a value that every row has, such as the shop's name."""

@@ -41,11 +41,13 @@ class Unplaced:
         self.goods = goods_in(words)
         self._tagged[self.goods] = self._tagged[self.goods].clip(CERTAIN_FROM)
 
-    def wishes(self, taken: list[Choice]) -> Iterator[tuple[Span, float]]:
-        """The runs of words that are likely to be a wish."""
+    def wishes(self, taken: list[Choice], labels: list[Span]) -> Iterator[tuple[Span, float]]:
+        """The runs of words that are likely to be a wish, without a column's name at their end."""
         mentioned = [each.candidate.span for each in taken if each.candidate.kind != "column"]
         for run in _runs((self._tagged >= LIKELY).tolist()):
             content = [at for at in range(run.start, run.end) if is_content(self._words[at])]
+            if content[1:] and Span(content[-1], content[-1] + 1) in labels:  # "halal food"
+                content.pop()
             if not self._nouns.issuperset(self._words[at] for at in content):
                 span = Span(content[0], content[-1] + 1)
                 is_number = self._words[span.end - 1].isdigit()

@@ -161,7 +161,7 @@ class Values:
                     for each in sorted(mentioning(column, value))
                     if each != value
                 )
-            elif few and (is_kind(column) or are_tags(column)):
+            elif few and (is_kind(column) or column.label == "tags"):
                 yield from ((value, column.name, each) for each in _sorts_of(column, value))
 
     def _inflected(self, column: Column) -> Iterator[Form]:

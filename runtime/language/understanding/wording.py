@@ -36,6 +36,17 @@ def with_one_value_each(
     return [each for each in taken if each not in guesses]
 
 
+def with_too_much_refused(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
+    """A value that follows "not too" or the like is not wanted."""
+    settled = []
+    for choice in taken:
+        negation, degree = ["", "", *words[: choice.candidate.span.start]][-2:]
+        is_negated = negation in word_set("negations") and degree in word_set("degrees")
+        is_word = choice.candidate.kind == "value" and choice.use == "want"
+        settled.append(choice._replace(use="refuse") if is_word and is_negated else choice)
+    return settled
+
+
 def with_negated_bounds_doubted(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
     """A "below" that is read as it stands, after a "not", may have been meant the other way."""
     settled = []
