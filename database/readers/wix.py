@@ -4,17 +4,20 @@ A "Product" row describes a product, and any "Variant" rows with its handle are 
 variant's surcharge is added to the product's price, and the product's discount is then taken off.
 """
 
+import itertools
+import math
 import re
 from decimal import Decimal, InvalidOperation
 
 import numpy as np
+from numpy.typing import NDArray
 
 from askwise.database.readers.shops import ShopExport, find, named_columns, present, strings
-from askwise.database.table import ITEM, Cells, Table, take
+from askwise.database.table import ITEM, Cells, Table, check_size, height, take
 
 _LABELS = {"name": "", "description": "", "collection": "category", "price": "", "brand": ""}
 _OPTION = re.compile(r"productOptionName(\d)")
-_SWATCH = re.compile(r"#[\da-f]{3,8}:", re.IGNORECASE)  # stands before a colour's name
+_SWATCH = re.compile(r"(#\w{3,8}|rgba?\([^)]*\)|(?<![^;])[a-z]+):")  # before a colour
 
 
 def read_wix(table: Table) -> ShopExport | None:
@@ -40,6 +43,8 @@ def read_wix(table: Table) -> ShopExport | None:
     if collection := find(table, "collection"):
         table[collection] = table[collection].rewrite(_items)
     choices = _take_options(table)
+    rows, choices = _each_combination(choices, height(table))
+    table = {header: cells.take(rows) for header, cells in table.items()}
     spoken = {own: label for header, label in _LABELS.items() if (own := find(table, header))}
     return ShopExport(
         table | choices,
@@ -47,7 +52,7 @@ def read_wix(table: Table) -> ShopExport | None:
         present(table, "sku", handle),
         present(table, "visible", "inventory"),
         [],
-        [header for header, cells in choices.items() if cells.filled[variants[sold]].any()],
+        list(choices),
         table[handle].codes,
         name,
     )
@@ -72,6 +77,20 @@ def _take_options(table: Table) -> Table:
         if values := find(table, f"productOptionDescription{option[1]}"):
             pairs.append((table.pop(option[0]), table.pop(values).rewrite(_items)))
     return named_columns(pairs, table)
+
+
+def _each_combination(choices: Table, count: int) -> tuple[NDArray[np.intp], Table]:
+    """A product with no rows for its variants comes in every combination of its options."""
+    rows: list[int] = []
+    combinations: list[tuple[str, ...]] = []
+    cells = zip(*(each.strings() for each in choices.values()), strict=True) if choices else ()
+    for row, own in enumerate(cells):
+        values = [text.split(ITEM) for text in own]
+        check_size(len(rows) + math.prod(map(len, values)))
+        combinations += itertools.product(*values)
+        rows += [row] * (len(combinations) - len(rows))
+    columns = zip(choices, zip(*combinations, strict=True), strict=True)
+    return np.array(rows or range(count)), {name: Cells.each(texts) for name, texts in columns}
 
 
 def _items(text: str) -> str:

@@ -143,6 +143,23 @@ def test_wix_prices_take_in_surcharges_and_discounts(read):
     assert catalogue.unavailable == ("Jug",)
 
 
+def test_a_wix_product_without_variant_rows_comes_in_all_its_options(read):
+    catalogue = read(
+        "handleId,fieldType,name,price,productOptionName1,productOptionDescription1,"
+        "productOptionName2,productOptionDescription2\n"
+        'p1,Product,Tee,9,Color,"rgb(0, 0, 0):Black;red:Red",Size,S;M\n'
+        "p2,Product,Pin,2,,,,\n"
+    )
+    assert cells(catalogue, "name", "Color", "Size") == [
+        ("Tee", "Black", "S"),
+        ("Tee", "Black", "M"),
+        ("Tee", "Red", "S"),
+        ("Tee", "Red", "M"),
+        ("Pin", "", ""),
+    ]
+    assert catalogue.options == ("Color", "Size")
+
+
 def test_a_wix_variant_without_its_product_is_refused(read):
     with pytest.raises(ValueError, match="row 1 below the header is a variant of no product"):
         read(WIX.replace("p1,Product", "p1,Variant"))
