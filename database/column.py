@@ -36,6 +36,7 @@ Role: TypeAlias = Literal["ask", "filter", "name", "answer"]
 Sense: TypeAlias = Literal["exact", "minimum", "capacity", "range"]
 
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{3})")
+_MEASURE = re.compile(r"(?<![\w.])\d+(?=[A-Za-z])")  # the number of "80mg"
 PROSE_FROM = 10  # words in a cell, on average
 BANDS = 5  # the most answers to a question about a continuous column
 _BOUNDS = re.compile(r"(?:(more than|at least) (.+?))?(?:(?:^| and )(under|at most) (.+))?")
@@ -296,6 +297,7 @@ class Column:
             words = WORD.findall(value.casefold())
             if _HUMP.search(value):  # "HandGloves"
                 words += WORD.findall(_HUMP.sub(" ", value).casefold())
+            words += _MEASURE.findall(value)
             for word in words:
                 found[word].append(value)
         stems: dict[str, list[str]] = defaultdict(list)

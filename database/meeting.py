@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Constraint
-from askwise.database.groups import MARK, spelt_out
+from askwise.database.groups import MARK, members, mentioning, spelt_out
 from askwise.database.inference.roles import are_tags, is_kind
 
 BOILERPLATE = 0.5  # words in a greater share of the descriptions tell nothing of a row
@@ -21,6 +21,8 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     is_worded = column.kind in ("category", "list") and not column.polar
     if is_worded and not wish.negated and (empty := column.codes < 0).any():
         rows |= empty & _named(catalogue, wish)
+    if column.label == "brand" and wish.values and not wish.negated:
+        rows |= _headed(catalogue, wish)  # shops often leave their own name as the brand
     if wish.negated and (is_kind(column) or are_tags(column)):  # "no chicken" rules out its soup
         rows &= ~_named(catalogue, wish)
     if wish.negated and column.name in catalogue.options:
@@ -28,6 +30,11 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     if wish.negated and column.name in (catalogue.name, *catalogue.options):
         rows &= ~_made_with(catalogue, wish)
     return rows
+
+
+def column_saying(catalogue: Catalogue, words: str) -> str | None:
+    """The first column of prose in which some row says so."""
+    return next((column.name for column in catalogue.in_prose if members(column, words)), None)
 
 
 def _by_cells(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
@@ -41,6 +48,17 @@ def _named(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     if not (catalogue.name and groups):
         return np.zeros(len(catalogue), np.bool_)
     return _by_cells(catalogue, Constraint(catalogue.name, groups))
+
+
+def _headed(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    """The rows whose names start with one of the values, unlike a "Case for Apple phones"."""
+    names = catalogue.columns.get(catalogue.name or "")
+    starts = tuple(f"{value.casefold()} " for value in wish.values)
+    holders = (name for value in wish.values if names for name in mentioning(names, value))
+    headed = tuple(name for name in holders if name.casefold().startswith(starts))
+    if not (names and headed):
+        return np.zeros(len(catalogue), np.bool_)
+    return names.meets(Constraint(names.name, headed))
 
 
 def _made_with(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:

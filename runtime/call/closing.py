@@ -94,7 +94,10 @@ def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
         return refuse(call, meaning) if "no" in meaning.kinds else call.try_again()
     named = offering.plain_wishes(call, meaning)
     if named and all(wish.column in catalogue.options for wish in named):
-        return _narrow(call, meaning, "wish", [_as_listed(each, question) for each in named])
+        listed = [_as_listed(each, question) for each in named]
+        pairs = zip(named, listed, strict=True)  # "Blue black" is put to a caller who said "black"
+        is_shade = any(said.values[1:] and said.values[0] not in own.values for said, own in pairs)
+        return _narrow(call, meaning, "wish", listed, doubtful=is_shade)
     if meaning.confidence("wish") < call.audible:
         return call.try_again()
     resumed = _withdraw(call)
@@ -122,7 +125,13 @@ def _is_clear(call: Conversation, meaning: Meaning, kind: str) -> bool:
     return at_top and meaning.is_sure(kind, EXPECTED_FROM * call.scale)
 
 
-def _narrow(call: Conversation, meaning: Meaning, kind: str, wishes: list[Constraint]) -> SystemAct:
+def _narrow(
+    call: Conversation,
+    meaning: Meaning,
+    kind: str,
+    wishes: list[Constraint],
+    doubtful: bool = False,
+) -> SystemAct:
     """Keep the variants that meet the wishes, if there are any."""
     state, row = call.state, call.state.offer.focus
     if row is None or meaning.confidence(kind) < call.audible:
@@ -133,7 +142,8 @@ def _narrow(call: Conversation, meaning: Meaning, kind: str, wishes: list[Constr
     if not call.stock.variants(row, state.question.constraints + variant):
         call.remark = Remark("no_variant")
         return call.resume()
-    return checkout.begin(call, row, meaning.is_sure(kind, EXPECTED_FROM), variant)
+    sure = meaning.is_sure(kind, EXPECTED_FROM) and not doubtful
+    return checkout.begin(call, row, sure, variant)
 
 
 def _take_number(call: Conversation, number: str) -> SystemAct:

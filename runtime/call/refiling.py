@@ -88,13 +88,22 @@ def _described(call: Conversation, wish: Constraint, rest: list[Constraint]) -> 
 
 
 def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
-    """A row that the caller has named is offered, whichever shelf it is on."""
+    """A row that the caller has named is offered, whatever its shelf or its description."""
     catalogue = call.stock.catalogue
-    named = [each for each in rest if each.column == catalogue.name]
-    if not named or catalogue.columns[wish.column].label not in ("category", "tags"):
+    named = [each for each in rest if each.column == catalogue.name and _names_rows(call, each)]
+    column = catalogue.columns[wish.column]
+    if not named or not (column.prose or column.label in ("category", "tags")):
         return ()
     hides = call.stock.meeting(named).any() and not call.stock.meeting([*named, wish]).any()
     return (CallerAct("dontcare", wish.column),) if hides else ()
+
+
+def _names_rows(call: Conversation, wish: Constraint) -> bool:
+    """Whether it is a name or a phrase of some. One word may only describe: "a long dress"."""
+    column = call.stock.catalogue.columns[wish.column]
+    return not wish.negated and all(
+        column.find(value) or " " in value.removeprefix(MARK) for value in wish.values
+    )
 
 
 def _cheaper(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from askwise.runtime import Agent
+from askwise.runtime import Agent, CallerAct, Hypothesis
 
 WINES = """\
 name,region,country,vintage,price
@@ -44,6 +44,21 @@ Lotus,thai,centre,moderate
 Olive,greek,north,expensive
 Anchor,british,south,cheap
 """
+SALON = """\
+name,price
+Eyebrow Threading,$5
+Eyebrow Tint,$9
+Upper Lip Threading,$4
+Upper Lip Hot Wax,$7
+Full Legs Waxing,$25
+Half Legs Waxing,$15
+Legs Massage,$30
+Dry Hair Cut,$35
+Hair Colour,$60
+Zolapin 5mg x28,$3
+Zolapin 10mg x28,$4
+Refill Pads x5,$6
+"""
 TRIPS = """\
 name,price
 Grand Canyon Flight,$450
@@ -55,6 +70,7 @@ Desert Trek,$1400
 @pytest.fixture(scope="module")
 def shops(make_model):
     tables = {"wines": WINES, "bakes": BAKES, "meat": MEAT, "trips": TRIPS, "diners": DINERS}
+    tables["salon"] = SALON
     return {name: Agent(make_model(table)) for name, table in tables.items()}
 
 
@@ -111,6 +127,47 @@ def test_what_a_thing_is_for_is_no_second_thing(shops, ring, sentence, name):
     call = ring(shops["meat"])
     call.say(sentence)
     assert [row["name"] for row in call.show()["rows"]] == [name]
+
+
+@pytest.mark.parametrize(
+    "sentence, names",
+    [
+        ("I'd like to get my eyebrows threaded", {"Eyebrow Threading"}),
+        ("can I book a leg wax please", {"Full Legs Waxing", "Half Legs Waxing"}),
+        ("I need a haircut", {"Dry Hair Cut"}),
+        ("I need a refill of zolapin five milligrams", {"Zolapin 5mg x28"}),
+        ("zolapin, the ten milligram ones", {"Zolapin 10mg x28"}),
+    ],
+)
+def test_words_that_one_name_has_all_of_find_it_in_any_form(shops, ring, sentence, names):
+    call = ring(shops["salon"])
+    call.say(sentence)
+    assert "Sorry" not in call.turn.say
+    assert {row["name"] for row in call.show()["rows"]} == names
+
+
+def test_either_agrees_to_both_of_the_values_that_were_put(shops, ring):
+    call = ring(shops["wines"])
+    both = tuple(CallerAct("inform", "country", each) for each in ("Portugal", "Spain"))
+    call.hear(Hypothesis(both, certainty=(0.6, 0.6)))
+    assert call.act["type"] == "confirm"
+    call.say("either is fine")
+    assert call.turn.matches == 3
+
+
+def test_a_caller_who_asks_for_the_cheapest_is_asked_nothing_more(shops, ring):
+    call = ring(shops["wines"])
+    call.say("what is your cheapest wine")
+    while call.act["type"] == "confirm":
+        call.say("yes")
+    assert call.act["rows"][0]["name"] == "Campo"
+
+
+def test_a_brand_takes_in_the_names_that_start_with_it(make_model, ring):
+    rows = "Corvel Day,Corvel,$4\nCorvel Night,Our Shop,$5\nCase for Corvel,Tusk,$6\nBalm,Tusk,$2\n"
+    call = ring(Agent(make_model(f"name,brand,price\n{rows}")))
+    call.do(CallerAct("inform", "brand", "Corvel"))
+    assert {row["name"] for row in call.show()["rows"]} == {"Corvel Day", "Corvel Night"}
 
 
 @pytest.mark.parametrize("shop, thing", [("bakes", "croissants"), ("wines", "lawn mowers")])

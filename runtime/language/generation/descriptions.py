@@ -46,7 +46,8 @@ class Describer:
 
     def _value(self, name: str, text: str) -> str:
         """A value alone, with its unit spelled out."""
-        said = say_cell(self._columns[name], text)
+        column = self._columns[name]
+        said = say_cell(column, text if column.find(text) else text.removeprefix(MARK))
         return _TENTHS.sub(r"\g<0>0", said) if name == self.frames.price else said
 
     def feature(self, name: str, wanted: bool = True) -> str:
@@ -84,8 +85,11 @@ class Describer:
         order = order_of(self._columns[name]) if len(values) > MOST_LISTED else []
         if order and " ".join(constraint.values) in " ".join(order * 2):
             values = [f"{values[0]} to {values[-1]}"]
+        elif _are_shades(self._columns[name], values):
+            values = values[:1]
         elif len(values) > MOST_LISTED:
-            shared = [word for word in values[0].split() if all(word in each for each in values)]
+            words = re.findall(r"[^\s,-]+", values[0])
+            shared = [word for word in words if all(word.lower() in v.lower() for v in values)]
             values = [" ".join(shared)] if shared else [*values[:2], f"{len(values) - 2} others"]
         return "not " * constraint.negated + (_share(values, constraint.joint) or "any")
 
@@ -253,6 +257,12 @@ def thing_in(label: str) -> str:
 def _repeats(part: str, whole: str) -> bool:
     """Whether every word of `part` is in `whole`, in the singular or the plural."""
     return bool(_stems(part)) and _stems(part) <= _stems(whole)
+
+
+def _are_shades(column: Column, values: list[str]) -> bool:
+    """Whether they are a colour and its shades, which is what a caller means by the colour."""
+    is_colour = column.label.lower().endswith(("color", "colour"))
+    return is_colour and all(_repeats(values[0], each) for each in values[1:])
 
 
 def _stems(text: str) -> set[str]:

@@ -22,6 +22,7 @@ from askwise.runtime.language.phrasings import PHRASINGS
 BRIEF, FULL = 3, 6
 USUAL, MANY = 0.9, 20  # the share of rows, and the fewest rows of which a share says anything
 _SHARED = 3  # makers; a word that so many have in their names tells none apart
+LONGEST_DETAIL = 6  # words; a longer cell is told only when it is asked about
 _CACHED = 20_000
 
 
@@ -206,7 +207,7 @@ def _names_a_value(column: Column, words: frozenset[str]) -> bool:
 
 
 def _tells(cell: str) -> bool:
-    return bool(cell) and cell.lower() not in PHRASINGS.empty_values
+    return 0 < len(cell.split()) <= LONGEST_DETAIL and cell.lower() not in PHRASINGS.empty_values
 
 
 def _usual(column: Column) -> str:

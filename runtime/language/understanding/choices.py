@@ -42,7 +42,11 @@ def pooled(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) 
     So does a wish in the words of both, as "Italy" may be a country, and a few rows' region.
     """
     uses, columns = uses.copy(), catalogue.columns
-    used = [at for at, each in enumerate(candidates) if each.values and uses[at, _NONE] < 0.9]
+    used = [
+        at
+        for at, each in enumerate(candidates)
+        if each.values and (uses[at, _NONE] < 0.9 or each.column in catalogue.options)
+    ]
     for first, second in combinations(sorted(used, key=lambda at: uses[at, _NONE]), 2):
         one, other = candidates[first], candidates[second]
         if one.column != other.column and one.span.overlaps(other.span):
@@ -52,13 +56,16 @@ def pooled(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) 
             same_rows = shared > SAME_ROWS * np.any(rows, axis=0).sum()
             alike = one.span == other.span and one.as_written and other.as_written
             nested = shared >= NESTED * sizes.min() and (refused or alike)
-            if same_rows or (refused and are_one_word(one, other, catalogue)):
+            wider = (first, second) if sizes[0] >= sizes[1] else (second, first)
+            if alike and {one.column, other.column} <= set(catalogue.options):
+                _merge(uses, *wider)
+            elif same_rows or (refused and are_one_word(one, other, catalogue)):
                 _merge(uses, first, second)
             elif alike and catalogue.name in (one.column, other.column) and not refused:
                 if 2 * shared >= sizes.min():
                     _merge(uses, first, second)
             elif nested:
-                _merge(uses, *((first, second) if sizes[0] >= sizes[1] else (second, first)))
+                _merge(uses, *wider)
     return uses
 
 
@@ -102,14 +109,18 @@ def without_inner(
     uses = uses.copy()
     for place, outer in enumerate(candidates):
         is_name = outer.values and outer.features.get("name")
-        is_guess = "misspelt" in outer.features and uses[place, _WANT] < POSSIBLE
-        if not is_name or is_guess or "synonym" in outer.features:
+        if not is_name or "synonym" in outer.features:
             continue
         inner = [
             at
             for at, each in enumerate(candidates)
             if each.values and each.span != outer.span and outer.span.holds(each.span)
         ]
+        is_faint = uses[place, _WANT] < POSSIBLE or any(
+            len(candidates[at].span) > 1 for at in inner
+        )
+        if "misspelt" in outer.features and is_faint:
+            continue
         if any(_is_kind_of(outer, candidates[at], columns) for at in inner):
             continue
         chance = uses[[place, *inner], _WANT].max()
@@ -243,6 +254,13 @@ def conflict(one: Choice, other: Choice) -> bool:
     return one.candidate.span.overlaps(other.candidate.span)
 
 
+def _agree(one: Choice, other: Choice) -> bool:
+    """Whether both come to much the same rows: a name, and all the names that hold it."""
+    first, second = one.candidate, other.candidate
+    are_names = first.features.get("name") and second.features.get("name")
+    return bool(are_names and one.use == other.use and set(first.values) & set(second.values))
+
+
 def compatible(ranked: list[Choice]) -> list[Choice]:
     kept: list[Choice] = []
     for choice in ranked:
@@ -253,6 +271,7 @@ def compatible(ranked: list[Choice]) -> list[Choice]:
 
 def contested(choice: Choice, others: list[Choice]) -> Choice:
     """A choice's chance, shared with the others that claim its words."""
-    rivals = sum(other.chance for other in others if conflict(choice, other))
+    opposed = (other for other in others if conflict(choice, other) and not _agree(choice, other))
+    rivals = sum(other.chance for other in opposed)
     share = choice.chance / max(choice.chance + rivals, 1)
     return choice._replace(chance=min(share, max(1 - rivals, LIKELY)))

@@ -111,6 +111,13 @@ def _is_ordered(words: Sequence[str], at: int) -> bool:
     return (opens and "of" in after) or not endings.isdisjoint(word_set("ordering"))
 
 
+def with_haste(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:
+    """A caller who asks "what is your cheapest?" wants an answer, and no more questions."""
+    prefers = any(act.type == "prefer" for act in chances)
+    asks = words[0] in word_set("asking") or "just" in words
+    return chances | {CallerAct("show"): 1.0} if prefers and asks and not prompt.rows else chances
+
+
 def with_repetition(
     chances: Chances, prompt: SystemAct, words: Sequence[str], sought: str
 ) -> Chances:

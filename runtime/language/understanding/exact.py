@@ -160,6 +160,8 @@ class ExactMatcher:
             return [meaning.take()]
         if kind in ("yes", "no"):
             return [meaning.answer("yes" if kind == "yes" else "no")]
+        if kind == "dontcare":
+            return [meaning.indifference()]
         if kind == "unsure" and prompt.type == "ask":
             return [CallerAct("dontcare")]
         return [CallerAct(cast(CallerActType, kind))] if kind in get_args(CallerActType) else []

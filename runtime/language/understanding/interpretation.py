@@ -21,6 +21,7 @@ from askwise.runtime.language.understanding.choices import (
     without_inner,
 )
 from askwise.runtime.language.understanding.combining import Chances
+from askwise.runtime.language.understanding.covering import with_name_covered
 from askwise.runtime.language.understanding.likeness import Meanings
 from askwise.runtime.language.understanding.lookup import Lack, Lookup
 from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
@@ -62,26 +63,27 @@ class Interpretation:
         rivals = compatible([contested(runners_up[0], best), *best])
         second = self._reading(rivals, candidates, scores)
         chances = dict(zip(second.acts, second.certainty, strict=True))
-        own = {act: chance for act, chance in chances.items() if act not in first.acts}
+        # Nobody can say which of two sets of names their words meant.
+        names = {act.slot for act in first.acts} & {self._catalogue.name} - {None}
+        own = {
+            act: chance
+            for act, chance in chances.items()
+            if act not in first.acts and act.slot not in names and act.type != "unknown"
+        }
         return [first, Reading(tuple(own), tuple(own.values()))] if own else [first]
 
     def _reading(
         self, taken: list[Choice], candidates: Sequence[Candidate], scores: Scores
     ) -> Reading:
         columns, prompt, words = self._columns, self._prompt, self._words
-        taken = sorted(taken, key=lambda choice: choice.candidate.span)
-        taken = wording.with_one_value_each(taken, columns, words)
-        taken = wording.with_too_much_refused(taken, words)
-        taken = wording.with_negated_bounds_doubted(taken, words)
-        taken = wording.with_lone_wish_believed(taken, candidates, prompt)
+        labels = [each.span for each in candidates if each.is_label]
+        taken = self._as_worded(taken, candidates, scores)
         row, row_chance = next(self._rows_referred_to(taken), (None, 1))
         chances, alternatives = self._of_candidates(taken, candidates, row)
 
         used = [each.candidate.span for each in taken]
-        found, placed = self._of_unplaced(taken, candidates, scores)
-        skipped = self._unplaced.skipped(
-            [*used, *placed, *(c.span for c in candidates if c.is_label)]
-        )
+        found, placed = self._of_unplaced(taken, candidates, labels, scores)
+        skipped = self._unplaced.skipped([*used, *placed, *labels])
         found |= self._of_skipped(skipped, taken, found | chances)
         chances = found | chances
 
@@ -94,6 +96,7 @@ class Interpretation:
         chances = self._with_questions_placed(chances, row_chance)
         chances = combining.with_allergies(chances, columns, words)
         chances = combining.with_quantity(chances, words, used + placed)
+        chances = combining.with_haste(chances, prompt, words)
         chances = combining.with_repetition(chances, prompt, words, self._guessed(taken))
         chances = combining.with_second_thoughts(chances, prompt, words)
 
@@ -102,6 +105,20 @@ class Interpretation:
         about_table = any(act.slot or act.type == "unknown" for act in chances)
         runs = tuple(" ".join(words[span.start : span.end]) for span in skipped if about_table)
         return Reading(tuple(chances), certainty, runs)
+
+    def _as_worded(
+        self, taken: list[Choice], candidates: Sequence[Candidate], scores: Scores
+    ) -> list[Choice]:
+        """The scorer's choices in the sentence's order, put right by what it cannot see."""
+        catalogue, prompt, words = self._catalogue, self._prompt, self._words
+        taken = sorted(taken, key=lambda choice: choice.candidate.span)
+        taken = wording.with_one_value_each(taken, catalogue.columns, words)
+        taken = wording.with_too_much_refused(taken, words)
+        taken = wording.with_negated_bounds_doubted(taken, words)
+        taken = wording.with_far_guesses_described(taken, catalogue, words)
+        if not prompt.listed or {each.use for each in taken}.isdisjoint({"pick", "refer", "ask"}):
+            taken = with_name_covered(taken, catalogue, words, candidates, scores.unplaced)
+        return wording.with_lone_wish_believed(taken, candidates, prompt)
 
     def _of_candidates(
         self, taken: list[Choice], candidates: Sequence[Candidate], row: int | None
@@ -122,13 +139,17 @@ class Interpretation:
         return chances, alternatives
 
     def _of_unplaced(
-        self, taken: list[Choice], candidates: Sequence[Candidate], scores: Scores
+        self,
+        taken: list[Choice],
+        candidates: Sequence[Candidate],
+        labels: list[Span],
+        scores: Scores,
     ) -> tuple[Chances, list[Span]]:
         """The wishes that no candidate stood for, and their words."""
         wanted = {each.candidate.column for each in taken if each.use == "want"}
         lookup = Lookup(self._catalogue, self._meanings, wanted - {""})
         found: Chances = {}
-        spans, labels = [], [each.span for each in candidates if each.is_label]
+        spans = []
         for span, tagged in self._unplaced.wishes(taken, labels):
             words = self._as_written(span)
             lack = self._lack(span, candidates, scores)

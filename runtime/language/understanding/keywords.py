@@ -13,6 +13,7 @@ from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import Candidate
 from askwise.runtime.language.understanding.choices import Choice, are_one_word
+from askwise.runtime.language.understanding.meaning import LIKELY
 
 REACH = 3  # words before a value, in which it may be negated
 
@@ -92,7 +93,7 @@ def joined(
         if common := names & (_names(each.candidate, column) | holders):
             kept.append(each)
             names = common
-    unmet = len(kept) < len(parts)
+    unmet = any(each not in kept and each.chance > LIKELY for each in parts)
     if not kept or (unmet and _are_several(parts, words)):
         return taken, ""
     keywords = [_keyword(each.candidate, column, words) for each in kept]
@@ -149,7 +150,8 @@ def _group(column: Column, words: str) -> str:
     name = min(mentioning(column, words))
     example = {stem(WORD.findall(word.lower())[0]): word for word in SPOKEN_WORD.findall(name)}
     kept = [word for each, word in example.items() if each in stems]
-    words = " ".join(kept[:-1] if kept[1:] and kept[-1].lower() in JOINTS else kept) or words
+    if len(kept) == len(stems):  # the 80 of "80mg" is no word of its own
+        words = " ".join(kept[:-1] if kept[1:] and kept[-1].lower() in JOINTS else kept)
     return MARK + words if column.find(words) else words
 
 

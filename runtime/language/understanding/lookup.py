@@ -7,9 +7,9 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.groups import MARK, abbreviate, is_described, mentioning
+from askwise.database.groups import MARK, abbreviate, is_described, members, mentioning
 from askwise.database.inference.roles import are_tags, is_kind
-from askwise.database.meeting import rows_meeting
+from askwise.database.meeting import column_saying, rows_meeting
 from askwise.database.prose import FREE
 from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
@@ -95,9 +95,8 @@ class Lookup:
 
     def described(self, words: str, chance: float = CERTAIN_FROM) -> Chances:
         """A wish for what descriptions say. The caller is told that the search goes by them."""
-        if words.isdigit() or not self._count(words):
-            return {}
-        return {CallerAct("inform", self._column_saying(words), words): chance}
+        column = None if words.isdigit() else column_saying(self._catalogue, words)
+        return {CallerAct("inform", column, words): chance} if column else {}
 
     def avoided(self, words: str, chance: float) -> Chances:
         """A refusal. Where descriptions mostly say "free of" the thing, it asks for those rows."""
@@ -105,14 +104,11 @@ class Lookup:
         if free > holding:
             return self.described(words + FREE, chance)
         if holding:
-            return {CallerAct("deny", self._column_saying(words), words): chance}
+            return {CallerAct("deny", column_saying(self._catalogue, words), words): chance}
         return {CallerAct("unknown", value=words): DOUBTFUL}
 
     def _count(self, words: str) -> int:
-        return sum(len(c.prose.saying(words)) for c in self._catalogue.in_prose if c.prose)
-
-    def _column_saying(self, words: str) -> str:
-        return next(c.name for c in self._catalogue.in_prose if c.prose and c.prose.saying(words))
+        return sum(len(members(column, words)) for column in self._catalogue.in_prose)
 
     def _near_names(self, words: str) -> Chances:
         """Beside a thing that the shop has, strange words are more likely its use than another."""

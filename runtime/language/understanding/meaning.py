@@ -66,6 +66,12 @@ class ActMaker:
             return _having(column, word == "yes")[0]
         return CallerAct(word)
 
+    def indifference(self) -> CallerAct:
+        """To "Did you mean tea or coffee?", "either" is a yes, and no wish for any drink."""
+        put = self.prompt.constraints[0] if self.prompt.constraints else None
+        is_choice = self.prompt.type == "confirm" and put and put.values[1:] and not put.negated
+        return CallerAct("yes" if is_choice else "dontcare")
+
     def take(self) -> CallerAct:
         """The caller takes the row in focus, or with none on offer agrees."""
         if self.prompt.type == "present" and len(self.prompt.rows) == 1:
@@ -83,7 +89,8 @@ class ActMaker:
         if column.role == "answer":
             return []
         if use == "drop":
-            return [CallerAct("dontcare", name if named or name != self.prompt.slot else None)]
+            is_implied = name == self.prompt.slot and not named
+            return [self.indifference() if is_implied else CallerAct("dontcare", name)]
         if use in ("want", "refuse"):
             return _having(column, use == "want")
         if use == "other":
@@ -140,8 +147,10 @@ def intended(
                 last[CallerAct("request", value=words, index=row)] = chance
         elif intent == "okay":
             last |= {CallerAct("okay"): chance} if len(likely) == 1 and not chances else {}
+        elif intent == "dontcare":
+            first |= {} if intent in types else {meaning.indifference(): chance}
         elif intent not in types:
-            side = first if intent in ("restart", "dontcare") else last
+            side = first if intent == "restart" else last
             side[CallerAct(cast(CallerActType, intent))] = chance
     return first | chances | last
 

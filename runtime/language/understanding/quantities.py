@@ -83,6 +83,8 @@ class Scale:
                 return self._bare.get(number, number)
             nearest = min(self._bare, key=lambda digits: abs(digits - number))
             return float(f"{number * self._bare[nearest] / nearest:.12g}")
+        if self._is_price and set(units).isdisjoint(CURRENCIES) and not self.unit:
+            return None  # a bare price is money all the same
         for unit in units:
             if (converted := convert(number, unit, self.unit)) is not None:
                 if converted in self._exact or not is_amount(self.column):

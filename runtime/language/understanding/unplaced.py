@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from askwise.database.catalogue import Catalogue
 from askwise.database.inference.labels import stem
+from askwise.database.units import symbol
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.graph import Floats
 from askwise.runtime.language.english import word_set
@@ -58,7 +59,7 @@ class Unplaced:
     def skipped(self, used: list[Span]) -> list[Span]:
         """The runs of unusual words that have no use."""
         flags = [
-            word.isalpha() and not is_everyday(word) and stem(word) not in self._known
+            word.isalpha() and not is_everyday(word) and not self._is_known(word)
             for word in self._words
         ]
         for span in used:
@@ -95,6 +96,9 @@ class Unplaced:
         """Whether some words are a doubtful wish, in a clause of their own beside surer ones."""
         others = [each.candidate.span for each in taken]
         return chance < ASIDE and bool(others) and not self._shares_clause(span, others)
+
+    def _is_known(self, word: str) -> bool:
+        return stem(word) in self._known or symbol(word) is not None
 
     def _shares_clause(self, span: Span, others: Sequence[Span]) -> bool:
         return any(self._clauses[each.start] == self._clauses[span.start] for each in others)

@@ -1,15 +1,18 @@
 """Where the way that a sentence is put overrules the scorer, or casts doubt on it."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations, takewhile
+from itertools import combinations, filterfalse, takewhile
 
-from askwise.database.catalogue import Column
+from msgspec.structs import replace
+
+from askwise.database.catalogue import Catalogue, Column
+from askwise.database.meeting import column_saying
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import UNKNOWN, word_set
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, Candidate
-from askwise.runtime.language.understanding.choices import GUESSED, Choice
-from askwise.runtime.language.understanding.lexicon import fixed_phrases
+from askwise.runtime.language.understanding.choices import AKIN, GUESSED, Choice
+from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_everyday
 from askwise.runtime.language.words import PAUSE
 
 
@@ -34,6 +37,21 @@ def with_one_value_each(
             guesses += [first] * (other.as_written and "synonym" in one.features)
             guesses += [second] * (one.as_written and "synonym" in other.features)
     return [each for each in taken if each not in guesses]
+
+
+def with_far_guesses_described(
+    taken: list[Choice], catalogue: Catalogue, words: Sequence[str]
+) -> list[Choice]:
+    """Descriptions that have the caller's own word beat a value that is only a little like it."""
+    settled = []
+    for choice in taken:
+        guess = choice.candidate
+        said = " ".join(filterfalse(is_everyday, words[guess.span.start : guess.span.end]))
+        is_far = "synonym" in guess.features and guess.features.get("cosine", 1) < AKIN
+        if is_far and (column := column_saying(catalogue, said)):
+            choice = choice._replace(candidate=replace(guess, column=column, values=(said,)))
+        settled.append(choice)
+    return settled
 
 
 def with_too_much_refused(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
