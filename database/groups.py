@@ -81,7 +81,9 @@ def describing(texts: Iterable[str], words: str) -> list[str]:
 
 def is_described(columns: Iterable[Column], words: str) -> bool:
     """Whether a column that is only told holds the words."""
-    return any(describing(column.values, words) for column in columns if column.role == "answer")
+    told = (column for column in columns if column.role == "answer")
+    texts = (column.prose.shortlist(words) if column.prose else column.values for column in told)
+    return any(describing(each, words) for each in texts)
 
 
 def descriptions(columns: Iterable[Column]) -> list[Column]:

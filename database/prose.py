@@ -33,6 +33,14 @@ class Prose:
             found.append(denying if phrase.endswith(FREE) else affirming)
         return frozenset.intersection(*found)
 
+    def shortlist(self, words: str) -> list[str]:
+        """The texts that may have the words. It is far quicker than a pattern."""
+        clue = max(map(singular, WORD.findall(words.lower())), key=len, default="").removesuffix(
+            "y"
+        )
+        pairs = zip(self._texts, self._lowered, strict=True)
+        return [text for text, lowered in pairs if clue in lowered]
+
     def _find_mentions(self, phrase: str) -> tuple[frozenset[str], frozenset[str]]:
         """The texts that affirm a phrase somewhere, and those that only deny it."""
         words = [singular(word) for word in WORD.findall(phrase)]
@@ -40,10 +48,9 @@ class Prose:
             return frozenset(), frozenset()
         forms = [re.sub("y$", "(?:y|ie)", word) for word in words]
         pattern = re.compile(r"\b" + _GAP.join(forms) + ENDING)
-        clue = max(words, key=len).removesuffix("y")  # far quicker to look for than the pattern
         affirming, denying = set[str](), set[str]()
-        for text, lowered in zip(self._texts, self._lowered, strict=True):
-            for match in pattern.finditer(lowered) if clue in lowered else ():
+        for text in self.shortlist(phrase):
+            for match in pattern.finditer(text.lower()):
                 (denying if _is_denied(match) else affirming).add(text)
         return frozenset(affirming), frozenset(denying - affirming)
 
