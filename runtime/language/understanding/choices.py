@@ -2,14 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.runtime.graph import Floats
 from askwise.runtime.language.understanding.candidates import USES, Candidate, Use
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.scorer import Scores
@@ -21,11 +15,9 @@ CHECK = 0.3  # the weight of the scorer, beside the matcher, on one of the shop'
 POINTED = 0.2  # for words that fit just one of the rows on offer
 POSSIBLE = 0.3  # from this chance up, a use may be part of the rival reading
 FAINT = 0.1  # and from this one, it casts doubt on another use of its words
-SAME_ROWS = 0.8  # two values that share so much of their rows are one wish
-NESTED = 0.95  # a value with so much of its rows among another's is a part of that
 KINSHIP = 24  # the log odds that a cosine of 1 with a column's values is worth
 AKIN = 0.45  # from this cosine up, words belong to a column whatever the scorer says
-_NONE, _WANT, _REFUSE = map(USES.index, ("none", "want", "refuse"))
+_NONE, _WANT = map(USES.index, ("none", "want"))
 
 
 class Choice(NamedTuple):
@@ -33,114 +25,6 @@ class Choice(NamedTuple):
     use: Use
     chance: float
     meant: bool  # whether the candidate is likely to have some use, if not surely this one
-
-
-def pooled(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) -> Floats:
-    """Where two columns say the same ("dog" as a kind and as a species), the likelier takes all.
-
-    A refusal goes to the wider of two: "no nuts" is about the allergens, and not just the flour.
-    So does a wish in the words of both, as "Italy" may be a country, and a few rows' region.
-    """
-    uses, columns = uses.copy(), catalogue.columns
-    used = [
-        at
-        for at, each in enumerate(candidates)
-        if each.values and (uses[at, _NONE] < 0.9 or each.column in catalogue.options)
-    ]
-    for first, second in combinations(sorted(used, key=lambda at: uses[at, _NONE]), 2):
-        one, other = candidates[first], candidates[second]
-        if one.column != other.column and one.span.overlaps(other.span):
-            rows = [_rows(one, columns), _rows(other, columns)]
-            shared, sizes = np.all(rows, axis=0).sum(), np.sum(rows, axis=1)
-            refused = uses[first, 1:].argmax() + 1 == _REFUSE
-            same_rows = shared > SAME_ROWS * np.any(rows, axis=0).sum()
-            alike = one.span == other.span and one.as_written and other.as_written
-            nested = shared >= NESTED * sizes.min() and (refused or alike)
-            wider = (first, second) if sizes[0] >= sizes[1] else (second, first)
-            if alike and {one.column, other.column} <= set(catalogue.options):
-                _merge(uses, *wider)
-            elif same_rows or (refused and are_one_word(one, other, catalogue)):
-                _merge(uses, first, second)
-            elif alike and catalogue.name in (one.column, other.column) and not refused:
-                if 2 * shared >= sizes.min():
-                    _merge(uses, first, second)
-            elif nested:
-                _merge(uses, *wider)
-    return uses
-
-
-def within_range(candidates: Sequence[Candidate], uses: Floats, catalogue: Catalogue) -> Floats:
-    """A bare number goes to a column whose rows it parts: "under 30" is no wine's strength."""
-    uses = uses.copy()
-    told = {"has_unit", "asked", "named_before", "named_after"}
-    numbers = [at for at, each in enumerate(candidates) if each.kind == "number"]
-    inside = [at for at in numbers if _is_inside(candidates[at], catalogue)]
-    for at in (at for at in numbers if at not in inside):
-        others = [other for other in inside if candidates[other].span == candidates[at].span]
-        if others and not any(map(candidates[at].features.get, told)):
-            _merge(uses, min(others, key=lambda other: uses[other, _NONE]), at)
-    return uses
-
-
-def _is_inside(number: Candidate, catalogue: Catalogue) -> bool:
-    column = catalogue.columns[number.column]
-    highs = column.numbers if column.highs is None else column.highs
-    return column.sense != "exact" or bool(column.numbers[0] <= number.number <= np.nanmax(highs))
-
-
-def are_one_word(one: Candidate, other: Candidate, catalogue: Catalogue) -> bool:
-    """Whether two candidates are the same words in a shop's names or options."""
-    filed = {one.column, other.column} <= {catalogue.name, *catalogue.options}
-    written = {"misspelt", "synonym"}.isdisjoint([*one.features, *other.features])
-    return filed and written and one.span == other.span and bool(one.values and other.values)
-
-
-def _merge(uses: Floats, kept: int, dropped: int) -> None:
-    uses[kept, 1:] += uses[dropped, 1:]
-    uses[kept, 1:] /= max(uses[kept, 1:].sum(), 1)
-    uses[kept, _NONE] = 1 - uses[kept, 1:].sum()
-    uses[dropped] = np.arange(len(USES)) == _NONE
-
-
-def without_inner(
-    candidates: Sequence[Candidate], uses: Floats, columns: Mapping[str, Column]
-) -> Floats:
-    """A wish for a word of a name that was said is for that name: "cake" in "unicorn cake"."""
-    uses = uses.copy()
-    for place, outer in enumerate(candidates):
-        is_name = outer.values and outer.features.get("name")
-        if not is_name or "synonym" in outer.features:
-            continue
-        inner = [
-            at
-            for at, each in enumerate(candidates)
-            if each.values and each.span != outer.span and outer.span.holds(each.span)
-        ]
-        is_faint = uses[place, _WANT] < POSSIBLE or any(
-            len(candidates[at].span) > 1 for at in inner
-        )
-        if "misspelt" in outer.features and is_faint:
-            continue
-        if any(_is_kind_of(outer, candidates[at], columns) for at in inner):
-            continue
-        chance = uses[[place, *inner], _WANT].max()
-        if inner and chance >= LIKELY and uses[place, _NONE] + uses[place, _WANT] >= chance:
-            uses[place, _NONE] -= chance - uses[place, _WANT]
-            uses[place, _WANT] = chance
-            uses[inner] = np.arange(len(USES)) == _NONE
-    return uses
-
-
-def _is_kind_of(name: Candidate, kind: Candidate, columns: Mapping[str, Column]) -> bool:
-    """Whether some names only say what kind their rows are: "Thai cuisine", unlike "cake stand"."""
-    if not (kind.as_written and name.features.get("shared")) or kind.span.end == name.span.end:
-        return False
-    named, of_kind = _rows(name, columns), _rows(kind, columns)
-    return kind.column != name.column and bool(2 * of_kind[named].sum() > named.sum())
-
-
-def _rows(candidate: Candidate, columns: Mapping[str, Column]) -> NDArray[np.bool_]:
-    return columns[candidate.column].meets(Constraint(candidate.column, candidate.values))
 
 
 def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) -> Iterator[Choice]:

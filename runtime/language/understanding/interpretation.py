@@ -16,15 +16,13 @@ from askwise.runtime.language.understanding.choices import (
     compatible,
     contested,
     lacking_column,
-    pooled,
-    within_range,
-    without_inner,
 )
 from askwise.runtime.language.understanding.combining import Chances
 from askwise.runtime.language.understanding.covering import with_name_covered
 from askwise.runtime.language.understanding.likeness import Meanings
 from askwise.runtime.language.understanding.lookup import Lack, Lookup
 from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
+from askwise.runtime.language.understanding.pooling import pooled, within_range, without_inner
 from askwise.runtime.language.understanding.questions import answerable
 from askwise.runtime.language.understanding.scorer import Scores
 from askwise.runtime.language.understanding.unplaced import Unplaced, as_written

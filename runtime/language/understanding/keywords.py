@@ -12,8 +12,9 @@ from askwise.database.inference.labels import WORD, singular, stem
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import Candidate
-from askwise.runtime.language.understanding.choices import Choice, are_one_word
+from askwise.runtime.language.understanding.choices import Choice
 from askwise.runtime.language.understanding.meaning import LIKELY
+from askwise.runtime.language.understanding.pooling import are_one_word
 
 REACH = 3  # words before a value, in which it may be negated
 
