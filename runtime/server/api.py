@@ -51,7 +51,7 @@ def blueprint(exchange: Exchange, document: Callable[[Reply], str]) -> Blueprint
 
     @routes.post(CALLS)
     def start() -> Response:
-        sent = _decode(read_body().strip() or b"{}", StartRequest)
+        sent = _decode(read_body() or b"{}", StartRequest)
         return answer(exchange.start(token=shown_token(), caller=sent.caller))
 
     @routes.post(f"{CALLS}/<ticket>")
