@@ -86,6 +86,8 @@ def _take(call: Conversation, meaning: Meaning) -> SystemAct:
         if kind in kinds and (act := handlers[call.state.phase](call, meaning)):
             return act
 
+    if call.state.phase == Phase.SEARCHING and (act := searching.begin_again(call, meaning)):
+        return act
     if call.remark or (call.prompt.note == "waiting" and not kinds):
         return call.resume()
     if call.state.phase == Phase.SEARCHING:

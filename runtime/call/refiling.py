@@ -15,7 +15,7 @@ from askwise.database.inference.labels import WORD, stem
 from askwise.database.inference.roles import is_kind
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
-from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Remark
 from askwise.runtime.language.spelling import decoded
 
 Acts: TypeAlias = tuple[CallerAct, ...]
@@ -40,6 +40,8 @@ def refile(call: Conversation) -> None:
         if acts:
             call.search.hear([Hypothesis(acts)], question)
             return
+    if question.type == "relax" and question.slot == call.stock.catalogue.name:
+        call.search.spare(question.slot or "")  # the thing itself is the last to be given up
 
 
 def as_option_of(call: Conversation, row: Quote, wish: Constraint) -> Constraint:
@@ -92,18 +94,25 @@ def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Ac
     catalogue = call.stock.catalogue
     named = [each for each in rest if each.column == catalogue.name and _names_rows(call, each)]
     column = catalogue.columns[wish.column]
-    if not named or not (column.prose or column.label in ("category", "tags")):
+    if not named or not (column.prose or is_kind(column) or column.label == "tags"):
         return ()
     hides = call.stock.meeting(named).any() and not call.stock.meeting([*named, wish]).any()
-    return (CallerAct("dontcare", wish.column),) if hides else ()
+    if not hides:
+        return ()
+    said = " or ".join(value.removeprefix(MARK) for value in wish.values[:2])
+    call.remark = call.remark or Remark("filed_otherwise", said)
+    return (CallerAct("dontcare", wish.column),)
 
 
 def _names_rows(call: Conversation, wish: Constraint) -> bool:
-    """Whether it is a name or a phrase of some. One word may only describe: "a long dress"."""
+    """Whether it says what some rows are. The "long" of "a long dress" only describes them."""
     column = call.stock.catalogue.columns[wish.column]
-    return not wish.negated and all(
-        column.find(value) or " " in value.removeprefix(MARK) for value in wish.values
-    )
+
+    def is_thing(value: str) -> bool:
+        words = value.removeprefix(MARK).lower()
+        return " " in words or any(_ends_in(name, [words]) for name in members(column, value))
+
+    return not wish.negated and all(map(is_thing, wish.values))
 
 
 def _cheaper(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:

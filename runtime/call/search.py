@@ -89,6 +89,17 @@ class Search:
         self._slots.pose(SystemAct("present"))
         self._advance([Evidence(state.NO)], LISTEN + ACT)
 
+    def spare(self, name: str) -> None:
+        """Ask the caller to give up some other wish than this column's, if that would find rows."""
+        slots = self._slots
+        tries = dict(zip(slots.encoding.names, slots.records["relaxes"].tolist(), strict=True))
+        others = [each for each in slots.held() if each != name and not tries[each]]
+        other = max(others, key=lambda each: len(self._matching(each)), default=None)
+        if other and len(self._matching(other)):
+            slots.retract()
+            slots.pose(SystemAct("relax", other, constraints=slots.held()[other].constraints))
+            slots.records["relaxes"][slots.encoding.slot(other)] += 1
+
     def refresh(self) -> None:
         """Query again, after the model's rows have changed."""
         self._slots.call["result"], self._slots.call["refusals"] = state.STALE, 0

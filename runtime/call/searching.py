@@ -13,9 +13,15 @@ from askwise.runtime.dialogue.acts import SystemAct
 
 def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
     act = offering.search(call, meaning)
-    if act and act.type == "ask" and "unknown" in meaning.kinds and not call.search.view():
-        return replace(call.start_search(), resumed=True)  # no budget is asked for what is lacking
-    return act
+    return act and (begin_again(call, meaning) or act)
+
+
+def begin_again(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A caller whose only wish the shop lacks is asked what else they want, not their budget."""
+    is_empty = call.search.act().type == "ask" and not call.search.view()
+    if "unknown" in meaning.kinds and call.remark and is_empty:
+        return replace(call.start_search(), resumed=True)
+    return None
 
 
 def select(call: Conversation, meaning: Meaning) -> SystemAct | None:

@@ -49,6 +49,7 @@ RemarkType: TypeAlias = Literal[
     "passed_over",  # nor these words, which may have been part of a wish
     "unsearchable",  # only a column that cannot be searched does
     "mentioned",  # the search goes by what descriptions say of the words
+    "filed_otherwise",  # the rows that the caller named are not listed as what they asked for
     "unnamed",  # no name holds the words, and the rows that follow are the nearest
     "unanswerable",  # no column answers what the caller asked
     "quantity",  # a pick has none
@@ -69,7 +70,7 @@ INTENT = "@intent"  # `confirm`: was this meant: "bye", "restart", "operator", "
 CALLER = "@caller"  # `ask`, `confirm`: the caller's phone number
 
 # The remarks that hold the caller's own words.
-QUOTING = ("unknown", "passed_over", "unsearchable", "mentioned", "unnamed")
+QUOTING = ("unknown", "passed_over", "unsearchable", "mentioned", "filed_otherwise", "unnamed")
 WISHES = frozenset({"inform", "deny", "dontcare", "prefer"})
 
 

@@ -59,6 +59,15 @@ Zolapin 5mg x28,$3
 Zolapin 10mg x28,$4
 Refill Pads x5,$6
 """
+NURSERY = """\
+name,type,price
+Meyer Lemon,fruit,$30
+China Lemon,fruit,$25
+Pine,tree,$60
+Cedar,tree,$15
+Red Rose,creeper,$12
+Mint Ice Gum,snack,$2
+"""
 TRIPS = """\
 name,price
 Grand Canyon Flight,$450
@@ -70,7 +79,7 @@ Desert Trek,$1400
 @pytest.fixture(scope="module")
 def shops(make_model):
     tables = {"wines": WINES, "bakes": BAKES, "meat": MEAT, "trips": TRIPS, "diners": DINERS}
-    tables["salon"] = SALON
+    tables |= {"salon": SALON, "nursery": NURSERY}
     return {name: Agent(make_model(table)) for name, table in tables.items()}
 
 
@@ -144,6 +153,61 @@ def test_words_that_one_name_has_all_of_find_it_in_any_form(shops, ring, sentenc
     call.say(sentence)
     assert "Sorry" not in call.turn.say
     assert {row["name"] for row in call.show()["rows"]} == names
+
+
+@pytest.mark.parametrize(
+    "sentence, names",
+    [
+        ("I'm after a lemon tree", {"Meyer Lemon", "China Lemon"}),
+        ("I'm looking for a climbing rose", {"Red Rose"}),
+        ("have you got any chewing gum", {"Mint Ice Gum"}),
+    ],
+)
+def test_a_thing_is_not_denied_for_a_word_beside_it(shops, ring, sentence, names):
+    call = ring(shops["nursery"])
+    call.say(sentence)
+    assert {row["name"] for row in call.show()["rows"]} == names
+
+
+def test_the_caller_hears_that_a_named_row_is_of_another_kind(shops, ring):
+    call = ring(shops["nursery"])
+    call.do(CallerAct("inform", "name", "Lemon"), CallerAct("inform", "type", "tree"))
+    assert call.turn.say.startswith("What I have by that name isn't listed as tree. I found 2")
+
+
+def test_a_budget_is_given_up_before_the_thing_itself(make_model, ring):
+    call = ring(Agent(make_model(NURSERY, learner="belief", dialogues=2000)))
+    call.do(CallerAct("inform", "name", "Lemon"), CallerAct("inform", "price", "$20", "at_most"))
+    assert (call.act["type"], call.act["slot"]) == ("relax", "price")
+    refusing = ring(call.agent)
+    refusing.turn = call.turn
+    assert refusing.say("no").get("slot") != "price" or refusing.act["type"] == "no_match"
+    call.say("yes")
+    assert {row["name"] for row in call.show()["rows"]} == {"Meyer Lemon", "China Lemon"}
+
+
+def test_after_a_thing_that_the_shop_lacks_the_search_begins_again(shops, ring):
+    call = ring(shops["nursery"])
+    call.say("um")
+    call.say("do you sell garden benches")
+    assert "nothing listed for" in call.turn.say
+    assert call.act["type"] == "greet"
+
+
+def test_a_question_about_the_difference_tells_the_rows_apart(shops, ring):
+    call = ring(shops["nursery"])
+    call.say("a tree")
+    call.show()
+    call.say("what's the difference between them")
+    assert "60 dollars" in call.turn.say
+    assert "Sorry" not in call.turn.say
+
+
+def test_the_thing_counts_and_not_what_it_comes_in(make_model, ring):
+    rows = "Cola bottle,$2\nLime bottle,$2\nLife Water,$1\nTaza Water,$3\nCola can,$1\n"
+    call = ring(Agent(make_model(f"name,price\n{rows}")))
+    call.say("just a bottle of water please")
+    assert {row["name"] for row in call.show()["rows"]} == {"Life Water", "Taza Water"}
 
 
 def test_either_agrees_to_both_of_the_values_that_were_put(shops, ring):

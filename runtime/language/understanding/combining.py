@@ -113,9 +113,12 @@ def _is_ordered(words: Sequence[str], at: int) -> bool:
 
 def with_haste(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:
     """A caller who asks "what is your cheapest?" wants an answer, and no more questions."""
-    prefers = any(act.type == "prefer" for act in chances)
+    preferred = [act for act in chances if act.type == "prefer"]
     asks = words[0] in word_set("asking") or "just" in words
-    return chances | {CallerAct("show"): 1.0} if prefers and asks and not prompt.rows else chances
+    if not (preferred and asks) or prompt.rows:
+        return chances
+    is_superlative = any(word.endswith("est") for word in words)
+    return chances | dict.fromkeys([*preferred * is_superlative, CallerAct("show")], 1.0)
 
 
 def with_repetition(

@@ -87,14 +87,16 @@ def joined(
     parts = [each for each in taken if each.use == "want" and each.candidate.column == column.name]
     if not any("part" in e.candidate.features or e.candidate.features.get("shared") for e in parts):
         return taken, ""
+    things = [each for each in parts if "of" not in words[each.candidate.span.end :][:1]] or parts
+    containers = [each for each in parts if each not in things]  # as in "a bottle of water"
     kept: list[Choice] = []
     names = frozenset(column.values)
-    for each in sorted(parts, key=_standing, reverse=True):
+    for each in [*sorted(things, key=_standing, reverse=True), *containers]:
         holders = mentioning(column, _said(each.candidate, words)) if parts[1:] else frozenset()
         if common := names & (_names(each.candidate, column) | holders):
             kept.append(each)
             names = common
-    unmet = any(each not in kept and each.chance > LIKELY for each in parts)
+    unmet = any(e not in kept and (e.chance > LIKELY or e is things[-1]) for e in things)
     if not kept or (unmet and _are_several(parts, words)):
         return taken, ""
     keywords = [_keyword(each.candidate, column, words) for each in kept]

@@ -48,7 +48,7 @@ class Lookup:
         if acts := _in_values(self._columns, words, column):
             return dict.fromkeys(acts, doubtful)
         if column is None or _is_vague(column):
-            return self.described(words) or self._near_names(words) or {unknown: chance}
+            return self.described(words) or self._nearest(words) or {unknown: chance}
 
         certainty = min(chance, max(lack.chance, LIKELY))
         lacking = {CallerAct("inform", column.name, words): certainty}
@@ -61,7 +61,7 @@ class Lookup:
         if is_lacking and is_full and not is_thing and (lack.is_meant or lack.is_akin):
             return lacking
         is_loose = is_thing and not lack.is_meant
-        if found := self.described(words) or (is_loose and self._near_names(words)):
+        if found := self.described(words) or (is_loose and self._nearest(words)):
             return found
         if is_lacking and not is_described(self._columns, words):
             return lacking
@@ -110,10 +110,18 @@ class Lookup:
     def _count(self, words: str) -> int:
         return sum(len(members(column, words)) for column in self._catalogue.in_prose)
 
-    def _near_names(self, words: str) -> Chances:
-        """Beside a thing that the shop has, strange words are more likely its use than another."""
-        names = [] if self._knows_thing else self._meanings.names_like(words)
-        acts = [CallerAct("inform", self._catalogue.name, name) for name in names]
+    def _nearest(self, words: str) -> Chances:
+        """The names with the last of the words, as "gum" is of "chewing gum", or else like them.
+
+        Beside a thing that the shop has, strange words are more likely its use than another thing.
+        """
+        if self._knows_thing:
+            return {}
+        things = list(filter(_names_things, self._columns))
+        acts = _in_values(things, words.split()[-1], None) or [
+            CallerAct("inform", self._catalogue.name, name)
+            for name in self._meanings.names_like(words)
+        ]
         why = {CallerAct("unknown", value=words): CERTAIN_FROM} if acts else {}
         return why | dict.fromkeys(acts, DOUBTFUL)
 

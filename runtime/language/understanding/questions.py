@@ -27,6 +27,8 @@ def answerable(
     """The same act, put to the row's description if that is likelier to hold the answer."""
     if act.type != "request" or act.op or not (act.slot or act.value):
         return act
+    if act.slot is None and prompt.rows[1:] and not word_set("comparing").isdisjoint(words):
+        return CallerAct("request")  # rows are told by what they differ in
     prose = descriptions(columns.values())
     if act.slot and prose and is_kind(columns[act.slot]) and word_set("kinds").isdisjoint(words):
         act = replace(act, slot=prose[0].name)  # the scorer only guessed at the kind
