@@ -30,7 +30,7 @@ _MARKS = (
     ("1/2", re.compile(r"\b1/2\b"), " half "),
 )
 _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b")
-_AUXILIARIES = "do does did is are was were would could should must need has have"
+_AUXILIARIES = "do does did is are was were would could should must might dare need has have"
 _THINGS = "it that what anything everything something nothing whatever whichever either one"
 _ENDINGS = {
     "s": ("is", f"{_THINGS} there who where when he she how here anyone someone"),

@@ -210,6 +210,19 @@ def test_the_thing_counts_and_not_what_it_comes_in(make_model, ring):
     assert {row["name"] for row in call.show()["rows"]} == {"Life Water", "Taza Water"}
 
 
+def test_a_misheard_value_is_put_to_the_caller_and_not_denied(make_model, ring):
+    rows = "A,Veuve Clicquot,$60\nB,Bollinger,$70\nC,Veuve Clicquot,$90\nD,Krug,$200\nE,Krug,$9\n"
+    call = ring(Agent(make_model(f"name,producer,price\n{rows}")))
+    call.say("I would like one made by verve clicko")
+    assert call.slots == {"producer": ("Veuve Clicquot", "LOW")}
+
+
+def test_anything_is_no_thing_that_the_shop_lacks(shops, ring):
+    call = ring(shops["wines"])
+    call.say("do you stock anything from Spain")
+    assert [act.type for act in call.turn.heard] == ["inform"]
+
+
 def test_either_agrees_to_both_of_the_values_that_were_put(shops, ring):
     call = ring(shops["wines"])
     both = tuple(CallerAct("inform", "country", each) for each in ("Portugal", "Spain"))

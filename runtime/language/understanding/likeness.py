@@ -18,10 +18,12 @@ from askwise.runtime.language.understanding.encoder import encoder, normalised
 from askwise.runtime.language.understanding.lexicon import is_everyday
 from askwise.runtime.language.understanding.transformer import WIDTH
 from askwise.runtime.language.understanding.values import MANY, Values
-from askwise.runtime.language.words import PAUSE
+from askwise.runtime.language.words import PAUSE, split
 
 LONGEST = 3  # words of a phrase that is compared
 SPELT_ALIKE, SOUNDS_ALIKE = 80, 60  # the least `fuzz.ratio`, and that where the sound is the same
+LONG_ENOUGH = 9  # letters, from which words are seldom so alike by chance
+MISHEARD = 70  # the least mean of both, for a value to be put in place of "we have none"
 MOST_COMPARED = 3000  # forms that one phrase's spelling is compared with
 MOST_MEANINGS = 1200  # values that are compared by meaning, from the smallest columns up
 KIN = 3  # values of a column that a value which it lacks is compared with
@@ -71,6 +73,21 @@ class Spellings:
             if key.isalpha() and len(key) > 2:
                 keys[metaphone(key)].append(key)
         return keys
+
+
+def sounding_like(values: Sequence[str], words: str) -> str | None:
+    """The value that a recogniser may have written as these words: "verve clicko"."""
+    said = "".join(split(words))
+    if not said.isalpha() or len(said) < LONG_ENOUGH or len(values) > MANY:
+        return None
+
+    def likeness(value: str) -> float:
+        own = "".join(split(value))
+        return (fuzz.ratio(said, own) + fuzz.ratio(metaphone(said), metaphone(own))) / 2
+
+    shortlist = process.extract(said, values, scorer=fuzz.ratio, processor=str.lower, limit=KIN)
+    best = max((value for value, _, _ in shortlist), key=likeness, default=None)
+    return best if best and likeness(best) >= MISHEARD else None
 
 
 class Meanings:

@@ -15,7 +15,7 @@ from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.understanding.candidates import DOUBTFUL
 from askwise.runtime.language.understanding.combining import Chances
-from askwise.runtime.language.understanding.likeness import Meanings
+from askwise.runtime.language.understanding.likeness import Meanings, sounding_like
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.values import MOST_SHARED
 
@@ -47,6 +47,9 @@ class Lookup:
             return {unknown: doubtful}
         if acts := _in_values(self._columns, words, column):
             return dict.fromkeys(acts, doubtful)
+        for each in (each for each in self._columns if each.kind == "category"):
+            if value := sounding_like(each.values, words):
+                return {CallerAct("inform", each.name, value): doubtful}
         if column is None or _is_vague(column):
             return self.described(words) or self._nearest(words) or {unknown: chance}
 

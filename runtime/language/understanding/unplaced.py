@@ -77,6 +77,7 @@ class Unplaced:
         chance = float(self._tagged[span.start : span.end].max())
         if chance >= HINTED:
             return chance
+        fits &= not self.is_purpose(span)
         return HINTED * (fits or any(self._stands_alone(span, each) for each in wanted))
 
     def refusal(self, span: Span) -> float:
@@ -116,8 +117,12 @@ def goods_in(words: Sequence[str]) -> list[int]:
     for at in range(1, len(words)):
         if words[at - 1] == "you" and words[at] in word_set("selling"):
             start = at + 1 + ("".join(words[at + 1 : at + 2]) in word_set("determiners"))
-            return list(takewhile(lambda at: is_content(words[at]), range(start, len(words))))
+            return list(takewhile(lambda at: _is_goods(words[at]), range(start, len(words))))
     return []
+
+
+def _is_goods(word: str) -> bool:
+    return is_content(word) and word not in ("anything", "something")
 
 
 def as_written(words: Sequence[str], text: str) -> str:
