@@ -16,7 +16,7 @@ from askwise.database.readers.shops import ShopExport, find, named_columns, pres
 from askwise.database.table import ITEM, Cells, Table, check_size, height, take
 
 _LABELS = {"name": "", "description": "", "collection": "category", "price": "", "brand": ""}
-_OPTION = re.compile(r"productOptionName(\d)")
+_OPTION = re.compile(r"product ?option ?name ?(\d)", re.IGNORECASE)
 _SWATCH = re.compile(r"(#\w{3,8}|rgba?\([^)]*\)|(?<![^;])[a-z]+):")  # before a colour
 
 

@@ -160,6 +160,11 @@ def test_a_wix_product_without_variant_rows_comes_in_all_its_options(read):
     assert catalogue.options == ("Color", "Size")
 
 
+def test_wix_options_are_found_whatever_the_case_of_their_headers(read):
+    header, _, rows = WIX.partition("\n")
+    assert read(f"{header.upper()}\n{rows}").options == ("Color",)
+
+
 def test_a_wix_variant_without_its_product_is_refused(read):
     with pytest.raises(ValueError, match="row 1 below the header is a variant of no product"):
         read(WIX.replace("p1,Product", "p1,Variant"))
