@@ -21,6 +21,8 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     is_worded = column.kind in ("category", "list") and not column.polar
     if is_worded and not wish.negated and (empty := column.codes < 0).any():
         rows |= empty & _named(catalogue, wish)
+    if column.name in catalogue.options and not wish.negated:
+        rows |= (column.codes < 0) & _under_like_options(catalogue, wish)
     if column.label == "brand" and wish.values and not wish.negated:
         rows |= _headed(catalogue, wish)  # shops often leave their own name as the brand
     if wish.negated and (is_kind(column) or are_tags(column)):  # "no chicken" rules out its soup
@@ -48,6 +50,17 @@ def _named(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     if not (catalogue.name and groups):
         return np.zeros(len(catalogue), np.bool_)
     return _by_cells(catalogue, Constraint(catalogue.name, groups))
+
+
+def _under_like_options(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
+    """The rows that meet it under another name for the option: "Ring size" for "Size"."""
+    own = catalogue.columns[wish.column]
+    rows = np.zeros(len(catalogue), np.bool_)
+    for other in map(catalogue.columns.__getitem__, catalogue.options):
+        shorter, longer = sorted((own.label.lower(), other.label.lower()), key=len)
+        if longer.endswith(f" {shorter}") and wish.values:
+            rows |= _by_cells(catalogue, replace(wish, column=other.name))
+    return rows
 
 
 def _headed(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:

@@ -21,7 +21,20 @@ def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
     meant = {row_meant(call, act) for act in meaning.of("select")}
     if len(meant) > 1 or None in meant:  # "the first or the second", "that one", "the fifth"
         return _which(call)
-    return _take(call, meaning, meant.pop(), "select")
+    row = meant.pop()
+    if row and any(_is_beaten(call, row, act) for act in meaning.of("request")):
+        call.remark = call.remark or Remark("of_those_read")
+    return _take(call, meaning, row, "select")
+
+
+def _is_beaten(call: Conversation, row: Quote, request: CallerAct) -> bool:
+    """Whether "the cheapest" of the rows that were read out is not the cheapest that matches."""
+    if not (request.slot and request.op):
+        return False
+    wishes = call.state.question.constraints
+    best = call.stock.extreme(request.slot, request.op == "at_least", wishes)
+    cells = (call.stock.row(each)[request.slot] for each in (row, best or row))
+    return len(set(cells)) > 1
 
 
 def agree(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -206,7 +219,9 @@ def row_meant(call: Conversation, act: CallerAct) -> Quote | None:
 
 
 def fields_asked(meaning: Meaning) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(act.slot for act in meaning.of("request") if act.slot))
+    return tuple(
+        dict.fromkeys(act.slot for act in meaning.of("request") if act.slot and not act.op)
+    )
 
 
 def _which(call: Conversation) -> SystemAct:

@@ -19,7 +19,8 @@ def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
 def begin_again(call: Conversation, meaning: Meaning) -> SystemAct | None:
     """A caller whose only wish the shop lacks is asked what else they want, not their budget."""
     is_empty = call.search.act().type == "ask" and not call.search.view()
-    if "unknown" in meaning.kinds and call.remark and is_empty:
+    said = call.remark or (call.prompt.remark if meaning.kinds == {"no"} else None)
+    if said and said.type in ("unknown", "unnamed") and is_empty:
         return replace(call.start_search(), resumed=True)
     return None
 

@@ -223,6 +223,36 @@ def test_anything_is_no_thing_that_the_shop_lacks(shops, ring):
     assert [act.type for act in call.turn.heard] == ["inform"]
 
 
+def test_an_option_is_met_under_its_longer_name(make_model, ring):
+    table = (
+        "Handle,Title,Option1 Name,Option1 Value,Variant Price\n"
+        "sun,Sun,Size,size-7,99\nsun,,,size-8,99\n"
+        "leaf,Leaf,Ring size,size-7,55\nleaf,,,size-10,55\n"
+        "wave,Wave,Ring size,size-5,40\nwave,,,size-6,40\n"
+    )
+    call = ring(Agent(make_model(table)))
+    call.do(CallerAct("inform", "Size", "size-7"))
+    rows = call.show()["rows"]
+    assert {row["Title"] for row in rows} == {"Sun", "Leaf"}
+    call.do(CallerAct("select", index=[row["Title"] for row in rows].index("Leaf") + 1))
+    assert call.turn.chosen["Ring size"] == "size-7"
+
+
+def test_a_pick_of_the_cheapest_says_when_it_is_only_of_those_read_out(shops, ring):
+    call = ring(shops["wines"])
+    call.do(CallerAct("prefer", "price", op="at_least"))
+    assert "Campo" not in {row["name"] for row in call.show()["rows"]}
+    call.say("the cheapest one please")
+    assert call.turn.say.startswith("I'm going by the ones that I read out")
+    assert call.turn.chosen["name"] == "Duna"
+
+
+def test_after_a_wrong_suggestion_the_search_begins_again(shops, ring):
+    call = ring(shops["nursery"])
+    call.say("have you got any chewing gum")
+    assert call.say("no")["type"] == "greet"
+
+
 def test_either_agrees_to_both_of_the_values_that_were_put(shops, ring):
     call = ring(shops["wines"])
     both = tuple(CallerAct("inform", "country", each) for each in ("Portugal", "Spain"))

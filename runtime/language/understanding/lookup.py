@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, abbreviate, is_described, members, mentioning
-from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.inference.roles import are_tags, is_kind, is_own_brand
 from askwise.database.meeting import column_saying, rows_meeting
 from askwise.database.prose import FREE
 from askwise.runtime.dialogue.acts import CallerAct
@@ -134,7 +134,8 @@ def _names_things(column: Column) -> bool:
 
 
 def _is_vague(column: Column) -> bool:
-    return column.role in ("answer", "name") or column.label in ("option", "tags")
+    is_loose = column.label in ("option", "tags") or is_own_brand(column)
+    return column.role in ("answer", "name") or is_loose
 
 
 def _is_numbered(column: Column | None) -> bool:

@@ -117,7 +117,10 @@ class ActMaker:
             return [CallerAct("prefer", name, op=op)]
         edge = max(numbers) if up else min(numbers)
         if use.startswith("pick"):
-            return [CallerAct("select", index=numbers[edge])]
+            is_partial = self.prompt.matches > len(rows) > 1  # so an unread row may beat them
+            return [CallerAct("select", index=numbers[edge])] + [
+                CallerAct("request", name, op=op)
+            ] * is_partial
         return [CallerAct("inform", name, column.spell(edge), op, strict=True)]
 
 
