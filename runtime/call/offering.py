@@ -33,8 +33,7 @@ def _is_beaten(call: Conversation, row: Quote, request: CallerAct) -> bool:
         return False
     wishes = call.state.question.constraints
     best = call.stock.extreme(request.slot, request.op == "at_least", wishes)
-    cells = (call.stock.row(each)[request.slot] for each in (row, best or row))
-    return len(set(cells)) > 1
+    return call.stock.row(best or row)[request.slot] != call.stock.row(row)[request.slot]
 
 
 def agree(call: Conversation, meaning: Meaning) -> SystemAct | None:

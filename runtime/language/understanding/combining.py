@@ -117,8 +117,9 @@ def with_haste(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Cha
     asks = words[0] in word_set("asking") or "just" in words
     if not (preferred and asks) or prompt.rows:
         return chances
-    is_superlative = any(word.endswith("est") for word in words)
-    return chances | dict.fromkeys([*preferred * is_superlative, CallerAct("show")], 1.0)
+    if any(word.endswith("est") for word in words):  # a superlative leaves no doubt
+        chances = chances | dict.fromkeys(preferred, 1.0)
+    return chances | {CallerAct("show"): 1.0}
 
 
 def with_repetition(

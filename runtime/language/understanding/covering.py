@@ -16,15 +16,10 @@ from askwise.database.inference.labels import stem
 from askwise.database.inference.roles import are_tags, is_kind
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.graph import Floats
-from askwise.runtime.language.english import UNKNOWN, word_set
+from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, Candidate, Span
 from askwise.runtime.language.understanding.choices import Choice
-from askwise.runtime.language.understanding.lexicon import (
-    fixed_phrases,
-    is_content,
-    is_everyday,
-    row_words,
-)
+from askwise.runtime.language.understanding.lexicon import is_everyday, is_grammar, row_words
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.values import MOST_SHARED
 from askwise.runtime.language.words import PAUSE
@@ -82,7 +77,8 @@ def _chance(covered: set[int], taken: list[Choice], unusual: list[int], tagged: 
     wished.update((tagged >= LIKELY).nonzero()[0].tolist())
     if covered.isdisjoint(wished):
         is_phrase = max(covered) - min(covered) < len(covered)
-        return DOUBTFUL * (is_phrase and all(each.chance < CERTAIN_FROM for each in taken))
+        is_alone = all(each.chance < CERTAIN_FROM for each in taken)
+        return DOUBTFUL if is_phrase and is_alone else 0
     beside = {at + side for at in wished for side in (-1, 0, 1)}
     is_whole = wished.intersection(unusual) <= covered
     return CERTAIN_FROM if is_whole and covered <= beside else DOUBTFUL
@@ -109,8 +105,8 @@ def _free_places(words: Sequence[str], spoken_for: list[Span], catalogue: Catalo
     return [
         at
         for at, word in enumerate(words)
-        if at not in used and is_content(word) and word != "1"
-        if word not in nouns and fixed_phrases().get(word, UNKNOWN) is UNKNOWN
+        if at not in used and word not in (PAUSE, "1")
+        if word not in nouns and not is_grammar(word)
     ]
 
 

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from askwise.database.catalogue import Catalogue
 from askwise.database.inference.labels import plural
-from askwise.runtime.language.english import Symbol, english, word_set
+from askwise.runtime.language.english import UNKNOWN, Symbol, english, word_set
 from askwise.runtime.language.names import column_phrases
 from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.understanding.dates import date_phrases
@@ -84,6 +84,11 @@ def is_everyday(word: str) -> bool:
 @cache
 def _everyday_words() -> frozenset[str]:
     return word_set("other").union(*(phrase.split() for phrase in fixed_phrases()))
+
+
+def is_grammar(word: str) -> bool:
+    """Whether a word has a use in any call, as "not", "more" and "nice" do."""
+    return word in word_set("small") or fixed_phrases().get(word, UNKNOWN) is not UNKNOWN
 
 
 def is_content(word: str) -> bool:

@@ -117,10 +117,10 @@ class ActMaker:
             return [CallerAct("prefer", name, op=op)]
         edge = max(numbers) if up else min(numbers)
         if use.startswith("pick"):
-            is_partial = self.prompt.matches > len(rows) > 1  # so an unread row may beat them
-            return [CallerAct("select", index=numbers[edge])] + [
-                CallerAct("request", name, op=op)
-            ] * is_partial
+            acts = [CallerAct("select", index=numbers[edge])]
+            if self.prompt.matches > len(rows) > 1:  # an unread row may beat them
+                acts.append(CallerAct("request", name, op=op))
+            return acts
         return [CallerAct("inform", name, column.spell(edge), op, strict=True)]
 
 

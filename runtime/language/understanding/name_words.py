@@ -10,9 +10,9 @@ from askwise.database.catalogue import Catalogue, Constraint
 from askwise.database.groups import members, mentioning
 from askwise.database.inference.labels import stem
 from askwise.database.inference.roles import are_tags
-from askwise.runtime.language.english import UNKNOWN, Symbol, word_set
+from askwise.runtime.language.english import Symbol
 from askwise.runtime.language.understanding.candidates import Span
-from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_content
+from askwise.runtime.language.understanding.lexicon import is_content, is_grammar
 from askwise.runtime.language.understanding.numbers import dimensions_in
 from askwise.runtime.language.understanding.values import MOST_SHARED
 from askwise.runtime.language.words import split
@@ -72,7 +72,7 @@ class NameWords:
         start, end = span.start, span.end
         if start > 1 and start - 2 not in matched and self._is_run(words, Span(start - 2, end)):
             return Span(start - 2, end)
-        if start and start - 1 not in matched and not _is_grammar(words[start - 1]):
+        if start and start - 1 not in matched and not is_grammar(words[start - 1]):
             longer = Span(start - 1, end)
             if words[start - 1].isalpha() and self._holders(words, longer):
                 return longer
@@ -90,8 +90,3 @@ class NameWords:
 
     def _holders(self, words: Sequence[str], span: Span) -> frozenset[str]:
         return mentioning(self._columns[self._name], " ".join(words[span.start : span.end]))
-
-
-def _is_grammar(word: str) -> bool:
-    """Whether a word has a use in any call, as "not", "more" and "nice" do."""
-    return word in word_set("small") or fixed_phrases().get(word, UNKNOWN) is not UNKNOWN

@@ -34,8 +34,10 @@ def with_one_value_each(
     for first, second in combinations(wanted, 2):
         one, other = first.candidate, second.candidate
         if one.column == other.column and joints.isdisjoint(words[one.span.end : other.span.start]):
-            guesses += [first] * (other.as_written and "synonym" in one.features)
-            guesses += [second] * (one.as_written and "synonym" in other.features)
+            if other.as_written and "synonym" in one.features:
+                guesses.append(first)
+            if one.as_written and "synonym" in other.features:
+                guesses.append(second)
     return [each for each in taken if each not in guesses]
 
 
