@@ -253,6 +253,17 @@ def test_after_a_wrong_suggestion_the_search_begins_again(shops, ring):
     assert call.say("no")["type"] == "greet"
 
 
+@pytest.mark.parametrize("words, value", [("zone one", "Zone 1"), ("the east one", "Far East")])
+def test_a_last_one_is_a_number_only_where_a_value_has_it(make_model, ring, words, value):
+    areas = ("Zone 1", "Zone 2", "Far East", "Docks")
+    rows = "".join(f"Lot {'ABCDEFGH'[at]},{area},${at + 1}\n" for at, area in enumerate(areas * 2))
+    call = ring(Agent(make_model(f"name,area,price\n{rows}")))
+    put = tuple(CallerAct("inform", "area", area) for area in areas[:3])
+    assert call.hear(Hypothesis(put, certainty=(0.6,) * 3))["type"] == "confirm"
+    call.say(words)
+    assert call.turn.heard == (CallerAct("inform", "area", value),)
+
+
 def test_either_agrees_to_both_of_the_values_that_were_put(shops, ring):
     call = ring(shops["wines"])
     both = tuple(CallerAct("inform", "country", each) for each in ("Portugal", "Spain"))

@@ -92,10 +92,11 @@ class ExactMatcher:
             listed = prompt.available
         if " ".join(words) in fixed_phrases():
             return []
-        if words[1:] and words[-1] == "1" and words[-2].isalpha():  # "the blue one"
-            words = words[:-1]
         put = [value for each in listed if not each.negated for value in each.values]
         said = {value: split(text) for value, text in as_said(put).items()}
+        is_numbered = any(set(words) <= set(own) for own in said.values())  # as "Zone 1" is
+        if words[1:] and words[-1] == "1" and words[-2].isalpha() and not is_numbered:
+            words = words[:-1]  # "the blue one"
         meant = [value for value in put if said[value] == words]
         meant = meant or [value for value in put if set(words) <= set(said[value])]
         return [CallerAct("inform", prompt.slot, value) for value in meant if meant != put]
