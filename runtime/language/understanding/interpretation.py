@@ -25,6 +25,7 @@ from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Rea
 from askwise.runtime.language.understanding.pooling import pooled, within_range, without_inner
 from askwise.runtime.language.understanding.questions import answerable
 from askwise.runtime.language.understanding.scorer import Scores
+from askwise.runtime.language.understanding.second_look import Score, with_second_look
 from askwise.runtime.language.understanding.unplaced import Unplaced, as_written
 
 UNLIKE = 0.33  # words with a lower cosine are no value of a column, unless it was asked about
@@ -41,9 +42,11 @@ class Interpretation:
         text: str,
         words: Sequence[str],
         unplaced: Unplaced,
+        score: Score,
     ) -> None:
         self._catalogue, self._columns, self._meanings = catalogue, catalogue.columns, meanings
         self._prompt, self._text, self._words = prompt, text, words
+        self._score = score
         self._unplaced, self._meaning = unplaced, ActMaker(catalogue, prompt)
 
     def readings(self, candidates: Sequence[Candidate], scores: Scores) -> list[Reading]:
@@ -116,7 +119,7 @@ class Interpretation:
         taken = wording.with_far_guesses_described(taken, catalogue, words)
         if not prompt.listed or {each.use for each in taken}.isdisjoint({"pick", "refer", "ask"}):
             taken = with_name_covered(taken, catalogue, words, candidates, scores.unplaced)
-        return wording.with_lone_wish_believed(taken, candidates, prompt)
+        return with_second_look(taken, candidates, scores, words, self._score)
 
     def _of_candidates(
         self, taken: list[Choice], candidates: Sequence[Candidate], row: int | None

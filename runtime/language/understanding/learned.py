@@ -57,6 +57,8 @@ class LearnedReader:
         scores = score(words, candidates)
         unplaced = Unplaced(self._catalogue, words, scores.unplaced, rescore)
         meanings = self._proposer.meanings
-        interpretation = Interpretation(self._catalogue, meanings, prompt, text, words, unplaced)
+        interpretation = Interpretation(
+            self._catalogue, meanings, prompt, text, words, unplaced, score
+        )
         readings = interpretation.readings(candidates, scores)
         return readings if best else readings[:1]

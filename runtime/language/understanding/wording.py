@@ -7,11 +7,9 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.meeting import column_saying
-from askwise.runtime.dialogue.acts import SystemAct
-from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import UNKNOWN, word_set
-from askwise.runtime.language.understanding.candidates import DOUBTFUL, Candidate
-from askwise.runtime.language.understanding.choices import AKIN, GUESSED, Choice
+from askwise.runtime.language.understanding.candidates import DOUBTFUL
+from askwise.runtime.language.understanding.choices import AKIN, Choice
 from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_everyday
 from askwise.runtime.language.words import PAUSE
 
@@ -76,21 +74,6 @@ def with_negated_bounds_doubted(taken: list[Choice], words: Sequence[str]) -> li
             choice = choice._replace(chance=min(choice.chance, DOUBTFUL))
         settled.append(choice)
     return settled
-
-
-def with_lone_wish_believed(
-    taken: list[Choice], candidates: Sequence[Candidate], prompt: SystemAct
-) -> list[Choice]:
-    """A caller who is asked what they want, and says a word of some names, is not asked again."""
-    if len(taken) != 1 or prompt.type not in ("greet", "ask"):
-        return taken
-    candidate, use, chance, _ = taken[0]
-    is_named = candidate.features.get("name") and (candidate.is_keyword or candidate.as_written)
-    rivals = [each.span for each in candidates if each.as_written and each is not candidate]
-    is_plain = candidate.chance == 1 and not any(map(candidate.span.overlaps, rivals))
-    if use == "want" and is_named and is_plain and chance >= GUESSED:
-        return [taken[0]._replace(chance=max(chance, CERTAIN_FROM))]
-    return taken
 
 
 def _clause_before(at: int, words: Sequence[str]) -> list[str]:
