@@ -68,14 +68,15 @@ def test_training_says_what_it_gained_and_keeps_what_is_better():
     gain = float(re.search(r"costs ([\d.]+) ± [\d.]+ turns less", told[0])[1])
     primer = train(recognizer=blind, dialogues=1)
     before, after = (evaluate(each, dialogues=4_000).cost.mean for each in (primer, model))
+    assert gain > 5
     assert before - after == pytest.approx(gain, abs=1)
 
 
 def test_training_stops_when_it_stops_gaining():
     idle = partial(learn_belief, settings=FINE_TUNING._replace(rate=0.0))
     told = []
-    model = train(recognizer="perfect", learner=idle, dialogues=40_000, tell=told.append)
-    assert model.training.dialogues < 20_000
+    model = train(recognizer="perfect", learner=idle, dialogues=400_000, tell=told.append)
+    assert model.training.dialogues < 200_000
     assert "gained nothing" in told[0]
 
 

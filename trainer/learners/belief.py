@@ -28,6 +28,7 @@ RAMP = 40  # updates with smaller steps, until the gradient's scale is known
 FEWEST_JUDGED = 2_000  # calls, under which a comparison of two policies would be noise
 MOST_JUDGED = 16_000
 MEASUREMENTS = 5  # before and after each round, and twice at the end
+FEWEST_TO_TELL = 20_000  # a round of fewer calls may gain nothing where a longer one gains much
 
 
 class ActorCritic(NamedTuple):
@@ -49,7 +50,7 @@ FROM_SCRATCH = ActorCritic(primed=False, warm_up=0.05, rate=0.02, entropy=0.08, 
 
 
 def learn_belief(lesson: Lesson, settings: ActorCritic = FINE_TUNING) -> Policy:
-    """Train in a short round and, after a sure gain, a long one. Keep each only if it gains."""
+    """Train in a short round and, if there may be more to gain, a long one. Keep what gains."""
     best = start = first_policy(lesson, settings.primed)
     judged = min(int(settings.judged * lesson.budget), MOST_JUDGED)
     if judged < FEWEST_JUDGED:
@@ -66,7 +67,7 @@ def learn_belief(lesson: Lesson, settings: ActorCritic = FINE_TUNING) -> Policy:
         gain = _gain(least, costs)
         if gain.mean > 0:
             best, least = policy, costs
-        if gain.mean <= gain.margin:
+        if gain.mean <= gain.margin and dialogues >= FEWEST_TO_TELL:
             break
 
     # Those callers chose the policy, so fresh ones say what it gained.
