@@ -139,7 +139,8 @@ def _take(policy: Policy, dialogue: DialogueState, action: int, s: int, echo_low
         call.standing = True
 
     for slot in slots:
-        echoes = slot.level == HIGH or (echo_low and slot.owed)
+        was_said = slot.value == slot.said  # a guess from lower in the list is only asked about
+        echoes = slot.level == HIGH or (echo_low and slot.owed and was_said)
         slot.echoed = slot.fresh and echoes and not policy.thresholds.published
         slot.stated = slot.value if slot.echoed else NONE
         if slot.echoed:

@@ -53,7 +53,7 @@ def commit(
         urgent = objected or slot.unsure or faint  # the policy chooses when to ask about the rest
         # Where a lower hypothesis is far likelier, that is the one to ask about.
         outdone = slot.held == NONE and best_chance > 2 * said_chance and not slot.binding
-        _put(call, slot, chances, best if outdone else slot.said, urgent or outdone)
+        _put(call, slot, chances, best if outdone else slot.said, urgent)
     elif slot.held == NONE:
         guess(slot, best, LOW if best_chance >= GUESS_FROM else UNKNOWN, best_chance)
     elif best_chance > max(held_chance, GUESS_FROM) and (
