@@ -14,7 +14,7 @@ from askwise.database.prose import BOTH, ENDING
 
 MOST_SPELT_OUT = 8  # values of a category that are kept as they are
 MOST_WORDS = 4  # in the name of a group
-SPOKEN_WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)?")
+SPOKEN_WORD = re.compile(r"(?:\d+\.(?=\d))?[^\W_]+(?:['\u2019][^\W_]+)?")
 JOINTS = ("a", "an", "the", "of", "and", "with", "for", "in")  # no group's name ends in one
 MARK = "any "  # before the words, where they could be taken for a value
 

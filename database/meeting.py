@@ -27,8 +27,8 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
         rows |= _headed(catalogue, wish)  # shops often leave their own name as the brand
     if wish.negated and (is_kind(column) or are_tags(column)):  # "no chicken" rules out its soup
         rows &= ~_named(catalogue, wish)
-    if wish.negated and column.name in catalogue.options:
-        rows |= column.codes < 0  # a poster has no style, so it is "not a T-shirt"
+    if wish.negated and column.name in catalogue.options:  # a poster has no style, so no wrong one
+        rows |= (column.codes < 0) & ~_named(catalogue, wish)
     if wish.negated and column.name in (catalogue.name, *catalogue.options):
         rows &= ~_made_with(catalogue, wish)
     return rows

@@ -161,7 +161,7 @@ class Agent:
             say=self.language.say(act),
             slots=call.search.view(),
             hypotheses=heard,
-            matches=call.search.count(),
+            matches=call.search.matches.count(),
             number=state.turns,
             done=done,
             outcome=state.outcome,

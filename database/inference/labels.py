@@ -135,7 +135,7 @@ def singular(noun: str) -> str:
 def stem(word: str) -> str:
     """What a lower-case word shares with its other forms: "blind" and "blinds" give the same."""
     word = singular(singular(word)) if word.endswith(("s", "en")) else word
-    return _ENDING.sub("", word.replace("colour", "color"))
+    return _ENDING.sub("", word.replace("colour", "color").replace("grey", "gray"))
 
 
 def plural(noun: str) -> str:

@@ -72,7 +72,7 @@ def give_help(call: Conversation, meaning: Meaning) -> SystemAct:
     question = call.with_examples(call.resume())
     if name is None or call.stock.catalogue.columns[name].role not in ("ask", "filter"):
         return SystemAct("help", question=question)
-    available = call.search.examples(name)
+    available = call.search.matches.examples(name)
     return SystemAct("help", name, available=available, question=replace(question, attempt=0))
 
 

@@ -28,7 +28,7 @@ def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
     """A goodbye, or "no" to "Anything else?". An answer in the same breath still counts."""
     kinds = meaning.kinds
     gives_up = meaning.of("wish") == [CallerAct("dontcare")]  # "forget it, goodbye"
-    denied = call.state.question.type in ("relax", "no_match")
+    denied = call.state.question.type in ("relax", "no_match") or "no" in kinds
     gives_up |= denied and "bye" in kinds  # "I only wanted a dosa, goodbye"
     if "request" in kinds or ("wish" in kinds and not gives_up):  # they are not done yet
         return None

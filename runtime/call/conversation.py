@@ -97,7 +97,7 @@ class Conversation:
         state, act = self.state, self.search.act()
         rows = self.quotes(self.search.offer(), act.constraints)
         if act.type == "present" and not rows:  # every match has been turned down
-            rows = self.quotes(self.search.rows(OFFERED), act.constraints)
+            rows = self.quotes(self.search.matches.first(OFFERED), act.constraints)
         unchanged = gist(act) == gist(state.question) and rows == state.offer.rows
         if unchanged and act.type != "present":
             attempt = 1 if act.echo else state.question.attempt + 1
@@ -171,7 +171,7 @@ class Conversation:
     def with_examples(self, act: SystemAct) -> SystemAct:
         if act.type != "ask" or act.slot in (None, CALLER) or self.state.closing:
             return act
-        return replace(act, available=self.search.examples(act.slot or ""))
+        return replace(act, available=self.search.matches.examples(act.slot or ""))
 
     def give_up(self) -> SystemAct:
         ending = "transferred" if self.shop.has_operator else "gave_up"

@@ -142,6 +142,7 @@ def _of_column(
     denial = (Evidence(DENY, value),) if corrects else ()
     if wish != held or len(denied) < len(acts) or wish.unwanted:
         builds = wish != revise(column, Wish(Constraint(column.name)), acts)
+        builds |= bool(wish.wanted.values) and set(wish.wanted.values) < set(value.wanted.values)
         partial = corrects and not (wish.wanted.values or wish.wanted.bounded)
         return *denial, Evidence(INFORM, wish, builds, partial)
     return denial or (Evidence(DENY, denied[0]),)  # the held wish leaves that value out already

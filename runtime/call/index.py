@@ -1,7 +1,7 @@
 """A catalogue in the core's terms, for the searches of a model and for the simulator alike."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from statistics import fmean
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.heads import rows_called
 from askwise.database.meeting import rows_meeting
 from askwise.runtime.call.wishes import Wish
 from askwise.runtime.dialogue.bitsets import pack
@@ -21,6 +22,7 @@ LEAST_INTEREST = 0.3  # of such a column
 MOST_ANSWERS = 30  # that it may have
 UNASKED_DONT_CARE = 0.9  # the share of callers who have no wish for a column that is not asked
 CACHE_BYTES = 50_000_000  # of sets of rows
+MOST_CALLED = 50  # wishes whose `rows_called` are kept, at a byte a row
 _OPTION = layout(Option)
 
 
@@ -59,6 +61,7 @@ class CatalogueIndex:
 
         remember = lru_cache(min(4096, CACHE_BYTES // len(self.everything)))
         self.bits, self.rows_of = remember(self._bits), remember(self._rows_of)
+        self.called = lru_cache(MOST_CALLED)(partial(rows_called, catalogue))
         self.blank, self.ranking = cache(self._blank), cache(self._ranking)
 
     def domain(self, wishes: Sequence[Wish]) -> Domain:

@@ -100,8 +100,10 @@ class Slots:
     def preference(self) -> Wish | None:
         """The wish with an order that was accepted last."""
         ordered = [wish for wish in self.held().values() if wish.order]
+        if not ordered:
+            return None
         since, slot = self.records["since"], self.encoding.slot
-        return max(reversed(ordered), key=lambda wish: since[slot(wish.column)], default=None)
+        return max(reversed(ordered), key=lambda wish: since[slot(wish.column)])
 
     def standing(self, name: str) -> ColumnState | None:
         """New words add to a LOW value only if nothing is held and it was heard fairly well."""

@@ -129,7 +129,7 @@ def reopen(call: Conversation, meaning: Meaning) -> SystemAct:
     """The caller has changed their mind about a column, and has not said to what."""
     name = meaning.of("back")[0].slot
     if name and call.stock.catalogue.columns[name].role in ("ask", "filter"):
-        return SystemAct("ask", name, available=call.search.examples(name))
+        return SystemAct("ask", name, available=call.search.matches.examples(name))
     return call.resume()
 
 
@@ -180,17 +180,21 @@ def search(
     """Let the tracker hear the turn. If that brings an offer, answer what was asked about it."""
     prompt = call.prompt.asking
     question = prompt if prompt.type == "ask" and not call.state.closing else call.state.question
-    before = call.search.query() if call.stock.catalogue.in_prose else ()
+    before = call.search.query()
     if not call.search.hear(meaning.hypotheses, question):
         return None
-    refile(call)
+    refile(call, before)
     _admit_descriptions(call, before)
     earlier = call.state.bookmark
     call.state.bookmark = leaving or earlier
     if call.search.act().type in ("ask", "present") and call.is_as_bookmarked():
         call.go_to_bookmark()  # the change was a mishearing, or changed nothing
         call.state.bookmark = earlier if leaving else None
-        return None if "more" in meaning.kinds else call.resume()
+        if "more" in meaning.kinds:
+            return None
+        if leaving:
+            call.remark = call.remark or Remark("unchanged")
+        return call.resume()
     if meaning.is_sure("show", call.audible):
         call.search.show()
     act = call.follow_search()
@@ -293,7 +297,7 @@ def _answer_extreme(call: Conversation, name: str, highest: bool) -> SystemAct |
         return None
     call.focus(row)
     note: Note = "highest" if highest else "lowest"
-    return SystemAct("answer", fields=(name,), matches=call.search.count(), note=note)
+    return SystemAct("answer", fields=(name,), matches=call.search.matches.count(), note=note)
 
 
 def _offer_namesakes(call: Conversation) -> SystemAct | None:
@@ -313,7 +317,7 @@ def _offer_namesakes(call: Conversation) -> SystemAct | None:
 
 def _ranking(call: Conversation, limit: int) -> tuple[Quote, ...]:
     """The matches in the order that they are offered: the policy's own choice, then the rest."""
-    rows = call.stock.rows_of(call.state.offer.opening) + call.search.rows(limit + OFFERED)
+    rows = call.stock.rows_of(call.state.offer.opening) + call.search.matches.first(limit + OFFERED)
     return call.quotes(rows, call.state.question.constraints)[:limit]
 
 

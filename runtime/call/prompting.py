@@ -18,7 +18,7 @@ def complete(call: Conversation, act: SystemAct, with_keys: bool = True) -> Syst
     if not with_keys:
         return act
     if act.type == "ask" and act.slot and act.slot != CALLER:
-        answers = act.available or call.search.examples(act.slot)
+        answers = act.available or call.search.matches.examples(act.slot)
         return replace(act, keys=answer_keys(call.stock.catalogue.columns[act.slot], answers))
     return replace(act, keys=keys(act))
 

@@ -4,14 +4,14 @@
 have it only in its name.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 from typing import TypeAlias
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, abbreviate, members, mentioning
-from askwise.database.inference.labels import WORD, stem
+from askwise.database.heads import ends_in
+from askwise.database.inference.labels import WORD
 from askwise.database.inference.roles import is_kind
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
@@ -21,11 +21,13 @@ from askwise.runtime.language.spelling import decoded
 Acts: TypeAlias = tuple[CallerAct, ...]
 
 MOST_VALUES = 8  # that a wish may become
-_ADDITION = re.compile(r"(?i)(,| [-|(]| (with|in|for) ).*")  # after the thing's own name
 
 
-def refile(call: Conversation) -> None:
-    """If nothing matches, move a wish to a column that holds its words for some row that would."""
+def refile(call: Conversation, before: tuple[Constraint, ...]) -> None:
+    """If nothing matches, move a wish to a column that holds its words for some row that would.
+
+    `before` is the query as it was before this turn.
+    """
     question = call.search.act()
     if question.type not in ("relax", "no_match"):
         return
@@ -33,8 +35,9 @@ def refile(call: Conversation) -> None:
     for wish in query:
         rest = [each for each in query if each != wish]
         if wish.values and not wish.negated:
-            acts = _moved(call, wish, rest) or _dropped(call, wish, rest)
-            acts = acts or _described(call, wish, rest)
+            news = [each for each in rest if wish in before and each not in before]
+            acts = _superseded(call, wish, rest, news) or _moved(call, wish, rest)
+            acts = acts or _dropped(call, wish, rest) or _described(call, wish, rest)
         else:
             acts = _cheaper(call, wish, rest)
         if acts:
@@ -54,6 +57,24 @@ def as_option_of(call: Conversation, row: Quote, wish: Constraint) -> Constraint
         if values := set(varying[name]).intersection(chain(*ways)):
             return Constraint(name, tuple(sorted(values)))
     return wish
+
+
+def _superseded(
+    call: Conversation, wish: Constraint, rest: list[Constraint], news: list[Constraint]
+) -> Acts:
+    """A new flavour takes the place of the "lemon" in an earlier wish for a "lemon tart"."""
+    columns = call.stock.catalogue.columns
+    names = columns[wish.column]
+    if names.role != "name" or wish.values[1:] or names.find(wish.values[0]):
+        return ()
+    changed = [columns[each.column] for each in news if each.values and not each.negated]
+    words = wish.values[0].removeprefix(MARK).split()
+    kept = [word for word in words if not any(mentioning(each, word) for each in changed)]
+    left = [Constraint(names.name, (MARK + " ".join(kept),))] if kept else []
+    if kept == words or not call.stock.meeting([*rest, *left]).any():
+        return ()
+    informs = (CallerAct("inform", names.name, each.values[0]) for each in left)
+    return CallerAct("dontcare", names.name), *informs
 
 
 def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
@@ -110,7 +131,7 @@ def _names_rows(call: Conversation, wish: Constraint) -> bool:
 
     def is_thing(value: str) -> bool:
         words = value.removeprefix(MARK).lower()
-        return " " in words or any(_ends_in(name, [words]) for name in members(column, value))
+        return " " in words or any(ends_in(name, [words]) for name in members(column, value))
 
     return not wish.negated and all(map(is_thing, wish.values))
 
@@ -148,12 +169,5 @@ def _holding(target: Column, source: Column, value: str) -> set[str]:
     ways = words, "".join(WORD.findall(words))  # "one-piece" and "onepiece"
     holding = {each for way in ways for each in mentioning(target, way)}
     if target.role == "name" and is_kind(source):
-        return {name for name in holding if _ends_in(name, ways)}
+        return {name for name in holding if ends_in(name, ways)}
     return holding
-
-
-def _ends_in(name: str, ways: Sequence[str]) -> bool:
-    """Whether a name says that its row is such a thing: a "Chair Cushion" is no chair."""
-    own = WORD.findall(_ADDITION.sub("", name).lower())
-    lasts = {stem(word) for way in ways for word in WORD.findall(way)[-1:]}
-    return bool(own) and stem(own[-1]) in lasts

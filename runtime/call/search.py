@@ -1,31 +1,28 @@
 """One call's search: what the phases of a call ask of the tracker and the policy."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime.call.encoding import TYPES
 from askwise.runtime.call.evidence import Evidence, Interpreter
 from askwise.runtime.call.index import CatalogueIndex
+from askwise.runtime.call.matches import Matches
 from askwise.runtime.call.memory import Memory, Slots
 from askwise.runtime.dialogue import state
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
-from askwise.runtime.dialogue.bitsets import unpack
 from askwise.runtime.dialogue.compiled import layout
 from askwise.runtime.dialogue.manager import ACT, GREEDILY, LISTEN, PASSES_PER_SLOT, advance
 from askwise.runtime.dialogue.network import Pass
-from askwise.runtime.dialogue.state import ANY, MOST_REFUSED, NONE, OFFERED, UNKNOWN
+from askwise.runtime.dialogue.state import ANY, MOST_REFUSED, NONE, UNKNOWN
 from askwise.runtime.model import Model
 
 __all__ = ["Index", "Memory", "Search", "SlotView"]
 
-EXAMPLES = 8  # values in stock that a prompt may name: one for each key from 1 to 8
 _PASS = layout(Pass)
 
 
@@ -94,8 +91,8 @@ class Search:
         slots = self._slots
         tries = dict(zip(slots.encoding.names, slots.records["relaxes"].tolist(), strict=True))
         others = [each for each in slots.held() if each != name and not tries[each]]
-        other = max(others, key=lambda each: len(self._matching(each)), default=None)
-        if other and len(self._matching(other)):
+        other = max(others, key=lambda each: len(self.matches.rows(each)), default=None)
+        if other and len(self.matches.rows(other)):
             slots.retract()
             slots.pose(SystemAct("relax", other, constraints=slots.held()[other].constraints))
             slots.records["relaxes"][slots.encoding.slot(other)] += 1
@@ -115,10 +112,11 @@ class Search:
         slots = self._slots
         action, s = slots.call["action"].item(), slots.call["slot"].item()
         if action == state.OFFER:
-            return SystemAct("present", constraints=self.query(), matches=self.count())
+            return SystemAct("present", constraints=self.query(), matches=self.matches.count())
         if action == state.NO_MATCH:
-            name = max(slots.held(), key=lambda name: len(self._matching(name)))
-            return SystemAct("no_match", name, None, self.query(), available=self._instead(name))
+            name = max(slots.held(), key=lambda name: len(self.matches.rows(name)))
+            available = self.matches.instead(name)
+            return SystemAct("no_match", name, None, self.query(), available=available)
         if s == NONE or action == state.GIVE_UP:
             return SystemAct(TYPES[action])
         act = SystemAct(TYPES[action], slots.encoding.names[s], echo=slots.echo())
@@ -126,7 +124,7 @@ class Search:
             return act
         stated = slots.wish(s, "stated")
         if action == state.RELAX:
-            available = self._instead(stated.column)
+            available = self.matches.instead(stated.column)
             return replace(act, constraints=stated.constraints, available=available)
         if action == state.CHOOSE:
             pair = [
@@ -168,57 +166,9 @@ class Search:
         wish = self._slots.preference()
         return CallerAct("prefer", wish.column, op=wish.order) if wish else None
 
-    def count(self) -> int:
-        """How many products meet the query."""
-        if self.index.catalogue.products is None:
-            return self._bits().bit_count()
-        return len(np.unique(self.index.products[self._matching()]))
-
-    def rows(self, limit: int) -> list[int]:
-        """A row of each product that matches, in the caller's order or else in the table's."""
-        rows, wish = self._matching(), self._slots.preference()
-        if wish:
-            ranking = self.index.ranking(wish.column, wish.order == "at_least")
-            rows = ranking[np.isin(ranking, rows, kind="table")].astype(np.intp)
-        if self.index.catalogue.products is not None:
-            rows = rows[np.sort(np.unique(self.index.products[rows], return_index=True)[1])]
-        first: list[int] = rows[:limit].tolist()
-        return first
-
-    def examples(self, column: str) -> tuple[Constraint, ...]:
-        """The commonest answers for a column among the rows that meet the other wishes."""
-        answers, codes = self.index.answers(column)
-        counts = np.bincount(codes[self._matching(column)] + 1)[1:]
-        stocked = counts.nonzero()[0]
-        if len(stocked) > EXAMPLES:
-            stocked = np.sort(stocked[(-counts[stocked]).argsort(kind="stable")[:EXAMPLES]])
-        return tuple([answers[code] for code in stocked.tolist()])
-
-    def _instead(self, name: str) -> tuple[Constraint, ...]:
-        """What there is in place of a wish that nothing meets. Of amounts, the nearest."""
-        column, wish = self.index.columns[name], self._slots.held()[name].wanted
-        if column.role == "answer":
-            return ()
-        if column.kind != "number" or not (wish.values or wish.bounded):
-            return self.examples(name)
-        bound = wish.low if wish.low > -math.inf else wish.high
-        wanted = (column.number(wish.values[0]) or 0) if wish.values else bound
-        codes = np.unique(column.codes[self._matching(name)])
-        codes = codes[codes >= 0]
-        nearest = np.sort(codes[abs(column.numbers[codes] - wanted).argsort()[:OFFERED]])
-        return tuple(Constraint(name, (column.values[code],)) for code in nearest)
-
-    def _bits(self, without: str | None = None) -> int:
-        """The rows that meet the query, or all of it but one column's wish."""
-        rows = int.from_bytes(self.index.everything)
-        for name, wish in self._slots.held().items():
-            if name != without:
-                rows &= int.from_bytes(self.index.rows_of(wish)[0])
-        return rows
-
-    def _matching(self, without: str | None = None) -> NDArray[np.intp]:
-        rows = self._bits(without).to_bytes(len(self.index.everything))
-        return unpack(np.frombuffer(rows, np.uint64))
+    @property
+    def matches(self) -> Matches:
+        return Matches(self.index, self._slots.held(), self._slots.preference())
 
     def _advance(self, evidence: Sequence[Evidence], parts: int) -> None:
         slots, policy = self._slots, self.index.policy
@@ -233,8 +183,9 @@ class Search:
         while (action := slots.call["action"].item()) == state.QUERY:
             advance(policy, domain, dialogue, heard[:0], passes, GREEDILY, ACT)
         offer = dialogue.outlook.offer.tolist() if action == state.OFFER and parts & ACT else []
-        self._offer = [row for row in offer if row != NONE]
         slots.changed()
+        rows = [row for row in offer if row != NONE]
+        self._offer = self.matches.with_things_first(rows, refused.tolist()) if rows else []
 
 
 def _prefers(said: Evidence) -> bool:

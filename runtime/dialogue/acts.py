@@ -57,6 +57,7 @@ RemarkType: TypeAlias = Literal[
     "no_variant",  # the product does not come in what the caller asked for
     "considering",  # the row that the question is about
     "of_those_read",  # "the cheapest" was taken from the list, and an unread match is cheaper
+    "unchanged",  # a wish left the rows on offer as they were
     "no_lower",  # no match has a lower number than those on offer
     "no_higher",
     "repriced",  # the row's price has changed since the caller heard it

@@ -27,6 +27,7 @@ _JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|_")
 _HUMPED = re.compile(r"(?:[A-Z][a-z]+){3,}")
 _INITIALS = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,3}|[B-DF-HJ-NP-TV-Z]{4,})(?![A-Za-z])")
 _SAYABLE = re.compile("(?!SUV|LED)[^AEIOU][AEIOU][^AEIOU]")  # "RAM" is a word, and not initials
+_ABBREVIATED = re.compile(r"(?<![\w/])[A-Za-z]{1,2}/[A-Za-z]*(?!\w)|[A-Za-z]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SYLLABLE = re.compile("[^aeiou][aeiou][a-z]")
 _ENDING = re.compile(r"(?<=[a-z]['\u2019])(S|T|D|N|LL|RE|VE)\b|(?<=\d)T[Hh]\b")
@@ -112,6 +113,17 @@ def is_weekdays(values: Sequence[str]) -> bool:
 def without_humps(text: str) -> str:
     """A code such as "AllWheelDrive" as words. "ThinkPad" is a name, and stays."""
     return _JOINT.sub(" ", text) if _HUMPED.fullmatch(text) else text
+
+
+def unabbreviated(text: str, is_name: bool) -> str:
+    """In a name, what looks like an abbreviation may be a word of its own."""
+
+    def word(match: re.Match[str]) -> str:
+        written = match[0]
+        is_plain = "/" in written or not is_name
+        return PHRASINGS.abbreviations.get(written.lower(), written) if is_plain else written
+
+    return _ABBREVIATED.sub(word, text)
 
 
 def without_shouting(text: str, codes: Container[str] = ()) -> str:

@@ -78,11 +78,11 @@ def test_a_faint_turn_that_is_denied_leaves_the_search_as_it_was(each_model, see
         truthfully()
     while search.act().type in ("confirm", "choose", "relax"):
         truthfully()
-    before = search.query(), search.order, search.count()
+    before = search.query(), search.order, search.matches.count()
     hear(some_wish(rng, rng.choice(columns)), rng.uniform(0.01, 0.2))
     assert set(search.query()) <= set(before[0]) and search.order in (before[1], None)
     hear([NO], 0.95)
-    assert (search.query(), search.order, search.count()) == before
+    assert (search.query(), search.order, search.matches.count()) == before
 
 
 @given(st.integers())

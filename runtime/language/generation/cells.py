@@ -19,6 +19,7 @@ from askwise.runtime.language.spelling import (
     listed,
     measure,
     sentences_of,
+    unabbreviated,
     with_small_endings,
     with_units,
     without_humps,
@@ -39,7 +40,6 @@ _FULL_STOP = re.compile(r"(?<=[a-z]{4})\.$")
 _PATH = re.compile(r".*[A-Za-z] > (?=[A-Za-z])")  # the shelves above the last: "Swimwear > "
 _PICTURES = re.compile("[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff®™]+")
 _AMID_CAPITALS = re.compile(r"(?<=[A-Z]{4} )[A-Z]+(?= )")
-_WORD = re.compile(r"(?<![\w/])[A-Za-z]{1,2}/[A-Za-z]?(?!\w)|[A-Za-z]+")
 
 
 def say_cell(column: Column, text: str) -> str:
@@ -131,17 +131,10 @@ def _say_words(column: Column, text: str) -> str:
         return words
     if text.isupper() and are_conditions(column.values):
         return text.lower()
-    spelled = PHRASINGS.abbreviations
-
-    def word(match: re.Match[str]) -> str:
-        written = match[0]
-        # In a name, what looks like an abbreviation may be a word of its own.
-        plain = "/" in written or (column.role != "name" and column.kind != "text")
-        return spelled.get(written.lower(), written) if plain else written
-
     text = " ".join(_PICTURES.sub(" ", text).split()) or text
     shouted = _is_shouted(column, text)
-    text = _WORD.sub(word, without_humps(text.strip("*_~/` ") or text))
+    is_name = column.role == "name" or column.kind == "text"
+    text = unabbreviated(without_humps(text.strip("*_~/` ") or text), is_name)
     text = with_small_endings(without_shouting(text, _codes(column)) if shouted else text)
     return with_units(re.sub(r"(?<=[a-z]{3})/(?=[a-z]{3})", " or ", text))
 

@@ -199,7 +199,7 @@ class Describer:
             asides.insert(before_address, ", ".join(address))
         parts = [title, self._head(heads, title, noun)]
         lead = " with ".join(filter(None, (", ".join(filter(None, parts)), listed(features))))
-        return ", ".join(filter(None, (lead, *asides)))
+        return ", ".join(filter(None, (lead, *dict.fromkeys(asides))))
 
     def _head(self, heads: dict[str, str], title: str, noun: str) -> str:
         """Values that say what a thing is: "a Dell notebook", "a black city bike"."""

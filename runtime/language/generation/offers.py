@@ -36,7 +36,7 @@ class Offers:
         first_time = not (act.note or act.attempt or act.resumed or act.told)
         found = self._say("found", matches=matches) if first_time else ""
         more = act.matches > len(act.rows) and act.note != "no_more"
-        wording = "present_some" if more else "present_all"
+        wording = "present_some" if more and not act.keypad else "present_all"
         return self._say(wording, found=found, rows=self.rows(act, BRIEF))
 
     def rows(self, act: SystemAct, most: int) -> str:

@@ -114,6 +114,8 @@ class Speaker:
         return self._columns[constraint.column].label
 
     def _helping(self, act: SystemAct) -> str:
+        if act.question and act.question.keypad and not act.available:  # the keys are the help
+            return self.say(act.question)
         stock = listed(map(self._describe.bare, act.available))
         told = self._say("in_stock", available=stock) if stock else self._help
         if not stock and act.question and act.question.available and not act.question.attempt:
@@ -140,7 +142,9 @@ class Speaker:
 
     def _ask(self, act: SystemAct) -> str:
         if act.slot == CALLER:
-            hint = self._say("ask_caller_again") if act.attempt or act.keypad else ""
+            if act.keypad:
+                return self._say("ask_caller_keys")
+            hint = self._say("ask_caller_again") if act.attempt else ""
             return f"{self._say('ask_caller')} {hint}"
         column = self._columns[act.slot or ""]
         if column.name in self._options and act.available and not act.attempt:

@@ -103,6 +103,8 @@ def _is_untold(candidate: Candidate, told: Sequence[Candidate]) -> bool:
 
 def _is_worth_asking(candidate: Candidate, chance: float, scores: Scores) -> bool:
     """Whether a value is in the table's own words, or is the likeliest sense of a wish."""
+    if candidate.is_keyword and candidate.chance < 1:  # the thesaurus fits some name to most words
+        return chance >= POSSIBLE
     if candidate.as_written:
         return chance >= AS_WRITTEN
     if candidate.is_keyword:

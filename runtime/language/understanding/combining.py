@@ -86,7 +86,7 @@ def with_allergies(
     is_met = any(column.polar or "allerg" in column.label for column in wished)
     if is_met or word_set("allergies").isdisjoint(words):
         return chances
-    return {CallerAct("unknown", value="allergies"): 1.0} | chances
+    return {CallerAct("unknown", value="allergies"): DOUBTFUL} | chances
 
 
 def with_quantity(chances: Chances, words: Sequence[str], used: Sequence[Span]) -> Chances:

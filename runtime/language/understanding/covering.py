@@ -22,7 +22,7 @@ from askwise.runtime.language.understanding.choices import Choice
 from askwise.runtime.language.understanding.lexicon import is_everyday, is_grammar, row_words
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.values import MOST_SHARED
-from askwise.runtime.language.words import PAUSE
+from askwise.runtime.language.words import PAUSE, is_number
 
 REACH = 4  # words after a refusing one, which are not wanted
 SHORTEST = 3  # letters of a word, or of half a compound
@@ -54,7 +54,8 @@ def with_name_covered(
     hits = _best_cover([hit for at in free for hit in _hits(column, at, words[at])], column)
     covered = {hit.at for hit in hits}
     named = [each for each in taken if each.use == "want" and each.candidate.column == column.name]
-    if len(hits) < 2 or any(each.chance > LIKELY and _places(each) - covered for each in named):
+    things = [each for each in named if not is_number(words[each.candidate.span.start])]
+    if len(hits) < 2 or any(each.chance > LIKELY and _places(each) - covered for each in things):
         return taken
     chance = _chance(covered, taken, [at for at in free if not is_everyday(words[at])], tagged)
     if not chance:

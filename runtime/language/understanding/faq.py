@@ -21,6 +21,7 @@ from askwise.runtime.task import Faq
 WEIGHTS = files("askwise.runtime.language.en").joinpath("faq.npz")
 NO_ENTRY = 0.37  # the cosine at which an entry is as likely as that there is none
 SHARPNESS = 20  # the log odds that a cosine of 1 is worth
+ASK_ALONE = 0.25  # taken off the cosine of one wording, since questions all look somewhat alike
 LEAST_CHANCE = 0.05  # of an entry that is proposed
 MOST_ASKS, LONGEST_ENTRY = 3, 60  # wordings of an entry, and words
 
@@ -36,13 +37,15 @@ class FaqMatcher:
         if not self._entries:
             return
         said = _vector(words)
-        cosines = self._of_entries @ said
+        by_asks = [each @ said for each in self._of_asks]
+        nearest_asks = np.array([each.max() for each in by_asks])
+        cosines = np.maximum(self._of_entries @ said, nearest_asks - ASK_ALONE)
         place = int(cosines.argmax())
         odds = np.exp(SHARPNESS * (cosines - NO_ENTRY))
         chance = float(odds[place] / (1 + odds.sum()))
         if chance < LEAST_CHANCE:
             return
-        by_ask = self._of_asks[place] @ said
+        by_ask = by_asks[place]
         lead = cosines[place] - np.delete(cosines, place).max(initial=0.15)
         features = {"cosine": by_ask.max(), "cosine_values": cosines[place]}
         features |= {"nearest": 1, "likeness": 5 * lead}

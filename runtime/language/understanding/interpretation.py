@@ -7,7 +7,7 @@ from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding import combining, keywords, wording
-from askwise.runtime.language.understanding.candidates import DOUBTFUL, USES, Candidate, Span
+from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, USES, Candidate, Span
 from askwise.runtime.language.understanding.choices import (
     AKIN,
     POSSIBLE,
@@ -67,7 +67,7 @@ class Interpretation:
         # Nobody can say which of two sets of names their words meant.
         names = {act.slot for act in first.acts} & {self._catalogue.name} - {None}
         own = {
-            act: chance
+            act: min(chance, GUESS)
             for act, chance in chances.items()
             if act not in first.acts and act.slot not in names and act.type != "unknown"
         }

@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Column
-from askwise.database.groups import JOINTS, MARK, SPOKEN_WORD, abbreviate, members, mentioning
+from askwise.database.groups import (
+    JOINTS,
+    MARK,
+    SPOKEN_WORD,
+    abbreviate,
+    members,
+    mentioning,
+    namesakes,
+)
 from askwise.database.inference.labels import WORD, singular, stem
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
@@ -15,6 +24,7 @@ from askwise.runtime.language.understanding.candidates import Candidate
 from askwise.runtime.language.understanding.choices import Choice
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.pooling import are_one_word
+from askwise.runtime.language.words import is_number
 
 REACH = 3  # words before a value, in which it may be negated
 
@@ -63,7 +73,8 @@ def with_words_refused(
     for choice in taken:
         candidate = choice.candidate
         is_filed = candidate.column in (catalogue.name, *catalogue.options)
-        is_word = is_filed and candidate.features.get("part") == 1 and choice.use == "refuse"
+        is_word = candidate.features.get("part") == 1 or _has_namesakes(candidate, catalogue, words)
+        is_word &= is_filed and choice.use == "refuse"
         if is_word and _is_held_by_all(candidate, catalogue.columns[candidate.column], words):
             near = words[max(candidate.span.start - REACH, 0) : candidate.span.start]
             is_plain = not word_set("refusing").isdisjoint(near)
@@ -91,7 +102,7 @@ def joined(
     containers = [each for each in parts if each not in things]  # as in "a bottle of water"
     kept: list[Choice] = []
     names = frozenset(column.values)
-    for each in [*sorted(things, key=_standing, reverse=True), *containers]:
+    for each in [*sorted(things, key=partial(_standing, words), reverse=True), *containers]:
         holders = mentioning(column, _said(each.candidate, words)) if parts[1:] else frozenset()
         if common := names & (_names(each.candidate, column) | holders):
             kept.append(each)
@@ -108,9 +119,10 @@ def joined(
     return [whole, *(each for each in taken if each not in parts)], " ".join(said) if unmet else ""
 
 
-def _standing(choice: Choice) -> tuple[float, int]:
-    """Of words that are as likely, the later says what a thing is: "teal roman shade"."""
-    return round(choice.chance, 1), choice.candidate.span.start
+def _standing(words: Sequence[str], choice: Choice) -> tuple[bool, float, int]:
+    """A measure never says what a thing is. Of words that are as likely, the later does."""
+    start = choice.candidate.span.start
+    return not is_number(words[start]), round(choice.chance, 1), start
 
 
 def _holds_its_negation(candidate: Candidate, words: Sequence[str]) -> bool:
@@ -120,6 +132,13 @@ def _holds_its_negation(candidate: Candidate, words: Sequence[str]) -> bool:
     negative = [value for value in candidate.values if value.lower().split()[0] in negations]
     is_only_one = sum(word in negations for word in near) == 1
     return bool(negative) and len(negative) == len(candidate.values) and is_only_one
+
+
+def _has_namesakes(candidate: Candidate, catalogue: Catalogue, words: Sequence[str]) -> bool:
+    """Whether it is a name that others hold, as "diet cola" does "cola", and is not on offer."""
+    if candidate.column != catalogue.name or candidate.features.get("in_one_row"):
+        return False
+    return namesakes(catalogue.columns[candidate.column], _said(candidate, words)) is not None
 
 
 def _is_held_by_all(candidate: Candidate, column: Column, words: Sequence[str]) -> bool:

@@ -51,16 +51,19 @@ def _as_plain_value(span: Span, words: Sequence[str]) -> Candidate:
 
 
 def _is_about_table(choice: Choice, candidates: Sequence[Candidate], scores: Scores) -> bool:
-    """Whether a doubt may be the table's doing. One between two columns is the caller's to end."""
+    """Whether a doubt may be the table's doing. Which column or row is meant is for the caller."""
     own = choice.candidate
     is_literal = own.kind == "value" and own.chance == 1 and "misspelt" not in own.features
     if choice.use not in ("want", "refuse") or choice.chance >= CERTAIN_FROM or not is_literal:
         return False
+    is_one_row = own.features.get("shared") == 0
+    if own.is_keyword and len(own.span) == 1 and is_one_row:
+        return False  # one word of one name
     chances = scores.uses[:, USES.index(choice.use)].tolist()
     return not any(
-        other.column != own.column and other.span.overlaps(own.span) and chance >= POSSIBLE
+        chance >= POSSIBLE or (own.is_keyword and other.as_written)
         for other, chance in zip(candidates, chances, strict=True)
-        if other.kind != "column"
+        if other.kind != "column" and other.column != own.column and other.span.overlaps(own.span)
     )
 
 

@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.catalogue import Catalogue, Column
 from askwise.database.groups import mentioning
 from askwise.database.inference.roles import are_tags, is_kind
 from askwise.database.inference.spellings import in_plain_words
 from askwise.database.matching import NO, YES, fold
-from askwise.database.units import symbol
+from askwise.database.units import UNITS, symbol
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
 from askwise.runtime.language.names import topic_columns
 from askwise.runtime.language.orders import other_words
@@ -26,6 +26,7 @@ from askwise.runtime.language.spelling import (
     is_plural,
     is_weekdays,
     readings,
+    unabbreviated,
     with_units,
     without_humps,
 )
@@ -44,6 +45,7 @@ _WHO = (("ogy", "ogist"), ("try", "trist"), ("apy", "apist"), ("ics", "ician")) 
 _PLAIN = re.compile(r"[A-Za-z0-9 '-]*")
 _CODE = re.compile(r"[A-Za-z]+\d+|[B-HJ-Z] \d+")  # such as "i7", or the "F 150" of "F-150"
 _COLOUR = re.compile(r"colou?r$", re.IGNORECASE)
+_MEASURE = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{1,3})\b")
 _TWO_NUMERALS = re.compile(r"\d\W+\d")
 
 
@@ -72,7 +74,7 @@ class Values:
         self._synonyms: dict[str, dict[str | None, tuple[str, ...]]] = defaultdict(dict)
         for name in task.columns.keys() & catalogue.columns.keys():
             for value, ways in task.columns[name].synonyms.items():
-                self._synonyms[name][catalogue.columns[name].find(value)] = ways
+                self._add_synonyms(catalogue.columns[name], value, ways)
         tags = list(filter(are_tags, columns))
         columns = [column for column in columns if column not in tags]
         self._add("whole", (form for column in columns for form in self._whole(column)))
@@ -90,6 +92,7 @@ class Values:
         self._ordinary.update(*self._of_kinds.values())
         names = [column for column in columns if column.role == "name"]
         self._add("part", (form for each in options + names for form in self._shortened(each)))
+        self._add("part", (form for column in names for form in self._measures(column)))
         self._add("initials", (form for each in kinds + options for form in self._initials(each)))
         general = [column for column in kinds + options if column.label != "brand"]
         self._add("form", self._related(kinds_of, general, "whole", "form"), guessed=True)
@@ -113,6 +116,12 @@ class Values:
         first = bisect_left(self.keys, start)
         last = bisect_left(self.keys, start + "\x7f", first, min(first + most, len(self.keys)))
         return self.keys[first:last]
+
+    def _add_synonyms(self, column: Column, value: str, ways: tuple[str, ...]) -> None:
+        """A synonym that is itself a value makes the two one, whichever the caller says."""
+        known = self._synonyms[column.name]
+        for own, others in [(value, ways), *((way, (value,)) for way in ways if column.find(way))]:
+            known[column.find(own)] = known.get(column.find(own), ()) + others
 
     def _add(self, grade: str, forms: Iterable[Form], guessed: bool = False) -> None:
         """Add forms, unless they read the same as some added before."""
@@ -144,6 +153,8 @@ class Values:
                 ways.append(words.removesuffix(f" {column.label.split()[-1].title()}"))
             ways += _measure_in(value) if few and column.name in self._options else []
             if few and (plain := in_plain_words(column.name, value)) != value:
+                ways.insert(0, plain)
+            if few and (plain := unabbreviated(value, column.role == "name")) != value:
                 ways.insert(0, plain)
             ways += [codes[value.lower()]] if value.lower() in codes else []
             if few or not _PLAIN.fullmatch(value):
@@ -249,6 +260,10 @@ class Values:
                 self.derived += forms
                 yield from ((form, column.name, value) for form in forms for value in values)
 
+    def _measures(self, column: Column) -> Iterator[Form]:
+        for name in self.forms[column.name]:
+            yield from ((way, column.name, name) for way in _measures_in(name))
+
     def _is_keyword(self, column: Column, part: str) -> bool:
         """Whether it is a common word, such as "coffee", that several rows are called by.
 
@@ -281,13 +296,16 @@ def _measure_in(variant: str) -> list[str]:
 
 
 def _sorts_of(column: Column, kind: str) -> list[str]:
-    """The values that end in a kind, if they have most of its rows: "wall sculpture"."""
+    """The values that end in a kind: a "wall sculpture" is a sculpture."""
     ending = f" {kind.lower()}"
-    sorts = sorted(each for each in mentioning(column, kind) if each.lower().endswith(ending))
-    if not sorts:
-        return []
-    own, theirs = (column.meets(Constraint(column.name, tuple(each))) for each in ([kind], sorts))
-    return sorts if theirs.sum() > own.sum() else []
+    return sorted(each for each in mentioning(column, kind) if each.lower().endswith(ending))
+
+
+def _measures_in(name: str) -> Iterator[str]:
+    """The ways to say each measure in a name: "28 centimeters" for "Pan 28cm"."""
+    for number, written in _MEASURE.findall(name):
+        if unit := UNITS.get(symbol(written, like="kg") or ""):
+            yield from (f"{number} {way}" for way in (unit.singular, unit.plural, *unit.spellings))
 
 
 def _parts(value: str, is_name: bool) -> Iterator[str]:

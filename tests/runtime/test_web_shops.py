@@ -1,0 +1,181 @@
+"""Calls about tables that keep most of what a row is in its name."""
+
+import pytest
+
+from askwise.runtime import Agent, CallerAct, Hypothesis
+
+BLINDS = """\
+name,type,price
+Ozark Green Roman Blind,Roman Blinds,$30
+Fern Green Roman Blind,Roman Blinds,$34
+Dune Beige Roman Blind,Roman Blinds,$28
+Slate Grey Roman Blind,Roman Blinds,$31
+Lime Green Roller Blind,Roller Blinds,$19
+Ivory Roller Blind,Roller Blinds,$17
+Navy Roller Blind,Roller Blinds,$18
+"""
+KITCHEN = """\
+name,colour,material,price
+Frying Pan 20cm,Blk,Iron,$20
+Frying Pan 28cm,Blk,S/Steel,$28
+Casserole 28cm,black,Iron,$60
+Casserole 24cm,Cream,Iron,$50
+Kettle 1.7L,Cream,Stainless Steel,$35
+Kettle 1.2L,Silver,Plastic,$25
+"""
+BEDDING = """\
+name,price
+Pillow Protector,$9
+Duvet and Pillow Bundle,$150
+Pillow Spray,$5
+Pillow Case,$7
+Goose Down Pillow,$60
+Bamboo Pillow,$40
+Wool Blanket,$70
+"""
+HAIR = """\
+name,type,price
+Alba,Closure,$210
+Bria,Closure,$216
+Cleo,Closure,$240
+Dara,Silk Base Closure,$170
+Eden,Wig,$500
+"""
+DRINKS = """\
+name,category,price
+Cola,Drinks,$3
+Diet Cola,Drinks,$3
+Cola Zero,Drinks,$3
+Lemonade,Drinks,$3
+Falafel Wrap,Food,$8
+"""
+SWEETS = """\
+Handle,Title,Option1 Name,Option1 Value,Variant Price
+a,Lemon Tart,,,4
+b,Lemon Meringue Tart,,,5
+c,Classic Tart,Choose a flavour,Cherry,4
+c,,,Wild Mint,4
+c,,,Almond,4
+c,,,Apple,4
+c,,,Banana,4
+d,Chewy Drops,Choose a flavour,Mint,2
+d,,,Apple,2
+e,Cherry Tart Slice,,,3
+"""
+
+
+def names(act):
+    return [row.get("name") or row["Title"] for row in act["rows"]]
+
+
+def test_a_plain_word_of_some_names_is_not_asked_about(make_model, ring):
+    call = ring(Agent(make_model(BLINDS)))
+    assert call.say("have you got roman blinds in green")["type"] != "confirm"
+    assert call.turn.matches == 2
+
+
+def test_the_same_word_in_an_aside_is_no_filter(make_model, ring):
+    call = ring(Agent(make_model(BLINDS)))
+    call.say("sorry, the lights just turned green")
+    assert call.turn.matches == 7
+
+
+@pytest.mark.parametrize(
+    "words, name",
+    [
+        ("a twenty eight centimeter frying pan", "Frying Pan 28cm"),
+        ("a casserole, 24 centimetres", "Casserole 24cm"),
+        ("a 1.7 litre kettle", "Kettle 1.7L"),
+        ("a stainless steel frying pan", "Frying Pan 28cm"),
+    ],
+)
+def test_what_a_cell_abbreviates_is_found_as_it_is_said(make_model, ring, words, name):
+    assert names(ring(Agent(make_model(KITCHEN))).search(words)) == [name]
+
+
+def test_values_that_are_said_alike_are_searched_alike(make_model, ring):
+    call = ring(Agent(make_model(KITCHEN)))
+    call.say("black")
+    assert call.turn.matches == 3
+
+
+@pytest.mark.parametrize("words", ["silver", "cream"])
+def test_a_synonym_that_is_a_value_joins_the_two(make_model, ring, words):
+    columns = {"colour": {"synonyms": {"Silver": ["Cream"]}}}
+    call = ring(Agent(make_model(KITCHEN, columns=columns)))
+    call.say(words)
+    assert call.turn.matches == 3
+
+
+def test_the_thing_itself_is_offered_before_what_goes_with_it(make_model, ring):
+    call = ring(Agent(make_model(BEDDING)))
+    first = names(call.search("I need a pillow"))
+    assert set(first[:2]) == {"Goose Down Pillow", "Bamboo Pillow"}
+    assert len({*first, *names(call.say("more"))}) == 6
+
+
+def test_the_cheapest_of_a_kind_may_be_filed_under_a_sort_of_it(make_model, ring):
+    offer = ring(Agent(make_model(HAIR))).search("what is your cheapest closure")
+    assert names(offer)[0] == "Dara"
+
+
+def test_a_refused_name_rules_out_its_namesakes(make_model, ring):
+    offer = ring(Agent(make_model(DRINKS))).search("something to drink, but not cola")
+    assert names(offer) == ["Lemonade"]
+
+
+def test_a_refused_option_rules_out_rows_that_have_it_only_in_their_name(make_model, ring):
+    call = ring(Agent(make_model(SWEETS)))
+    call.hear(Hypothesis((CallerAct("deny", "Choose a flavour", "Cherry"),)))
+    assert call.turn.matches == 4
+    assert "choose" not in call.turn.say.lower()
+
+
+def test_the_values_most_like_a_lacking_one_are_named_first(make_model, ring):
+    call = ring(Agent(make_model(SWEETS)))
+    wishes = ("Title", "Classic Tart"), ("Choose a flavour", "Mint")
+    call.hear(Hypothesis(tuple(CallerAct("inform", *wish) for wish in wishes)))
+    assert "I do have Wild Mint" in call.turn.say
+
+
+def test_a_new_value_replaces_its_like_in_an_earlier_wish_for_names(make_model, ring):
+    table = SWEETS + "f,Lemon Drops,Choose a flavour,Lemon,2\n"
+    call = ring(Agent(make_model(table)))
+    call.hear(Hypothesis((CallerAct("inform", "Title", "any lemon tart"),)))
+    offer = call.hear(Hypothesis((CallerAct("inform", "Choose a flavour", "Almond"),)))
+    assert names(offer) == ["Classic Tart"]
+
+
+def test_a_wish_that_changes_nothing_is_not_met_with_a_bare_question(make_model, ring):
+    call = ring(Agent(make_model(BEDDING)))
+    call.search("I need a pillow")
+    call.say("I said a pillow")
+    assert call.turn.say.startswith("That doesn't change what I found.")
+
+
+def test_a_complaint_before_a_goodbye_does_not_keep_the_caller(make_model, ring):
+    call = ring(Agent(make_model(BLINDS)))
+    call.say("a roman blind")
+    acts = CallerAct("no"), CallerAct("deny", "type", "Roman Blinds"), CallerAct("bye")
+    assert call.hear(Hypothesis(acts))["type"] == "bye"
+
+
+def test_a_question_in_the_shops_own_words_is_answered_at_once(make_model, ring):
+    faq = [{"ask": ["Do you sharpen knives?"], "say": "Yes, on Thursdays. It's 3 dollars a blade."}]
+    call = ring(Agent(make_model(KITCHEN, faq=faq)))
+    call.say("do you sharpen knives")
+    assert call.turn.say.startswith("Yes, on Thursdays.")
+
+
+def test_a_call_by_keys_alone_never_asks_the_caller_to_speak(make_model, ring):
+    call = ring(Agent(make_model(BLINDS), delivers=True))
+    said = []
+    for keys in ["", "*", *"9" * 3]:
+        if call.turn.act.asking.type != "present":
+            call.hear(Hypothesis(keys=keys))
+            said.append(call.turn.say)
+    for keys in "*11":
+        call.hear(Hypothesis(keys=keys))
+        said.append(call.turn.say)
+    assert "phone number" in said[-1]
+    assert not [each for each in said if " say " in each.lower()]
