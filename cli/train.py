@@ -43,6 +43,8 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
     from askwise.runtime.model import check_target
 
     check_target(output)
+    if table and output.exists():
+        _warn_of_old_stock(table, output)
     learned: list[str] = []
     with progress_bar("Training") as progress:
         model = trainer.train(table, progress=progress, tell=learned.append, **options)
@@ -59,3 +61,19 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
             f"Wrote {output}: a {model.learner} policy for {len(model.catalogue):,} rows,"
             f" from {dialogues:,} dialogues in {seconds:.1f} s."
         )
+
+
+def _warn_of_old_stock(table: Path, output: Path) -> None:
+    """Training from a task file would undo a restock of the model that it replaces."""
+    from askwise.runtime.model import Model
+    from askwise.runtime.restock import sign_of_old_stock
+    from askwise.runtime.task import is_task_file, read_task
+
+    if not is_task_file(table):
+        return
+    try:
+        replaced = Model.load(output)
+    except ValueError:  # training mends a damaged model
+        return
+    if sign := sign_of_old_stock(replaced, read_task(table)):
+        click.secho(f"Warning: {table}: {sign}, and restock with it.", fg="yellow", err=True)

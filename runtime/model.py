@@ -35,6 +35,14 @@ class Training(msgspec.Struct, frozen=True):
     dont_care: dict[str, float]  # and how often callers had no wish for it
 
 
+class Restocked(msgspec.Struct, frozen=True):
+    """The table that a model's rows came from, where that was given without a task file."""
+
+    table: str  # the file's name
+    place: str  # a digest of its path, since files in two folders may share a name
+    replaced: tuple[str, ...]  # the names of the tables before it, back to the task's own
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """All that a server needs to answer calls."""
@@ -43,6 +51,7 @@ class Model:
     task: Task
     policy: Policy
     training: Training
+    restocked: Restocked | None = None  # it changes no answer, so it is in neither fingerprint
 
     @property
     def learner(self) -> str:
@@ -76,6 +85,8 @@ class Model:
         """Write the file whole or not at all."""
         check_target(Path(path).resolve())
         about, arrays = self._parts()
+        if self.restocked:
+            about["restocked"] = msgspec.json.encode(self.restocked).decode()
         with closing(Database(memory=True)) as db:
             db.execute(f"pragma application_id = {APPLICATION}")
             db.execute(f"pragma user_version = {FORMAT}")
@@ -115,7 +126,9 @@ class Model:
         catalogue = load_catalogue(db)
         policy.check(len(catalogue.slots))
         task = msgspec.json.decode(about["task"], type=Task)
-        return cls(catalogue, task, policy, msgspec.json.decode(about["training"], type=Training))
+        training = msgspec.json.decode(about["training"], type=Training)
+        restocked = msgspec.json.decode(about.get("restocked", "null"), type=Restocked | None)
+        return cls(catalogue, task, policy, training, restocked)
 
     def _parts(self) -> tuple[dict[str, str], dict[str, bytes]]:
         learner, thresholds, parts = self.policy.stored()

@@ -107,16 +107,22 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
     if path and not is_task_file(path):
         task = Task(table=str(path))
     else:
-        with blame(path):
-            settings = _parse(decode(path.read_bytes())) if path else {}
-            if path and not settings:
-                raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
-            task = _convert(settings, Task, "")
+        task = read_written(path) if path else Task()
         if path and task.table:
             task = replace(task, table=str(path.parent / Path(task.table).expanduser()))
         else:
             task = _over_built_in(task)
     return replace(task, **{key: value for key, value in changes.items() if value is not None})
+
+
+def read_written(path: str | Path) -> Task:
+    """Only what a task file itself sets, with nothing from the built-in task."""
+    with blame(path):
+        settings = _parse(decode(Path(path).read_bytes()))
+        if not settings:
+            raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
+        task: Task = _convert(settings, Task, "")
+    return task
 
 
 def read_source(task: Task, former: Collection[str] | None = None) -> Source:

@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -217,3 +218,76 @@ def test_restock_says_what_it_took_from_a_task_file(old, tmp_path, monkeypatch):
     said = CliRunner().invoke(main, ["restock", "model", "task.toml"]).stdout
     assert "It took its FAQ answers (1), synonyms (2) and wordings (0) from task.toml." in said
     assert "It took" not in CliRunner().invoke(main, ["restock", "model", "new.csv"]).stdout
+
+
+def test_the_built_in_synonyms_are_not_counted_as_a_task_files(model_path, tmp_path):
+    (task := tmp_path / "task.toml").write_text('operator = "tel:+15550100"')
+    arguments = ["restock", str(model_path), str(task), "-o", str(tmp_path / "new")]
+    said = CliRunner().invoke(main, arguments).stdout
+    assert "350 rows from the built-in computers" in said
+    assert "synonyms (0)" in said
+
+
+@pytest.fixture
+def shop(old, tmp_path, monkeypatch):
+    """Runs a command in a shop whose model came from stock.csv. `write` makes the files."""
+    monkeypatch.chdir(tmp_path)
+    old.save("model")
+    write("stock.csv", OLD)
+    return lambda *arguments: CliRunner().invoke(main, arguments)
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text(text)
+
+
+def first_price():
+    return Model.load("model").catalogue.row(0)["price"]
+
+
+@pytest.mark.parametrize(
+    ("restocks", "named"),
+    [
+        (["nov.csv"], "stock.csv"),
+        (["nov.csv", "dec.csv"], "stock.csv"),
+        (["nov.csv", "dec.csv"], "nov.csv"),
+        (["downloads/stock.csv"], "stock.csv"),
+    ],
+)
+def test_a_task_file_brings_back_old_stock_only_by_force(shop, old, restocks, named):
+    for table in restocks:
+        write(table, OLD.replace("$300", "$350"))
+        assert f"rows from {Path(table).name}," in shop("restock", "model", table).stdout
+    assert Model.load("model").state_fingerprint == old.state_fingerprint
+    write(named, OLD)
+    write("task.toml", f'table = "{named}"')
+    refusal = shop("restock", "model", "task.toml").stderr
+    assert f"it names {named}" in refusal
+    assert f"{Path(restocks[-1]).name}, so the old rows" in refusal
+    assert first_price() == "$350"
+    assert shop("restock", "model", "task.toml", "--force").exit_code == 0
+    assert first_price() == "$300"
+    assert shop("restock", "model", "task.toml").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("restocked", "named"),
+    [("nov.csv", "nov.csv"), ("nov.csv", "dec.csv"), ("stock.csv", "stock.csv")],
+)
+def test_a_task_file_may_name_the_latest_table_or_a_new_one(shop, restocked, named):
+    write(restocked, OLD)
+    shop("restock", "model", restocked)
+    write(named, OLD.replace("$300", "$375"))
+    write("task.toml", f'table = "{named}"')
+    assert json.loads(shop("restock", "model", "task.toml", "--json").stdout)["table"] == named
+    assert first_price() == "$375"
+
+
+def test_training_over_a_restocked_model_warns_of_old_stock(shop):
+    write("nov.csv", OLD)
+    write("task.toml", 'table = "stock.csv"')
+    shop("restock", "model", "nov.csv")
+    training = "train", "task.toml", "-o", "model", "--learner", "rule", "--dialogues", "200"
+    assert "restocked from nov.csv" in shop(*training).stderr
+    assert shop(*training).stderr == ""
