@@ -107,6 +107,46 @@ def test_a_number_given_unasked_is_kept_out_of_the_log(call):
     assert call.turn.redacted().hypotheses[0].text == "a Dell, and ring me back on [phone number]"
 
 
+def logged_words(call, text, prices):
+    acts = tuple(CallerAct("inform", "price", price, "at_most") for price in prices)
+    call.hear(Hypothesis(acts, text=text))
+    return call.turn.redacted().hypotheses[0].text
+
+
+@pytest.mark.parametrize(
+    ("text", "prices"),
+    [
+        ("up to one thousand two hundred dollars", ["$1,200"]),
+        ("under a thousand two hundred and fifty", ["$1,250"]),
+        ("between five hundred and one thousand two hundred", ["$500", "$1,200"]),
+        ("twelve to fifteen hundred", ["$1,200", "$1,500"]),
+        ("one million two hundred and fifty thousand", ["$1,250,000"]),
+        ("one thousand two hundred for two", ["$1,200"]),
+        ("between 500 and 1,000", ["$500", "$1,000"]),
+        ("is it one thousand two hundred pounds", []),
+    ],
+)
+def test_a_price_is_logged_as_it_was_said(call, text, prices):
+    assert logged_words(call, text, prices) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "misread"),
+    [
+        ("one eight hundred five five five oh one nine nine", []),
+        ("oh eight hundred double five double six", ["$800"]),
+        ("triple five twelve hundred", ["$1,200"]),
+        ("five five five one thousand", ["$1,000"]),
+        ("three hundred one two three four", ["$301"]),
+        ("two hundred five thousand", []),
+        ("555 1200", ["$1,200"]),
+        ("5550100 pound", []),
+    ],
+)
+def test_a_number_is_not_logged_though_part_of_it_passes_for_a_price(call, text, misread):
+    assert logged_words(call, text, misread).startswith("[phone number]")
+
+
 def test_a_wrong_or_short_number_is_asked_for_again(pick):
     call = pick()
     call.do(YES)
