@@ -29,9 +29,9 @@ def replay(model: Path, calls: Path, output: Path | None, misses: int, as_json: 
     """
     import msgspec
 
+    from askwise.runtime.checking import blame
     from askwise.runtime.model import Model
     from askwise.runtime.output import protect, write
-    from askwise.runtime.task import blame
     from askwise.trainer.replay import Player, ReplayScore, read_recordings
 
     if output:

@@ -13,9 +13,10 @@ from msgspec import Struct
 from askwise.database.catalogue import Catalogue, Column, Constraint, Kind, Role, Sense
 from askwise.database.inference import contents
 from askwise.database.inference.labels import is_sayable
+from askwise.runtime.checking import blame
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language import Language
-from askwise.runtime.task import ColumnSettings, Task, blame, read_source, read_task, understand
+from askwise.runtime.task import ColumnSettings, Task, read_source, read_task, understand
 
 _WISHES = 3  # in the sample call
 _CODE = re.compile(r"_|[a-z][A-Z][a-z]+[A-Z]|^[A-Z]+\d\w*$|^[^aeiouyAEIOUY\W\d]{3,}$")

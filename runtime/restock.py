@@ -11,11 +11,11 @@ from askwise.database.catalogue import Catalogue
 from askwise.database.inference.labels import label_of
 from askwise.database.readers.source import Source
 from askwise.database.restocking import former_sheets, restock_catalogue, sign_of_damage
+from askwise.runtime.checking import blame
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model, Restocked
 from askwise.runtime.task import (
     Task,
-    blame,
     choices_of,
     fit_to_store,
     in_tables_words,

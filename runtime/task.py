@@ -1,16 +1,14 @@
 """The task file: which table, what to ask, how to say it, and the world to train in."""
 
 import re
-import tomllib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import msgspec
 from msgspec import Meta, field
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.computers import TASK, read_computers
@@ -20,11 +18,11 @@ from askwise.database.readers.source import Source
 from askwise.database.readers.text import decode
 from askwise.database.row_filter import Condition, Value, seal
 from askwise.database.stock import Choices, build_catalogue
+from askwise.runtime.checking import blame, convert, parse
 from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
 from askwise.voicexml.platform import Platform
 
 T = TypeVar("T")
-_LISTS = ("hidden", "shown", "slots")  # keys that no column is likely to be named after
 
 
 class ColumnSettings(Settings, frozen=True):
@@ -118,10 +116,11 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
 def read_written(path: str | Path) -> Task:
     """Only what a task file itself sets, with nothing from the built-in task."""
     with blame(path):
-        settings = _parse(decode(Path(path).read_bytes()))
+        settings = parse(decode(Path(path).read_bytes()))
         if not settings:
             raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
-        task: Task = _convert(settings, Task, "")
+        task = convert(settings, Task)
+        task.voicexml.check()
     return task
 
 
@@ -222,26 +221,6 @@ def fit_to_store(
     )
 
 
-@contextmanager
-def blame(where: object) -> Iterator[None]:
-    """Put a file's name or a key, if there is one, before the message of a ValueError."""
-    try:
-        yield
-    except (ValueError, MemoryError) as error:
-        cause = "it needs more memory than is free" if isinstance(error, MemoryError) else error
-        raise ValueError(f"{where}: {cause}" if where else str(cause)) from error
-
-
-def _parse(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1].strip()[:80] if place else ""
-        hint = "Put text, and any name with a space or a sign, in straight quotes; write \\ as /"
-        raise ValueError(f"{error}{f' in `{line}`' * bool(line)}. {hint}") from error
-
-
 def _over_built_in(task: Task) -> Task:
     base = msgspec.toml.decode(TASK.read_bytes(), type=Task)
     slots = tuple(name for name in base.slots or () if name not in map(fold, task.hidden))
@@ -264,30 +243,3 @@ def _check(settings: ColumnSettings, column: Column, absent: Collection[str]) ->
             for value, others in settings.synonyms.items()
         }
     return replace(settings, synonyms=synonyms)
-
-
-def _convert(value: Any, kind: Any, key: str) -> Any:
-    """As `msgspec.convert`, but an error gives the whole key and the nearest valid one."""
-    section = isinstance(kind, type) and issubclass(kind, msgspec.Struct)
-    if isinstance(value, dict) and (section or get_origin(kind) is dict):
-        if section:
-            kinds = {each.name: each.type for each in fields(kind)}
-        else:
-            names, inner = get_args(kind)
-            kinds = dict.fromkeys(get_args(names) or value, inner)
-        for name, part in value.items():
-            with blame(key):
-                foreign = (
-                    name not in kinds or key == "wordings" or (key == "rows" and name in _LISTS)
-                )
-                if foreign and name in Task.__struct_fields__ and kind is not Task:
-                    raise ValueError(
-                        f"{name!r} belongs at the top of the file, above any [section]"
-                    )
-                if name not in kinds:
-                    unknown(name, kinds, "key")
-            _convert(part, kinds[name], f"{key}.{name}".lstrip("."))
-    with blame(key):
-        if get_origin(kind) is Literal and value not in get_args(kind):
-            unknown(str(value), get_args(kind), "choice")
-        return msgspec.convert(value, kind)

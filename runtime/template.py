@@ -11,10 +11,11 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.runtime.checking import blame
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language import Language
 from askwise.runtime.output import replace_file
-from askwise.runtime.task import Task, blame, is_task_file, read_source, read_task, understand
+from askwise.runtime.task import Task, is_task_file, read_source, read_task, understand
 
 _KEYS = {
     "table": "The stock, relative to this file.",

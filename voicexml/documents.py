@@ -31,21 +31,6 @@ TIME_TO_THINK = "30s"  # for a caller who has asked for it
 # JVoiceXML never overwrites a result, so without this it would hear the first answer at every turn.
 _FORGET = "<script>try { application.lastresult$.length = 0; } catch (nothingYet) {}</script>"
 
-# Writes the lines that `results.read_nbest` reads.
-_FLATTEN = rf"""<script><![CDATA[
-          var results = application.lastresult$, lines = [];
-          function flat(value) {{
-            if (value == null || typeof value == "object") return "";
-            return String(value).replace(/[\t\r\n]/g, " ");
-          }}
-          for (var i = 0; i < Math.min(results.length || 1, {MAX_NBEST}); i++) {{
-            var result = results[i] || results;
-            lines.push([flat(result.confidence), flat(result.inputmode),
-                        flat(result.utterance), flat(result.interpretation)].join("\t"));
-          }}
-          nbest = lines.join("\n");
-        ]]></script>"""
-
 
 class Pace(NamedTuple):
     """How long to wait for a reply to begin, and how long a silence ends it."""
@@ -72,6 +57,7 @@ class Documents:
         self._apology = _text(apology)
         self._transcription = platform.transcription
         self._properties = platform.property_values()
+        self._flatten = _flatten(platform.nbest)
         root = f' application="{_text(platform.application)}"' if platform.application else ""
         self._open = f"""<?xml version="1.0" encoding="UTF-8"?>
 <vxml version="2.1" xmlns="http://www.w3.org/2001/vxml" xml:lang="{platform.language}"{root}>"""
@@ -97,7 +83,7 @@ class Documents:
     <field name="reply">
       <prompt>{_text(say)}</prompt>{self._voice(listening.grammar)}{keypad}
       <filled>
-        {_FLATTEN}
+        {self._flatten}
         {send}
       </filled>
     </field>
@@ -202,6 +188,23 @@ class Documents:
             return ""
         kind = "" if grammar == self._transcription else f' type="{GRAMMAR_TYPE}"'
         return f'\n      <grammar src="{_text(grammar)}"{kind} mode="voice"/>'
+
+
+def _flatten(most: int) -> str:
+    """The script that writes the lines which `results.read_nbest` reads."""
+    return rf"""<script><![CDATA[
+          var results = application.lastresult$, lines = [];
+          function flat(value) {{
+            if (value == null || typeof value == "object") return "";
+            return String(value).replace(/[\t\r\n]/g, " ");
+          }}
+          for (var i = 0; i < Math.min(results.length || 1, {most}); i++) {{
+            var result = results[i] || results;
+            lines.push([flat(result.confidence), flat(result.inputmode),
+                        flat(result.utterance), flat(result.interpretation)].join("\t"));
+          }}
+          nbest = lines.join("\n");
+        ]]></script>"""
 
 
 def _properties(values: Mapping[str, str]) -> str:

@@ -4,7 +4,7 @@ import math
 
 from msgspec import Struct
 
-MAX_NBEST = 5
+MAX_NBEST = 5  # unless the platform's settings give another `maxnbest`
 OFF_SCALE = 0.7  # for a confidence above the platform's stated scale, which could mean anything
 ROUNDING = 1.001  # how far above its scale a platform's arithmetic may leave a confidence
 
@@ -22,13 +22,13 @@ class NBest(Struct, frozen=True):
     off_scale: float | None = None  # the highest confidence, if it is above the scale
 
 
-def read_nbest(nbest: str, scale: float = 1.0) -> NBest:
+def read_nbest(nbest: str, scale: float = 1.0, most: int = MAX_NBEST) -> NBest:
     """Read lines of confidence, input mode, utterance and interpretation, with tabs between.
 
     Confidences come out between 0 and 1. One that is missing is 1 at the top of the list, and half
     of the one before further down. If any is above `scale`, only their order is believed.
     """
-    lines = [line.split("\t", 3) for line in nbest.split("\n", MAX_NBEST)[:MAX_NBEST]]
+    lines = [line.split("\t", 3) for line in nbest.split("\n", most)[:most]]
     entries = [(_score(line[0]), line[1:]) for line in lines if len(line) == 4]
     highest = max((entry[0] or 0 for entry in entries), default=0)
     off_scale = highest > scale * ROUNDING

@@ -81,6 +81,9 @@ def create_app(
     from askwise.runtime import Agent, Model
     from askwise.runtime.server.reloading import ModelWatcher
 
+    if platform:
+        platform.check()
+
     def make_agent(model: Model) -> Agent:
         agent = Agent(model, delivers=bool(webhook))
         agent.warm()

@@ -94,7 +94,7 @@ class VoiceTurns:
 
     def hypotheses(self, nbest: str, event: str) -> list[Hypothesis]:
         """What a document submitted, as the agent takes it."""
-        heard = read_nbest(nbest, self.platform.confidence_scale)
+        heard = read_nbest(nbest, self.platform.confidence_scale, self.platform.nbest)
         if heard.off_scale and not self._warned_of_scale:
             self._warned_of_scale = True
             logger.warning(

@@ -14,6 +14,7 @@ Fox,Trek,15,red,secret one
 Owl,Giant,50,bread,secret two
 Elk,Trek,54,red,secret two
 """
+FAQ = "[[faq]]\nask = ['Open?']\nsay = "
 
 
 @pytest.fixture
@@ -67,7 +68,18 @@ def test_settings_reach_the_catalogue(task, encoding):
         ('hidden = ["margin"]\nshown = ["margin"]', "shown: 'margin' is hidden"),
         ("[rows]\ncolor = 'red'", "rows: there is no column 'color'"),
         ("[rows]\nhidden = ['colour']", "'hidden' belongs at the top"),
-        ("[[faq]]\nask = ['Open?']", "faq: Object missing required field `say`"),
+        ("[[faq]]\nask = ['Open?']", "faq (entry 1): Object missing required field `say`"),
+        (f"{FAQ}'Yes.'\n{FAQ}''", "faq (entry 2).say: it is empty; fill it in"),
+        ("[[faq]]\nask = []\nsay = 'Yes.'", "faq (entry 1).ask: it is empty"),
+        ("[[faq]]\nasks = ['Open?']", "faq (entry 1): there is no key 'asks'; did you mean 'ask'"),
+        ('slots = ["brand", 2]', "got `int` (entry 2)"),
+        ("[columns.Brand]\n[columns.Brand]\n", "move its lines under the first"),
+        ("[columns.Brand.synonyms]\nTrek = []\nTrek = []\n", "put all its words in one list"),
+        ("[columns.Brand]\nsynonyms.No.7 = []", 'with a dot in quotes: "No.7"'),
+        ("[voicexml.properties]\ncom.cisco.asr = 'a'", 'with a dot in quotes: "com.cisco.asr"'),
+        ("[voicexml.properties]\ntimeout = 6", "properties.timeout: expected a time with its unit"),
+        ("[voicexml.properties]\nfetchtimeout = '6 sec'", "fetchtimeout: expected a time"),
+        ("[voicexml.properties]\nmaxnbest = 0", "maxnbest: expected a whole number from 1 to 100"),
         ("noun = bike", "line 2"),
     ],
 )  # fmt: skip

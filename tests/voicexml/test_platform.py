@@ -71,6 +71,21 @@ def test_the_task_files_settings_reach_every_document(make_model, dial, validate
     assert b'xml:lang="en-GB"' in site.client.get(voice_grammars(site.documents[0])[0]).data
 
 
+@pytest.mark.parametrize(("settings", "count"), [({}, 5), ({"maxnbest": 8}, 8)])
+def test_maxnbest_sets_how_many_results_arrive(shirts, tmp_path, dial, validate, settings, count):
+    app = serve(shirts, log=tmp_path / "calls.db", properties=settings)
+    sizes = ("", "small", "large")
+    typed = [f"{size} {colour} @0.5" for size in sizes for colour in ("red", "green", "blue")]
+    dial(Recorder(app, validate), " | ".join(typed))
+    (call,) = read_calls(tmp_path / "calls.db")
+    assert len(call.turns[1].nbest) == count
+
+
+def test_a_time_without_its_unit_is_refused(shirts):
+    with pytest.raises(ValueError, match='such as "6s" or "500ms", not 6'):
+        serve(shirts, properties={"timeout": 6})
+
+
 def test_each_question_has_its_own_grammar_and_pace(shirts, dial, validate):
     site = Recorder(serve(shirts), validate)
     dial(site, "red @0.3", "yes")

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Constraint, Row
 from askwise.runtime.call.search import Index, Search, SlotView
 from askwise.runtime.call.validation import checked
+from askwise.runtime.checking import blame
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
 from askwise.runtime.dialogue.views import ActView
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model
-from askwise.runtime.task import blame
 from askwise.trainer.replay.recordings import RecordedCall
 
 
