@@ -13,6 +13,7 @@ class Terminal:
     """The caller at the keyboard, or at the other end of a pipe."""
 
     def __init__(self) -> None:
+        self._mistyped = False
         if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
             sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
 
@@ -35,9 +36,13 @@ class Terminal:
             try:
                 return read_line(line)
             except ValueError as error:
-                if not sys.stdin.isatty():  # the lines after it would answer the wrong questions
-                    raise
+                self._mistyped = True
                 click.echo(error, err=True)
+
+    def check_script(self) -> None:
+        """Fail once a piped call is over, if it left out a line, since no person saw that."""
+        if self._mistyped and not sys.stdin.isatty():
+            raise ValueError("the call went on without a line that was mistyped")
 
 
 def plain(text: str) -> str:

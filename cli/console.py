@@ -46,6 +46,7 @@ def console(model: Path | None, recognizer: str | None, seed: int | None) -> Non
         if turn.slots and not turn.done:
             slots = ", ".join(f"{name} = {s.value} ({s.level})" for name, s in turn.slots.items())
             _aside(f"{slots}; rows: {turn.matches:,}")
+    terminal.check_script()
 
 
 def _aside(text: str) -> None:

@@ -36,7 +36,8 @@ def dial(url: str, trace: bool) -> None:
     parts = urlsplit(url if "://" in url else f"http://{url}")
     if not parts.path or parts.path.endswith("/"):  # the address of the web phone
         parts = parts._replace(path=parts.path.rstrip("/").removesuffix("/voice") + "/voice")
-    ending = Browser(Terminal(), fetch if trace else web.fetch).call(parts.geturl())
+    terminal = Terminal()
+    ending = Browser(terminal, fetch if trace else web.fetch).call(parts.geturl())
     outcome = {
         "exit": "the call ended",
         "hangup": "you hung up",
@@ -44,3 +45,4 @@ def dial(url: str, trace: bool) -> None:
         "return": f"returned {json.dumps(ending.event or ending.returned, ensure_ascii=False)}",
     }
     click.secho(f"({plain(outcome[ending.how])})", dim=True)
+    terminal.check_script()

@@ -19,7 +19,7 @@ class RecognitionResult(Struct, frozen=True):
 
 class NBest(Struct, frozen=True):
     results: list[RecognitionResult]
-    off_scale: float | None = None  # the highest confidence, if it is above the scale
+    highest: float | None = None  # confidence of any words, as the platform gave it
 
 
 def read_nbest(nbest: str, scale: float = 1.0, most: int = MAX_NBEST) -> NBest:
@@ -30,8 +30,8 @@ def read_nbest(nbest: str, scale: float = 1.0, most: int = MAX_NBEST) -> NBest:
     """
     lines = [line.split("\t", 3) for line in nbest.split("\n", most)[:most]]
     entries = [(_score(line[0]), line[1:]) for line in lines if len(line) == 4]
-    highest = max((entry[0] or 0 for entry in entries), default=0)
-    off_scale = highest > scale * ROUNDING
+    highest = max((score for score, _ in entries if score is not None), default=None)
+    off_scale = highest is not None and is_off_scale(highest, scale)
     results = []
     unscored = OFF_SCALE if off_scale else 1.0
     for score, (mode, utterance, interpretation) in entries:
@@ -42,7 +42,11 @@ def read_nbest(nbest: str, scale: float = 1.0, most: int = MAX_NBEST) -> NBest:
             return NBest([RecognitionResult(keys=words.replace(" ", ""))])
         if words:
             results.append(RecognitionResult(words, confidence=confidence))
-    return NBest(results, highest if off_scale else None)
+    return NBest(results, highest if results else None)
+
+
+def is_off_scale(confidence: float, scale: float) -> bool:
+    return confidence > scale * ROUNDING
 
 
 def _score(text: str) -> float | None:

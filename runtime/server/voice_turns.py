@@ -5,13 +5,13 @@ from __future__ import annotations
 import gzip
 import hashlib
 import hmac
-import logging
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
 from askwise.runtime.dialogue.acts import Hypothesis, SystemAct
+from askwise.runtime.server.confidence_scale import ScaleWatch
 from askwise.runtime.server.exchange import MAX_TEXT, Reply
 from askwise.voicexml.documents import Documents, Listening, Pace
 from askwise.voicexml.grammar import phrase_loop
@@ -30,8 +30,6 @@ PACES = {
     "offer": Pace("8s", "800ms"),
     "digits": Pace("8s", "2s", "4s"),
 }
-
-logger = logging.getLogger(__name__)
 
 
 class Mode(Struct, frozen=True):
@@ -66,7 +64,7 @@ class VoiceTurns:
         self._operator = agent.model.task.operator
         self._apology = agent.language.say(SystemAct("bye", note="giving_up"))
         self._handover = agent.language.say(SystemAct("transfer", note="giving_up"))
-        self._warned_of_scale = False
+        self._scale_watch = ScaleWatch(self.platform.confidence_scale)
         self.documents = Documents(self.platform, self._apology)
         if not self.platform.transcription:
             self._grammar(self._grammars.key(None))  # so that the first caller does not wait
@@ -95,13 +93,8 @@ class VoiceTurns:
     def hypotheses(self, nbest: str, event: str) -> list[Hypothesis]:
         """What a document submitted, as the agent takes it."""
         heard = read_nbest(nbest, self.platform.confidence_scale, self.platform.nbest)
-        if heard.off_scale and not self._warned_of_scale:
-            self._warned_of_scale = True
-            logger.warning(
-                "The platform sent a confidence of %g, so its confidences are being ignored. "
-                "Set confidence_scale under [voicexml] to the highest that it gives.",
-                heard.off_scale,
-            )
+        if heard.highest is not None:
+            self._scale_watch.note(heard.highest)
         if not heard.results and event in ("nomatch", "maxspeechtimeout"):  # speech, not silence
             return [Hypothesis((), text=f"({event})", confidence=0)]
         return [

@@ -106,6 +106,16 @@ def test_dial_works_through_a_pipe_and_hangs_up_at_its_end(server):
     assert call.turns[-1].act.type == "help"
 
 
+def test_dial_goes_on_after_a_mistyped_line(server):
+    url, log = server
+    typed = "dell @40\n/press\ndell @0.4\n"
+    result = subprocess.run([*ASKWISE, "dial", url], input=typed, capture_output=True, text=True)
+    assert "not @40" in result.stderr
+    assert "as in /press 1" in result.stderr
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (1, "(you hung up)")
+    assert [turn.hypotheses[0].confidence for turn in latest(log).turns[1:]] == [0.4]
+
+
 def test_dial_says_in_one_line_why_it_cannot_call(server):
     result = subprocess.run(
         [*ASKWISE, "dial", f"{server[0]}/health"], capture_output=True, text=True

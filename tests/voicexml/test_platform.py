@@ -123,6 +123,24 @@ def test_confidences_are_read_on_the_stated_scale(shirts, tmp_path, caplog, scal
     assert ("confidence_scale" in caplog.text) == warned
 
 
+@pytest.mark.parametrize(
+    ("scale", "sent", "warnings"),
+    [
+        (1000, [95, 100, 80, 95, 95], 1),
+        (100, [0.95, 0.9, 1], 1),
+        (1000, [950, 900, 800, 50, 60, 40], 0),
+        (1, [0.05, 0.05, 0.05], 0),
+    ],
+)
+def test_a_scale_that_is_far_too_high_is_logged_once(shirts, caplog, scale, sent, warnings):
+    app = serve(shirts, confidence_scale=scale)
+    for confidence in sent:
+        ticket = app.extensions["askwise"].start().ticket
+        nbest = f"{confidence}\tvoice\tred\tred"
+        app.test_client().post(f"/voice?ticket={ticket}", data={"nbest": nbest})
+    assert caplog.text.count("Set confidence_scale") == warnings
+
+
 def test_the_text_browser_keeps_to_the_stated_scale(shirts, tmp_path, dial, validate):
     app = serve(shirts, log=tmp_path / "calls.db", confidence_scale=100)
     dial(Recorder(app, validate), "red @0.9")
