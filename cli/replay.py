@@ -17,15 +17,18 @@ MARK = b'{"turns":['  # how the file that it writes begins
 
 @click.command()
 @click.argument("model", type=FILE)
-@click.argument("calls", type=FILE)
+@click.argument("calls", metavar="CALLS...", type=FILE, nargs=-1, required=True)
 @click.option("-o", "--output", type=FILE, help="Write what was heard and held at each turn here.")
 @click.option("--misses", type=click.IntRange(min=0), default=20, help="How many misses to list.")
 @json_option
-def replay(model: Path, calls: Path, output: Path | None, misses: int, as_json: bool) -> None:
+def replay(
+    model: Path, calls: tuple[Path, ...], output: Path | None, misses: int, as_json: bool
+) -> None:
     """Read recorded calls again, and score them where they have labels.
 
     CALLS is JSON Lines with one call a line, or a call log. The labels of a log are what the
-    server understood at the time, so its misses are what MODEL would change.
+    server understood at the time, so its misses are what MODEL would change. Give the logs of all
+    replicas together.
     """
     import msgspec
 
@@ -35,12 +38,13 @@ def replay(model: Path, calls: Path, output: Path | None, misses: int, as_json: 
     from askwise.trainer.replay import Player, ReplayScore, read_recordings
 
     if output:
-        protect(output, MARK, model, calls)
+        protect(output, MARK, model, *calls)
     loaded = Model.load(model)
     player, score, results = Player(loaded), ReplayScore(loaded.catalogue), []
-    for number, call in enumerate(read_recordings(calls), 1):
+    files = ", ".join(map(str, calls))
+    for number, call in enumerate(read_recordings(*calls), 1):
         name = call.call or str(number)
-        with blame(f"{calls}, call {name}"):
+        with blame(f"{files}, call {name}"):
             turns = player.play(call)
         score.add(name, call.turns, turns)
         if output:

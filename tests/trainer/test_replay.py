@@ -61,6 +61,8 @@ def test_labels_are_scored_and_the_misses_listed(replay):
         ({"turns": 3}, "line 1: Expected `array`"),
         ({"now": "Tuesday", "turns": []}, "call 1: now"),
         ({"turns": [turn({"type": "ask", "slot": "hue"}, "red")]}, "turn 1: there is no slot"),
+        ({"turns": [{"system": [ASK], "caller": []}]}, "line 1: this is a dialogue for `askwise"),
+        ({"turns": [{"prompt": ASK, "hypothesis": []}]}, "`hypothesis` but no `hypotheses`"),
     ],
 )
 def test_a_bad_recording_is_named(replay, call, cause):
@@ -77,6 +79,19 @@ def test_a_log_replayed_with_its_own_model_has_no_misses(replay, model, tmp_path
     app.close()
     summary, _ = replay(source=tmp_path / "calls.db")
     assert (summary["turns"], summary["misses"]) == (5, [])
+
+
+def test_a_call_that_spans_two_logs_is_replayed_whole(model, model_path, tmp_path):
+    logs = [str(tmp_path / name) for name in ("a.db", "b.db")]
+    one, two = apps = [create_app(model, log=log, secret="only for this test") for log in logs]
+    reply = one.test_client().post("/api/calls").json
+    for app, text in (two, "a Dell"), (one, "up to one thousand two hundred dollars"):
+        reply = app.test_client().post(reply["next"], json={"hypotheses": [{"text": text}]}).json
+    for app in apps:
+        app.close()
+    result = CliRunner().invoke(main, ["replay", str(model_path), *logs, "--json"])
+    summary = json.loads(result.stdout)
+    assert (summary["calls"], summary["turns"], summary["misses"]) == (1, 2, [])
 
 
 def test_another_kind_of_file_is_not_written_over(replay, tmp_path):

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from msgspec import DecodeError, Struct, json
+from msgspec import Raw, Struct, json
 
 from askwise.database.readers.text import decode
 from askwise.runtime.calllog.reader import is_log, read_calls
 from askwise.runtime.calllog.records import LoggedCall
+from askwise.runtime.checking import blame
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis
 from askwise.runtime.dialogue.views import ActView
 
@@ -26,17 +27,45 @@ class RecordedCall(Struct, omit_defaults=True):
     call: str | None = None  # an ID to name it by
 
 
-def read_recordings(path: str | Path) -> Iterator[RecordedCall]:
-    """A log's calls are labelled with what the server understood at the time."""
-    if is_log(path):
-        yield from map(_from_log, read_calls(path))
-        return
-    for number, line in enumerate(decode(Path(path).read_bytes()).split("\n"), 1):
+class _Fields(Struct):
+    """A recorded call, with whatever fields its turns have."""
+
+    turns: list[dict[str, Raw]]
+
+
+def read_recordings(*paths: str | Path) -> Iterator[RecordedCall]:
+    """The calls of the logs, read together since a call may span several, then of the other files.
+
+    A log's calls are labelled with what the server understood at the time.
+    """
+    logs = [path for path in paths if is_log(path)]
+    yield from map(_from_log, read_calls(*logs))
+    for path in paths:
+        if path not in logs:
+            yield from _read_lines(Path(path))
+
+
+def _read_lines(path: Path) -> Iterator[RecordedCall]:
+    for number, line in enumerate(decode(path.read_bytes()).split("\n"), 1):
         if line.strip():
-            try:
-                yield json.decode(line, type=RecordedCall)
-            except DecodeError as error:
-                raise ValueError(f"{path}, line {number}: {error}") from error
+            with blame(f"{path}, line {number}"):
+                _check_form(line)
+                call = json.decode(line, type=RecordedCall)
+            yield call
+
+
+def _check_form(line: str) -> None:
+    """Refuse a call in another form, which would pass for one in which nothing was said."""
+    fields = {name for turn in json.decode(line, type=_Fields).turns for name in turn}
+    foreign = sorted(fields.difference(RecordedTurn.__struct_fields__))
+    if "hypotheses" in fields or not foreign:
+        return
+    if "system" in fields:
+        raise ValueError(
+            "this is a dialogue for `askwise corpus` or `calibrate`, which holds acts and no words;"
+            " replay takes a call log, or turns with `prompt` and `hypotheses`"
+        )
+    raise ValueError(f"its turns have `{foreign[0]}` but no `hypotheses`, so nothing was heard")
 
 
 def _from_log(call: LoggedCall) -> RecordedCall:
