@@ -130,7 +130,8 @@ def main(seeds: int, published: bool) -> None:
     task = replace(task, cost=Cost(pick=0), caller=PLAIN_CALLER)
     names = [column.name for column in catalogue.slots]
     lines = GAP if published else "paper", "perfect"
-    noisy, clean = (build_world(catalogue, with_world(task, line, None)) for line in lines)
+    tasks = (with_world(catalogue, task, line, None) for line in lines)
+    noisy, clean = (build_world(catalogue, each) for each in tasks)
     errors = np.asarray(noisy.slots)["error"].tolist()
     found: dict[int, dict[str, list[list[float]]]] = defaultdict(dict)  # by finding, label, world
 

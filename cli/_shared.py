@@ -24,7 +24,8 @@ slots_option = click.option(
 recognizer_option = click.option(
     "--recognizer",
     metavar="FILE",
-    help="A file from `askwise calibrate`, or a preset: wide, phone, paper or perfect.",
+    help="A file from `askwise calibrate`, a task file's [recognizer] section, or a preset: wide,"
+    " phone, paper or perfect.",
 )
 
 
@@ -117,7 +118,11 @@ def simulation_options(command: Callable[..., None]) -> Callable[..., None]:
             type=click.IntRange(1, 1024),
             help="How many threads to use.  [default: one for each core]",
         ),
-        click.option("--callers", type=FILE, help="Callers learned by `askwise corpus fit`."),
+        click.option(
+            "--callers",
+            type=FILE,
+            help="Callers learned by `askwise corpus fit`, or a task file's [caller] section.",
+        ),
         recognizer_option,
         click.option("--dialogues", type=count, help="How many dialogues to simulate."),
         click.option(

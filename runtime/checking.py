@@ -43,6 +43,21 @@ def convert(settings: dict[str, Any], kind: type[S], key: str = "") -> S:
     return cast(S, _convert(settings, kind, key, () if key else kind.__struct_fields__))
 
 
+def checked(settings: object, kind: type[S], key: str) -> S:
+    """Settings that were made in Python, held to the rules of a task file's section."""
+    if not isinstance(settings, kind):
+        raise ValueError(f"{key}: expected a {kind.__name__}, not {type(settings).__name__}")
+    with blame(key):
+        plain = msgspec.to_builtins(settings, enc_hook=_from_numpy)
+    return convert(plain, kind, key)
+
+
+def _from_numpy(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise ValueError(f"{value!r} is not a setting")
+    return value.tolist()
+
+
 def _advice(error: str) -> str:
     if error.startswith("Cannot declare"):
         return "That heading is there already: remove this one, and move its lines under the first"

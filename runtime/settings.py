@@ -9,6 +9,8 @@ Weight: TypeAlias = Annotated[float, Meta(ge=0, le=1e6)]
 Quantiles: TypeAlias = Annotated[tuple[Share, ...], Meta(min_length=1)]
 TaskKind: TypeAlias = Literal["yes_no", "numbers", "words"]
 Preset: TypeAlias = Literal["wide", "phone", "paper", "perfect"]
+ASSENTS = ("@yes", "@no")  # a recogniser counts these as slots
+ROUNDING = 0.001  # how far above 1 fitted chances may add up
 
 
 class Settings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -91,3 +93,21 @@ class Recognizer(Errors, frozen=True):
     normalized: bool | None = None  # whether a list's scores sum to 1
     product: bool | None = None  # is an utterance's confidence its concepts' product, or their mean
     trust: Share = 1.0  # the share of calls to which these settings apply, under `wide`
+
+    def check(self) -> None:
+        """Refuse errors that add up to more than all. A stored model is not held to this."""
+        _check_sum("recognizer", self, self)
+        for kind, errors in self.kinds.items():
+            _check_sum(f"recognizer.kinds.{kind}", errors, self)
+        for slot, errors in self.slots.items():
+            # Without the table, there is no telling which kind's errors a slot would take.
+            _check_sum(f"recognizer.slots.{slot}", errors, Errors() if self.kinds else self)
+
+
+def _check_sum(key: str, own: Errors, general: Errors) -> None:
+    substitution = general.substitution if own.substitution is None else own.substitution
+    deletion = general.deletion if own.deletion is None else own.deletion
+    if (substitution or 0) + (deletion or 0) > 1 + ROUNDING:
+        raise ValueError(
+            f"{key}: substitution ({substitution}) and deletion ({deletion}) add up to more than 1"
+        )

@@ -19,7 +19,7 @@ from askwise.database.readers.text import decode
 from askwise.database.row_filter import Condition, Value, seal
 from askwise.database.stock import Choices, build_catalogue
 from askwise.runtime.checking import blame, convert, parse
-from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
+from askwise.runtime.settings import ASSENTS, Caller, Cost, Recognizer, Settings
 from askwise.voicexml.platform import Platform
 
 T = TypeVar("T")
@@ -121,6 +121,7 @@ def read_written(path: str | Path) -> Task:
             raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
         task = convert(settings, Task)
         task.voicexml.check()
+        task.recognizer.check()
     return task
 
 
@@ -152,22 +153,20 @@ def in_tables_words(task: Task, source: Source) -> Task:
         with blame(key):
             return resolve(name, source.table, "column")
 
-    def each(key: str, entries: Mapping[str, T]) -> dict[str, T]:
-        return {one(key, name): entry for name, entry in entries.items()}
-
+    columns = list(source.table)
     with blame("rows"):
         rows = seal(task.rows, source.table)
     task = replace(
         task,
         name=task.name and one("name", task.name),
         price=task.price and one("price", task.price),
-        slots=task.slots and tuple(each("slots", dict.fromkeys(task.slots))),
+        slots=task.slots and tuple(_by_column("slots", dict.fromkeys(task.slots), columns)),
         hidden=tuple(one("hidden", name) for name in task.hidden),
         shown=tuple(one("shown", name) for name in task.shown),
         rows=dict(rows),
-        columns=each("columns", task.columns),
-        caller=replace(task.caller, slots=each("caller.slots", task.caller.slots)),
-        recognizer=replace(task.recognizer, slots=each("recognizer.slots", task.recognizer.slots)),
+        columns=_by_column("columns", task.columns, columns),
+        caller=caller_for(task.caller, columns),
+        recognizer=recognizer_for(task.recognizer, columns),
     )
     spoken = {"slots": task.slots, "shown": task.shown, "name": [task.name], "price": [task.price]}
     for key, names in spoken.items():
@@ -176,6 +175,15 @@ def in_tables_words(task: Task, source: Source) -> Task:
     if task.name in (task.slots or ()):
         raise ValueError(f"name: {task.name!r} cannot also be asked about")
     return task
+
+
+def caller_for(caller: Caller, columns: Collection[str]) -> Caller:
+    return replace(caller, slots=_by_column("caller.slots", caller.slots, columns))
+
+
+def recognizer_for(recognizer: Recognizer, columns: Collection[str]) -> Recognizer:
+    slots = _by_column("recognizer.slots", recognizer.slots, [*columns, *ASSENTS])
+    return replace(recognizer, slots=slots)
 
 
 def choices_of(task: Task, source: Source) -> Choices:
@@ -204,7 +212,8 @@ def fit_to_store(
     """
 
     def spoken(entries: Mapping[str, T]) -> dict[str, T]:
-        return {name: entry for name, entry in entries.items() if name in catalogue.columns}
+        kept = {*catalogue.columns, *ASSENTS}
+        return {name: entry for name, entry in entries.items() if name in kept}
 
     columns = {}
     for name, settings in spoken(task.columns).items():
@@ -219,6 +228,12 @@ def fit_to_store(
         caller=replace(task.caller, slots=spoken(task.caller.slots)),
         recognizer=replace(task.recognizer, slots=spoken(task.recognizer.slots)),
     )
+
+
+def _by_column(key: str, entries: Mapping[str, T], columns: Collection[str]) -> dict[str, T]:
+    """The entries under the names as the columns spell them. Any other name is refused."""
+    with blame(key):
+        return {resolve(name, columns, "column"): entry for name, entry in entries.items()}
 
 
 def _over_built_in(task: Task) -> Task:

@@ -101,7 +101,8 @@ def in_one_world(
     models: Mapping[str, Model], recognizer: RecognizerSource, callers: CallerSource
 ) -> dict[str, Model]:
     """The models, with the first one's cost, and its recogniser and callers unless given others."""
-    task = with_world(next(iter(models.values())).task, recognizer, callers)
+    first = next(iter(models.values()))
+    task = with_world(first.catalogue, first.task, recognizer, callers)
     world = {"recognizer": task.recognizer, "caller": task.caller, "cost": task.cost}
     return {
         name: dataclasses.replace(model, task=replace(model.task, **world))
@@ -138,7 +139,7 @@ def world_of(
     model: Model, recognizer: RecognizerSource = None, callers: CallerSource = None
 ) -> World:
     """A world in which the policy still goes by the rates that it was trained with."""
-    task = with_world(model.task, recognizer, callers)
+    task = with_world(model.catalogue, model.task, recognizer, callers)
     rates = model.training.errors, model.training.dont_care
     return build_world(model.catalogue, task, rates=rates)
 

@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.call.index import tracked
+from askwise.runtime.checking import checked
 from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.language import Language
 from askwise.runtime.model import Model, Training
+from askwise.runtime.settings import Caller, Cost, Recognizer
 from askwise.runtime.task import Task, load
 from askwise.trainer.corpus import LogFit, learn_from_calls
 from askwise.trainer.evaluation import Score, compare, usual_dialogues
@@ -71,11 +73,15 @@ def train(
     """
     if isinstance(learner, str) and learner not in COURSES:
         raise ValueError(f"there is no learner {learner!r}; there are {', '.join(COURSES)}")
+    if dialogues is not None and dialogues < 1:
+        raise ValueError("there must be at least one dialogue")
     if from_calls and (recognizer or callers):
         raise ValueError("training from calls learns the recogniser and the callers: give neither")
     course = COURSES[learner] if isinstance(learner, str) else Course(learner, 400_000, 8_192)
-    catalogue, task = table if isinstance(table, tuple) else load(table, slots)
-    task = with_world(task, recognizer, callers)
+    catalogue, task = (
+        _with_checked_world(*table) if isinstance(table, tuple) else load(table, slots)
+    )
+    task = with_world(catalogue, task, recognizer, callers)
     Language(catalogue, task)  # a mistake in the wordings should not wait for the first call
 
     fit = partial(_fit, catalogue, course, seed, dialogues, jobs, cluster)
@@ -90,9 +96,19 @@ def train(
         return fit(task, progress)
     recognizer = replace(log_fit.recognizer, trust=log_fit.trust)
     callers = replace(log_fit.caller, trust=log_fit.trust)
-    new = fit(with_world(task, recognizer, callers), lambda share: progress(share / 2))
+    learned = replace(task, recognizer=recognizer, caller=callers)
+    new = fit(learned, lambda share: progress(share / 2))
     old = fit(task, lambda share: progress((1 + share) / 2))
     return _better(new, old, log_fit, tell, jobs=jobs, cluster=cluster)
+
+
+def _with_checked_world(catalogue: Catalogue, task: Task) -> tuple[Catalogue, Task]:
+    """Check the world of a task that may have been changed since it was loaded."""
+    recognizer = checked(task.recognizer, Recognizer, "recognizer")
+    recognizer.check()
+    caller = checked(task.caller, Caller, "caller")
+    cost = checked(task.cost, Cost, "cost")
+    return catalogue, replace(task, recognizer=recognizer, caller=caller, cost=cost)
 
 
 def _fit(

@@ -58,6 +58,7 @@ def test_settings_reach_the_catalogue(task, encoding):
         ("[cost]\nconfidence = 2", "cost: `confidence` must be less"),
         ('[cost]\nhidden = ["margin"]', "cost: 'hidden' belongs at the top of the file"),
         ('[recognizer]\npreset = "fone"', "preset: there is no choice 'fone'; did you mean"),
+        ("[recognizer]\nsubstitution = 0.7\ndeletion = 0.7", "add up to more than 1"),
         ("[recognizer.kinds.number]", "did you mean 'numbers'?"),
         ("[recognizer.slots.color]", "recognizer.slots: there is no column 'color'"),
         ('[wordings]\ngreeting = "Hi"', "wordings.greeting"),

@@ -29,7 +29,7 @@ def script(name, **constants):
 @pytest.fixture(scope="module")
 def runner():
     catalogue, task = load()
-    with running(build_world(catalogue, with_world(task, "paper", None))) as runner:
+    with running(build_world(catalogue, with_world(catalogue, task, "paper", None))) as runner:
         yield runner
 
 

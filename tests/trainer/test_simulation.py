@@ -10,8 +10,9 @@ import pytest
 from msgspec.structs import replace
 
 from askwise.runtime import Agent, CallerAct
-from askwise.runtime.settings import Cost, Errors, Recognizer
-from askwise.trainer import evaluate
+from askwise.runtime.settings import Caller, Cost, Errors, Recognizer
+from askwise.runtime.task import load
+from askwise.trainer import evaluate, train
 from askwise.trainer.evaluation import world_of
 from askwise.trainer.simulation.presets import PLAIN_CALLER
 from askwise.trainer.simulation.rehearsal import Rehearsal
@@ -103,6 +104,45 @@ def test_a_normalized_list_holds_chances(model):
     sums = [sum(hypothesis.confidence for hypothesis in each) for each in lists]
     assert {len(each) for each in lists} == {10}
     assert max(sums) < 1.01 and np.median(sums) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"recognizer": Recognizer(substitution=1.5)}, "recognizer.substitution: Expected"),
+        ({"recognizer": Recognizer(preset="fone")}, "did you mean 'phone'"),
+        ({"recognizer": Recognizer(slots={"brnd": Errors()})}, "did you mean 'brand'"),
+        ({"recognizer": Recognizer(substitution=0.7, deletion=0.7)}, "add up to more than 1"),
+        ({"recognizer": Recognizer(0.7, kinds={"words": Errors(deletion=0.7)})}, "kinds.words"),
+        ({"recognizer": Caller()}, "expected a Recognizer"),
+        ({"callers": Caller(notice=-3)}, "caller.notice: Expected"),
+        ({"callers": Caller(slots={"brnd": 0.1})}, "did you mean 'brand'"),
+        ({"dialogues": 0}, "at least one dialogue"),
+    ],
+)
+def test_settings_from_python_are_checked_as_a_task_files_are(model, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        evaluate(model, **settings)
+    with pytest.raises(ValueError, match=cause):
+        train(**settings)
+
+
+def test_a_task_that_was_changed_in_python_is_checked(model):
+    with pytest.raises(ValueError, match=r"cost\.row"):
+        train((model.catalogue, replace(model.task, cost=Cost(row=-1))))
+
+
+def test_a_task_files_sections_describe_the_world_as_python_does(model, tmp_path):
+    (path := tmp_path / "world.toml").write_text("""
+        recognizer = {preset = "phone", slots = {Brand.substitution = 0.6, "@no".deletion = 0.9}}
+        caller = {notice = 0.25, slots = {BRAND = 0}}
+    """)
+    slots = {"brand": Errors(substitution=0.6), "@no": Errors(deletion=0.9)}
+    recognizer = Recognizer(preset="phone", slots=slots)
+    caller = Caller(notice=np.float32(0.25), slots={"brand": 0})
+    from_file = evaluate(model, recognizer=path, callers=path, dialogues=300)
+    assert from_file == evaluate(model, recognizer=recognizer, callers=caller, dialogues=300)
+    assert load(path)[1].recognizer == recognizer
 
 
 def test_weights_that_make_an_endless_call_pay_are_refused():
