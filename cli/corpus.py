@@ -45,7 +45,7 @@ def fit(
     from askwise.trainer import corpus
     from askwise.trainer.corpus import files, picture
     from askwise.trainer.corpus.model import FORMAT
-    from askwise.trainer.corpus.traits import traits
+    from askwise.trainer.corpus.traits import in_words
 
     protect(output, files.mark(FORMAT), *sources)
     if report:
@@ -63,7 +63,7 @@ def fit(
     print_table(
         ["Kind", "Share", "What sets them apart"],
         [
-            (kind + 1, f"{share:.0%}", "\n".join(map(str, traits(model.callers, kind)[:3])))
+            (kind + 1, f"{share:.0%}", "\n".join(in_words(model.callers, kind, 3)))
             for kind, share in enumerate(model.callers.shares)
         ],
         f"{len(dialogues):,} dialogues, {turns:,} turns, {states} system states",

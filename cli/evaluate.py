@@ -1,7 +1,9 @@
 """`askwise evaluate`"""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +15,9 @@ from askwise.cli._shared import (
     progress_bar,
     simulation_options,
 )
+
+if TYPE_CHECKING:
+    from askwise.runtime.task import Task
 
 
 @click.command()
@@ -35,13 +40,7 @@ def evaluate(
     others. A report on one model sets it beside hand-written baselines.
     """
     from askwise.runtime import Model
-    from askwise.trainer.evaluation import (
-        compare,
-        in_one_world,
-        name_callers,
-        name_recognizer,
-        same_table,
-    )
+    from askwise.trainer.evaluation import compare, in_one_world, same_table
     from askwise.trainer.report import write_report
     from askwise.trainer.report.verdict import verdict
 
@@ -61,14 +60,7 @@ def evaluate(
         print_json(results[str(models[0])] if len(results) == 1 else {"models": results})
         return
     dialogues = next(iter(scores.values())).dialogues
-    task = loaded[str(models[0])].task
-    click.echo(f"{dialogues:,} simulated calls, with 95% intervals. A lower cost is better.")
-    for title, name, option, given in (
-        ("Recogniser", name_recognizer(task.recognizer), "--recognizer", recognizer),
-        ("Callers", name_callers(task.caller), "--callers", callers),
-    ):
-        source = f"{option} {given}" if given else models[0]
-        click.echo(f"{title}: {name}, from {source}.")
+    _print_heading(models[0], loaded[str(models[0])].task, dialogues, recognizer, callers)
     print_table(
         ["Model", "Learner", "Success", "Turns", "Cost"],
         [
@@ -80,3 +72,21 @@ def evaluate(
         click.echo("The models hold different tables, so their scores do not compare.", err=True)
     elif len(scores) > 1:
         click.echo(verdict(scores))
+
+
+def _print_heading(
+    model: Path, task: Task, dialogues: int, recognizer: str | None, callers: Path | None
+) -> None:
+    """Say which recogniser and callers the models met, and where each came from."""
+    from askwise.runtime.settings import Caller
+    from askwise.trainer.evaluation import FEWEST_CALLS, name_callers, name_calls, name_recognizer
+
+    intervals = "with 95% intervals" if dialogues >= FEWEST_CALLS else "too few for sound intervals"
+    click.echo(f"{name_calls(dialogues)}, {intervals}. A lower cost is better.")
+    preset_from = f"--recognizer {recognizer}" if recognizer else str(model)
+    settings_from = f"--callers {callers}" if callers else str(model)
+    callers_from = preset_from
+    if settings_from != preset_from and (callers or task.caller != Caller()):
+        callers_from = f"{preset_from} and {settings_from}"
+    click.echo(f"Recogniser: {name_recognizer(task.recognizer)}, from {preset_from}.")
+    click.echo(f"Callers: {name_callers(task)}, from {callers_from}.")

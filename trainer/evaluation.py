@@ -11,12 +11,14 @@ from msgspec.structs import replace
 from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.model import Model
 from askwise.runtime.settings import Caller, Recognizer
+from askwise.runtime.task import Task
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.runner import EVALUATION, Array, Runner, outcomes, running
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
 from askwise.trainer.simulation.world import build_world
 
 Z = 1.96  # for 95% intervals
+FEWEST_CALLS = 30  # under this, the intervals cannot be trusted
 WRONG_OFFER = 20  # turns that a wrong first offer counts for in `Score.penalty`
 
 
@@ -110,10 +112,17 @@ def in_one_world(
     }
 
 
-def name_callers(caller: Caller) -> str:
-    if caller.shares:
+def name_callers(task: Task) -> str:
+    """The recogniser's preset chooses the callers, and the task's `caller` alters them."""
+    if task.caller.shares:
         return "learned callers"
-    return "built-in callers" if caller == Caller() else "custom callers"
+    named = {"wide": "many different callers", "paper": "the plain caller"}
+    name = named.get(task.recognizer.preset, "the usual caller")
+    return name if task.caller == Caller() else f"{name} (with custom settings)"
+
+
+def name_calls(count: int) -> str:
+    return "1 simulated call" if count == 1 else f"{count:,} simulated calls"
 
 
 def name_recognizer(recognizer: Recognizer) -> str:

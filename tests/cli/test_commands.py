@@ -48,10 +48,22 @@ def test_evaluate_says_whose_recogniser_and_callers_it_used(model_path, rule_mod
     assert run("evaluate", *options).stdout.splitlines()[:3] == [
         "100 simulated calls, with 95% intervals. A lower cost is better.",
         f"Recogniser: many different recognisers (“wide”), from {old}.",
-        f"Callers: built-in callers, from {old}.",
+        f"Callers: many different callers, from {old}.",
     ]
     given = run("evaluate", *options, "--recognizer", "phone").stdout
     assert "Recogniser: the “phone” recogniser, from --recognizer phone." in given
+    (world := tmp_path / "world.toml").write_text("caller.notice = 0.4")
+    given = run("evaluate", *options, "--recognizer", "paper").stdout
+    assert "Callers: the plain caller, from --recognizer paper." in given
+    given = run("evaluate", *options, "--callers", world).stdout
+    assert f"callers (with custom settings), from {old} and --callers {world}." in given
+
+
+def test_one_call_names_no_best_policy(model_path, rule_model, tmp_path):
+    rule_model.save(old := tmp_path / "old")
+    said = run("evaluate", old, model_path, "--dialogues", 1).stdout
+    assert said.startswith("1 simulated call, too few")
+    assert said.endswith("It takes at least 30 calls (--dialogues) to compare policies.\n")
 
 
 def test_the_console_works_through_a_pipe(model_path):

@@ -12,7 +12,7 @@ from askwise.runtime.settings import Recognizer
 from askwise.trainer.evaluation import Estimate, Score, compare, world_of
 from askwise.trainer.report import calls, study, write_report
 from askwise.trainer.report.charts import Axis, Plot, exact
-from askwise.trainer.report.verdict import verdict
+from askwise.trainer.report.verdict import verdict, verdict_on
 
 MARKUP = "<script>alert(1)</script>"
 SHOP = "name,colour,size,fabric\n" + "".join(
@@ -46,7 +46,9 @@ def test_one_model_is_shown_beside_baselines(model_path, tmp_path, monkeypatch):
     rows = page.xpath("//section[h2='Results']//tbody/tr")
     assert [row[0].text for row in rows] == [model_path.name, study.RULE, study.GREEDY]
     assert rows[0][1].text.startswith(f"{json.loads(plain.stdout)['success']:.1%} ± ")
-    assert "first offer is right in" in page.xpath("//p[@class='conclusion']")[0].text
+    headline = page.xpath("//p[@class='conclusion']")[0].text.strip()
+    success = json.loads(plain.stdout)["success"]
+    assert headline.startswith(f"This model's first offer is right in {success:.1%} of calls")
     assert len(page.xpath("//figure")) == 5
     assert {h3.text.split(":")[0] for h3 in page.xpath("//h3")} == {"Success", "Failure"}
     assert not page.xpath("//*[@src or @href]")
@@ -122,6 +124,21 @@ def test_the_verdict_names_a_winner_only_beyond_the_noise():
     assert "a, it makes 50 fewer wrong offers in 1,000 calls and takes 0.50 more turns" in clear
     close = verdict({name: score(*each, 0.3) for name, each in scores.items()})
     assert close.startswith("There is no clear winner: these calls cannot tell b from a.")
+
+
+@pytest.mark.parametrize(
+    ("baseline", "standing"),
+    [
+        (0.8, "It beats the best baseline: it makes 100 fewer"),
+        (0.9, "It does about as well as"),
+        (0.95, "The best baseline beats it: rule makes 50 fewer"),
+    ],
+)
+def test_the_verdict_on_one_model_leads_with_its_own_figures(baseline, standing):
+    successes = {"mine": 0.9, "rule": baseline, "worst": 0.5}
+    told = verdict_on("mine", {name: score(each, 4, 0.01) for name, each in successes.items()})
+    assert told.startswith("This model's first offer is right in 90.0% of calls")
+    assert standing in told
 
 
 numbers = st.floats(-1e7, 1e7).map(lambda number: round(number, 4))

@@ -7,7 +7,7 @@ from askwise.runtime.report import render
 from askwise.trainer.corpus import wording
 from askwise.trainer.corpus.model import CorpusModel
 from askwise.trainer.corpus.network import Node
-from askwise.trainer.corpus.traits import Trait, circumstances, traits
+from askwise.trainer.corpus.traits import Trait, circumstances, in_words, traits
 from askwise.trainer.corpus.variables import CHOICES, CONTEXT
 
 MOST_TRAITS, MOST_RULES = 4, 10
@@ -32,6 +32,7 @@ class Diagram(NamedTuple):
 class KindOfCaller(NamedTuple):
     share: float
     traits: list[Trait]
+    sentences: list[str]  # that tell them
     diagram: Diagram  # of the arcs that not every kind has
     rules: list[tuple[str, str]]
 
@@ -45,6 +46,7 @@ def page(model: CorpusModel) -> str:
         KindOfCaller(
             share,
             traits(callers, kind)[:MOST_TRAITS],
+            in_words(callers, kind, MOST_TRAITS),
             Diagram.of({arc: arcs[kind][arc] for arc in arcs[kind] if arc not in shared}),
             list(_rules(networks[kind]["acts"])),
         )

@@ -43,6 +43,14 @@ def traits(callers: Callers, kind: int) -> list[Trait]:
     return list(weightiest.values())
 
 
+def in_words(callers: Callers, kind: int, most: int) -> list[str]:
+    """The weightiest traits as sentences, or one that says why there are none."""
+    if len(callers.shares) == 1:
+        return ["There is only one kind, so nothing sets it apart."]
+    told = [str(trait) for trait in traits(callers, kind)[:most]]
+    return told or ["Nothing stands out: they are much like the others."]
+
+
 def _traits(name: str, node: Node, kind: int) -> Iterator[Trait]:
     """One for each place where the node's tree first tests the kind."""
     stack: list[tuple[Conditions, Tree]] = [((), node.tree)]

@@ -14,6 +14,7 @@ from askwise.trainer.evaluation import (
     Score,
     in_one_world,
     name_callers,
+    name_calls,
     name_recognizer,
     same_table,
     usual_dialogues,
@@ -21,7 +22,7 @@ from askwise.trainer.evaluation import (
 from askwise.trainer.report import calls, study
 from askwise.trainer.report.charts import Axis, Plot, exact
 from askwise.trainer.report.transcript import SampleCall, transcript
-from askwise.trainer.report.verdict import verdict
+from askwise.trainer.report.verdict import verdict, verdict_on
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource
 
@@ -77,7 +78,7 @@ def write_report(
     page = render(
         "askwise.trainer.report",
         "evaluate.html",
-        verdict=verdict(scores),
+        verdict=verdict(scores) if len(models) > 1 else verdict_on(lead, scores),
         setting=_setting(list(models.values()), count, seed),
         same_table=same_table(models.values()),
         scores=scores,
@@ -103,8 +104,8 @@ def _setting(models: list[Model], dialogues: int, seed: int) -> str:
     sizes = sorted({len(model.catalogue) for model in models})
     rows = " or ".join(f"{size:,}" for size in sizes)
     return (
-        f"{dialogues:,} simulated calls for each model (seed {seed}) about a table of {rows} rows,"
-        f" with {name_callers(task.caller)} and {name_recognizer(task.recognizer)}."
+        f"{name_calls(dialogues)} for each model (seed {seed}) about a table of {rows} rows,"
+        f" with {name_callers(task)} and {name_recognizer(task.recognizer)}."
     )
 
 

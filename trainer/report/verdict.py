@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 
-from askwise.trainer.evaluation import Estimate, Score
+from askwise.trainer.evaluation import FEWEST_CALLS, Estimate, Score
+
+TOO_FEW = f"It takes at least {FEWEST_CALLS} calls (--dialogues) to compare policies."
 
 
 def verdict(scores: Mapping[str, Score]) -> str:
     """The policy of least cost, set against the next."""
-    best, runner_up = sorted(scores, key=lambda name: scores[name].cost.mean)[:2]
+    best, runner_up = _by_cost(scores)[:2]
     first, second = scores[best], scores[runner_up]
-    figures = (
-        f"first offer is right in {first.success.mean:.1%} of calls,"
-        f" after {first.turns.mean:.1f} turns on average"
-    )
+    if first.dialogues < FEWEST_CALLS:
+        return TOO_FEW
+    figures = _figures(first)
     if _overlap(first.cost, second.cost):
         return (
             f"There is no clear winner: these calls cannot tell {best} from {runner_up}."
@@ -20,6 +21,31 @@ def verdict(scores: Mapping[str, Score]) -> str:
         )
     rival = runner_up if len(scores) == 2 else f"the next best, {runner_up}"
     return f"The best policy is {best}. Its {figures}. Against {rival}, it {_gains(first, second)}."
+
+
+def verdict_on(model: str, scores: Mapping[str, Score]) -> str:
+    """One model's own figures, and then how it stands to the best of the baselines."""
+    baseline = next(name for name in _by_cost(scores) if name != model)
+    own, other = scores[model], scores[baseline]
+    figures = f"This model's {_figures(own)}."
+    if own.dialogues < FEWEST_CALLS:
+        return f"{figures} {TOO_FEW}"
+    if _overlap(own.cost, other.cost):
+        return f"{figures} It does about as well as the best baseline."
+    if own.cost.mean < other.cost.mean:
+        return f"{figures} It beats the best baseline: it {_gains(own, other)}."
+    return f"{figures} The best baseline beats it: {baseline} {_gains(other, own)}."
+
+
+def _by_cost(scores: Mapping[str, Score]) -> list[str]:
+    return sorted(scores, key=lambda name: scores[name].cost.mean)
+
+
+def _figures(score: Score) -> str:
+    return (
+        f"first offer is right in {score.success.mean:.1%} of calls,"
+        f" after {score.turns.mean:.1f} turns on average"
+    )
 
 
 def _gains(first: Score, second: Score) -> str:

@@ -102,6 +102,14 @@ def test_the_commands_work_on_one_dialogue_saved_by_windows(tmp_path):
         corpus.load_recognizer(model)
 
 
+@pytest.mark.parametrize(("kinds", "told"), [(1, "only one kind"), (2, "Nothing stands out")])
+def test_kinds_that_are_alike_are_said_to_be(tmp_path, kinds, told):
+    (calls := tmp_path / "calls.jsonl").write_text(f"{LINE}\n" * 20)
+    options = "--kinds", kinds, "-o", tmp_path / "model.json", "--report", tmp_path / "a.html"
+    assert told in run("corpus", "fit", calls, *options).stdout
+    assert told in (tmp_path / "a.html").read_text(encoding="utf-8")
+
+
 def test_an_output_destroys_no_call_log_and_no_link(tmp_path):
     calls, log, link = tmp_path / "calls.jsonl", tmp_path / "calls.db", tmp_path / "link.jsonl"
     calls.write_text(LINE)
