@@ -14,7 +14,6 @@ from askwise.cli._terminal import plain
 
 if TYPE_CHECKING:
     from askwise.runtime.calllog.summary import Summary
-    from askwise.runtime.calllog.transcript import CallTranscript
 
 SHORT_ID = 12  # characters that tell a call from the others of its second
 
@@ -23,6 +22,11 @@ SHORT_ID = 12  # characters that tell a call from the others of its second
 @click.argument("logs", metavar="[LOG]...", nargs=-1, type=FILE)
 @click.option("--call", metavar="ID", help="Show one call's transcript. The ID's start will do.")
 @click.option("--find", metavar="WORDS", help="List the calls that hold these words, or this date.")
+@click.option(
+    "--since",
+    metavar="WHEN",
+    help='Only calls from this date or time on, as in "2027-01-02 14:30", or of so many days.',
+)
 @click.option("--report", type=FILE, metavar="FILE.html", help="Also write an HTML page.")
 @click.option("--picks", type=FILE, metavar="FILE.csv", help="Write the picks as CSV; - prints it.")
 @click.option("--top", type=click.IntRange(1), default=15, help="Entries to show of long lists.")
@@ -38,6 +42,7 @@ def calls(
     logs: tuple[Path, ...],
     call: str | None,
     find: str | None,
+    since: str | None,
     report: Path | None,
     picks: Path | None,
     top: int,
@@ -50,25 +55,29 @@ def calls(
     Give the logs of all replicas together: a turn that is in two of them counts once.
     """
     from askwise.runtime import output
+    from askwise.runtime.calllog.since import read_since
 
     logs = logs or (Path("calls.db"),)
     if sum(option is not None for option in (call, find, picks, prune)) > 1:
         raise click.UsageError("Give only one of --call, --find, --picks and --prune.")
     if picks and (report or as_json):
         raise click.UsageError("--picks writes CSV, so it takes neither --report nor --json.")
+    if since is not None and (call is not None or prune is not None):
+        raise click.UsageError("--since goes with neither --call nor --prune.")
     if report:
         output.protect(report, output.HTML, *logs)
+    start = 0 if since is None else read_since(since, logs)
     if prune is not None:
         _prune(logs, prune, undelivered_too)
 
     if picks:
-        _write_picks(logs, picks)
+        _write_picks(logs, start, picks)
     elif call is not None:
         _show_call(logs, call, top, report, as_json)
     elif find is not None:
-        _find_calls(logs, find, top, report, as_json)
+        _find_calls(logs, start, find, top, report, as_json)
     else:
-        _summarize(logs, top, report, as_json)
+        _summarize(logs, start, top, report, as_json)
 
 
 def _prune(logs: Sequence[Path], days: float, undelivered_too: bool) -> None:
@@ -88,14 +97,14 @@ def _prune(logs: Sequence[Path], days: float, undelivered_too: bool) -> None:
             )
 
 
-def _write_picks(logs: Sequence[Path], target: Path) -> None:
+def _write_picks(logs: Sequence[Path], since: float, target: Path) -> None:
     from askwise.runtime import output
     from askwise.runtime.calllog.reader import read_calls
     from askwise.runtime.picks import spreadsheet
     from askwise.runtime.picks.outbox import read_picks
 
     next(read_calls(*logs), None)  # a mistyped log is an error, not an empty list
-    picks = read_picks(*logs)
+    picks = [pick for pick in read_picks(*logs) if pick.time >= since]
     text = spreadsheet.as_csv(picks)
     if str(target) == "-":
         click.echo(text, nl=False)
@@ -141,12 +150,12 @@ def _show_call(logs: Sequence[Path], id: str, top: int, report: Path | None, as_
 
 
 def _find_calls(
-    logs: Sequence[Path], words: str, top: int, report: Path | None, as_json: bool
+    logs: Sequence[Path], since: float, words: str, top: int, report: Path | None, as_json: bool
 ) -> None:
     from askwise.runtime.calllog import page
     from askwise.runtime.calllog.overview import counted
 
-    found: list[CallTranscript] = [call for call in page.transcripts(logs) if call.mentions(words)]
+    found = [call for call in page.transcripts(logs, since=since) if call.mentions(words)]
     heading = f"{counted(len(found), 'call holds', 'calls hold')} “{words}”."
     if report:
         _write_page(report, page.calls_page(found, heading))
@@ -160,11 +169,13 @@ def _find_calls(
     _print_more(len(found) - top)
 
 
-def _summarize(logs: Sequence[Path], top: int, report: Path | None, as_json: bool) -> None:
+def _summarize(
+    logs: Sequence[Path], since: float, top: int, report: Path | None, as_json: bool
+) -> None:
     from askwise.runtime.calllog import overview, page
     from askwise.runtime.calllog.summary import summarize_calls
 
-    summary = summarize_calls(*logs)
+    summary = summarize_calls(*logs, since=since)
     if warning := overview.warning(summary):
         click.secho(f"Warning: {warning}", fg="yellow", err=True)
     if report:

@@ -35,7 +35,7 @@ def conclusion(summary: Summary) -> list[str]:
         waiting = counted(len(summary.undelivered), "pick has", "picks have")
         sentences.append(f"{waiting} not reached your webhook.")
     if not summary.calls:
-        return [*sentences, "No calls yet."]
+        return [*sentences, "No calls since then." if summary.since else "No calls yet."]
 
     chose = summary.choices
     sentences.append(f"Of {counted(summary.calls, 'call')}, {chose:,} ended with a choice.")
@@ -102,10 +102,14 @@ def sections(summary: Summary, top: int) -> list[Section]:
             "A server with the webhook keeps trying. “askwise calls --picks picks.csv” lists them.",
             _undelivered(summary),
         ),
-        section("Wanted, and not in stock", "Searches that no row met.", summary.no_stock),
+        section(
+            "Wanted, and not in stock",
+            "Searches that no row met, and things that your table does not list at all.",
+            _wanted(summary),
+        ),
         section(
             "Wishes that your table says nothing about",
-            "Each needs a new column or new stock, unless it is another word for a value you have.",
+            "If one of these is another word for something that you have, teach it.",
             summary.unknown_wishes,
             teach,
         ),
@@ -120,6 +124,11 @@ def sections(summary: Summary, top: int) -> list[Section]:
             "Whole answers, and words that were skipped within an answer.",
             summary.not_understood,
             teach,
+        ),
+        section(
+            "Already taught",
+            "These failed in earlier calls. The model of the latest call has them.",
+            summary.taught,
         ),
         section(
             "Where callers gave up",
@@ -143,6 +152,7 @@ def as_dict(summary: Summary, top: int) -> dict[str, Any]:
         "unknown_wishes": summary.unknown_wishes.ranked()[:top],
         "questions": summary.questions.ranked()[:top],
         "not_understood": summary.not_understood.ranked()[:top],
+        "taught": summary.taught.ranked()[:top],
     }
     misheard = Counter({mishearing: len(calls) for mishearing, calls in summary.misheard.items()})
     corrected = Counter(mishearing.slot for mishearing in misheard.elements())
@@ -180,6 +190,13 @@ def as_dict(summary: Summary, top: int) -> dict[str, Any]:
 
 def counted(count: int, one: str, several: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
+def _wanted(summary: Summary) -> Tally:
+    unlisted = {
+        f"{wish} (not in your table)": calls for wish, calls in summary.unknown_wishes.items()
+    }
+    return Tally(summary.no_stock | unlisted)
 
 
 def _undelivered(summary: Summary) -> Tally:

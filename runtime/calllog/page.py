@@ -14,11 +14,11 @@ MOST_CALLS = 1000  # the latest calls on a page, besides those that its lines na
 
 
 def transcripts(
-    logs: Sequence[Path], prefix: str = "", among: Collection[str] | None = None
+    logs: Sequence[Path], prefix: str = "", among: Collection[str] | None = None, since: float = 0
 ) -> Iterator[CallTranscript]:
     """Each call in its own model's words, oldest first."""
     glossaries = read_glossaries(*logs)
-    for call in read_calls(*logs, prefix=prefix, among=among):
+    for call in read_calls(*logs, prefix=prefix, among=among, since=since):
         yield transcribe(call, glossaries.get(call.turns[-1].model, Glossary()))
 
 

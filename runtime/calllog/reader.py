@@ -38,15 +38,16 @@ def is_log(path: str | Path) -> bool:
 
 
 def read_calls(
-    *paths: str | Path, prefix: str = "", among: Collection[str] | None = None
+    *paths: str | Path, prefix: str = "", among: Collection[str] | None = None, since: float = 0
 ) -> Iterator[LoggedCall]:
     """Each call in one log or several, oldest first. A turn found in two logs counts once.
 
     `prefix` keeps the calls whose id starts with it, and `among` those whose id it holds.
+    `since` keeps those that began at that Unix time or later.
     """
     columns = "model, hypotheses, act, say, slots, matches, outcome, done, chosen"
     try:
-        for line, replaced, hung_up in read_records(paths, columns, prefix):
+        for line, replaced, hung_up in read_records(paths, columns, prefix, since):
             if among is not None and line[0][CALL] not in among:
                 continue
             turns = [_turn(*record) for record in line]
@@ -56,7 +57,7 @@ def read_calls(
 
 
 def read_records(
-    paths: Sequence[str | Path], columns: str, prefix: str = ""
+    paths: Sequence[str | Path], columns: str, prefix: str = "", since: float = 0
 ) -> Iterator[tuple[list[Record], list[Record], bool]]:
     """For each call: the turns that it went on from, the others, and whether the caller hung up."""
     query = f"""select call, number, id, parent, time, {columns} from turns
@@ -69,7 +70,9 @@ def read_records(
             cursors.append(db.execute(query, (prefix, prefix + "~")))
         merged = stack.enter_context(closing(heapq.merge(*cursors)))
         for call, group in groupby(merged, itemgetter(CALL)):
-            yield *_untangle(list(group)), call in hangups
+            line, replaced = _untangle(list(group))
+            if line[0][TIME] >= since:
+                yield line, replaced, call in hangups
 
 
 def read_glossaries(*paths: str | Path) -> dict[str, Glossary]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -10,6 +11,9 @@ from msgspec import Struct
 from askwise.database.catalogue import Catalogue, Row
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis
 from askwise.runtime.dialogue.views import ActView
+
+if TYPE_CHECKING:
+    from askwise.runtime.task import Task
 
 MOST_VALUES = 300  # of one column, in a `Glossary`
 
@@ -29,9 +33,10 @@ class Glossary(Struct, frozen=True):
     labels: dict[str, str] = {}  # by column
     values: dict[str, tuple[str, ...]] = {}  # of the columns of words that have few enough
     timezone: str | None = None
+    taught: tuple[str, ...] = ()  # the task's synonyms, aliases and FAQ questions
 
     @classmethod
-    def of(cls, catalogue: Catalogue, timezone: str | None) -> "Glossary":
+    def of(cls, catalogue: Catalogue, task: "Task") -> "Glossary":
         columns = catalogue.columns.values()
         labels = {column.name: column.label for column in columns}
         values = {
@@ -39,7 +44,14 @@ class Glossary(Struct, frozen=True):
             for column in columns
             if column.kind in ("category", "list") and len(column.values) <= MOST_VALUES
         }
-        return cls(catalogue.noun, catalogue.name, labels, values, timezone)
+        taught = [question for entry in task.faq for question in entry.ask]
+        for settings in task.columns.values():
+            taught += chain(settings.aliases, *settings.synonyms.values())
+        return cls(catalogue.noun, catalogue.name, labels, values, task.timezone, tuple(taught))
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone or "UTC")
 
     def label(self, column: str) -> str:
         return self.labels.get(column) or column.replace("_", " ")
@@ -48,7 +60,7 @@ class Glossary(Struct, frozen=True):
         return row.get(self.name or "") or "one"
 
     def moment(self, time: float) -> str:
-        return f"{datetime.fromtimestamp(time, ZoneInfo(self.timezone or 'UTC')):%Y-%m-%d %H:%M %Z}"
+        return f"{datetime.fromtimestamp(time, self.zone):%Y-%m-%d %H:%M %Z}"
 
 
 class LoggedTurn(Struct, gc=False):

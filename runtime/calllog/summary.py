@@ -10,12 +10,12 @@ from msgspec import DecodeError
 
 from askwise.runtime.calllog.corrections import Mishearing, mishearings
 from askwise.runtime.calllog.demand import unmet_wishes
+from askwise.runtime.calllog.leaving import point_of_leaving
 from askwise.runtime.calllog.reader import CALL, read_glossaries, read_records
 from askwise.runtime.calllog.records import Glossary
 from askwise.runtime.calllog.steps import COLUMNS, CallStep, decode_steps
-from askwise.runtime.calllog.unknown_words import Clue, unknowns
-from askwise.runtime.dialogue.acts import CALLER, INTENT
-from askwise.runtime.dialogue.views import ActView
+from askwise.runtime.calllog.unknown_words import Clue, taught_words, unknowns
+from askwise.runtime.dialogue.acts import CALLER
 from askwise.runtime.picks.outbox import StoredPick, read_picks
 
 QUIET_SECONDS = 300  # a call with no ending and no turn for this long has been left
@@ -43,6 +43,7 @@ class Summary:
     choices: int = 0  # calls that ended with a row chosen, be it before a transfer
     in_progress: int = 0  # calls that may still be going on
     partial: int = 0  # calls with some turns in a log that was not read
+    since: float = 0  # the Unix time before which calls were left out
     first: float | None = None  # when the first call began, in Unix time
     last: float | None = None
     glossary: Glossary = field(default_factory=Glossary)  # of the latest call's model
@@ -56,6 +57,8 @@ class Summary:
     unknown_wishes: Tally = field(default_factory=Tally)
     not_understood: Tally = field(default_factory=Tally)  # whole answers, and words within them
     questions: Tally = field(default_factory=Tally)  # that got no answer
+    taught: Tally = field(default_factory=Tally)  # of those three, what the latest model knows
+    taught_in_vain: set[str] = field(default_factory=set)  # a model that had them failed on them
     clues: defaultdict[str, Counter[Clue]] = field(default_factory=lambda: defaultdict(Counter))
     picks: list[StoredPick] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)  # of every call, oldest first
@@ -69,12 +72,16 @@ class Summary:
         return [pick for pick in self.picks if not pick.delivered]
 
 
-def summarize_calls(*paths: str | Path) -> Summary:
-    """Summarise one log or several, in one pass."""
-    summary = Summary(picks=read_picks(*paths))
+def summarize_calls(*paths: str | Path, since: float = 0) -> Summary:
+    """Summarise one log or several, in one pass.
+
+    Calls that began before the Unix time `since` are left out, but no undelivered pick is.
+    """
+    picks = [pick for pick in read_picks(*paths) if pick.time >= since or not pick.delivered]
+    summary = Summary(since=since, picks=picks)
     try:
         glossaries = read_glossaries(*paths)
-        for line, replaced, hung_up in read_records(paths, COLUMNS):
+        for line, replaced, hung_up in read_records(paths, COLUMNS, since=since):
             call, steps = line[0][CALL], decode_steps(line)
             summary.glossary = glossaries.get(steps[-1].model, summary.glossary)
             summary.turns += len(replaced)
@@ -83,6 +90,7 @@ def summarize_calls(*paths: str | Path) -> Summary:
             _count_findings(summary, call, steps)
     except DecodeError as error:
         raise ValueError(f"the call log is damaged: {error}") from error
+    _set_aside_taught(summary)
     return summary
 
 
@@ -113,17 +121,17 @@ def _count_ending(summary: Summary, call: str, steps: Sequence[CallStep], hung_u
         summary.partial += 1
         return
 
-    prompt = None
+    heard: Sequence[CallStep] = ()  # up to the prompt at which the caller gave up, if they did
     if last.done:
         in_vain = last.outcome in ("bye", "gave_up")
         handed_over = last.outcome == "transferred" and last.act.note == "giving_up"
-        prompt = last.prompt if in_vain or handed_over else None
+        heard = steps[:-1] if in_vain or handed_over else ()
     elif not hung_up and last.time > time.time() - QUIET_SECONDS:
         summary.in_progress += 1
     elif last.outcome != "selected" or (last.act.question or last.act).slot == CALLER:
-        prompt = last.act.question or last.act
-    if prompt:
-        summary.hang_ups.add(_moment_of(prompt, summary.glossary), call)
+        heard = steps
+    if heard:
+        summary.hang_ups.add(point_of_leaving(heard, summary.glossary), call)
 
 
 def _count_findings(summary: Summary, call: str, steps: Sequence[CallStep]) -> None:
@@ -140,8 +148,18 @@ def _count_findings(summary: Summary, call: str, steps: Sequence[CallStep]) -> N
     for kind, text, clue in unknowns(steps, summary.glossary):
         if text:
             tallies[kind].add(text, call)
+        if text in taught_words(summary.glossary.taught):
+            summary.taught_in_vain.add(text)
         if clue:
             summary.clues[text][clue] += 1
+
+
+def _set_aside_taught(summary: Summary) -> None:
+    """What the owner has since taught the model needs no fix, unless it went on failing."""
+    for text in taught_words(summary.glossary.taught) - summary.taught_in_vain:
+        tallies = summary.unknown_wishes, summary.questions, summary.not_understood
+        for call in sorted(call for tally in tallies for call in tally.pop(text, ())):
+            summary.taught.add(text, call)
 
 
 def ending(outcome: str, hung_up: bool) -> str:
@@ -149,26 +167,3 @@ def ending(outcome: str, hung_up: bool) -> str:
     if outcome != "searching":
         return outcome
     return "hung_up" if hung_up else "unfinished"
-
-
-def _moment_of(prompt: ActView, glossary: Glossary) -> str:
-    label = glossary.label(prompt.slot or "")
-    if prompt.slot == CALLER:
-        return "When asked for a phone number"
-    if prompt.slot == INTENT:
-        picking = prompt.value == "select"
-        return "When their pick was read back" if picking else "When asked if they meant a command"
-    match prompt.type:
-        case "greet":
-            return "At the greeting"
-        case "ask":
-            return f"When asked about {label}"
-        case "confirm" | "choose":
-            return f"When asked to confirm {label}"
-        case "relax":
-            return f"When nothing matched, and they were asked to give way on {label}"
-        case "no_match":
-            return "When nothing matched"
-        case "present":
-            return "On hearing an offer"
-    return f"On hearing about one {glossary.noun}"

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
@@ -84,6 +85,13 @@ def normalized(words: str) -> str:
     """So that "Chromebook." and "chromebook" are one entry."""
     printable = "".join(char if char.isprintable() else " " for char in words)
     return " ".join(_PUNCTUATION.sub("", printable).lower().replace("\u2019", "'").split())
+
+
+@lru_cache(16)
+def taught_words(taught: tuple[str, ...]) -> frozenset[str]:
+    """A glossary's taught phrases, as they would stand among the unknown ones."""
+    phrases = [normalized(phrase) for phrase in taught]
+    return frozenset([*phrases, *map(_bare, phrases)])
 
 
 def _bare(text: str) -> str:

@@ -70,7 +70,7 @@ class CallLog:
 
     def add(self, place: Place, model: Model, turn: Turn, act: ActView) -> None:
         if self._model is None or self._model[0] != model.fingerprint:
-            glossary = Glossary.of(model.catalogue, model.task.timezone)
+            glossary = Glossary.of(model.catalogue, model.task)
             self._model = model.fingerprint, _text(glossary)
             self._write(("models", self._model))
         row = (

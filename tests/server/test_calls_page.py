@@ -4,7 +4,9 @@ import json
 import time
 import tomllib
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from click.testing import CliRunner
@@ -119,6 +121,57 @@ def test_only_callers_who_left_without_choosing_gave_up(client, monkeypatch):
     assert summary()["hang_ups"] == {"At the greeting": 2, "On hearing an offer": 1}
     assert summary()["in_progress"] == 1
     assert summary()["outcomes"] == {"selected": 2, "offered": 2, "bye": 1, "unfinished": 2}
+
+
+def test_a_caller_who_spoke_did_not_give_up_at_the_greeting(client):
+    towels = said("tea towels", {"type": "unknown", "value": "tea towels"})
+    parking = said("any parking?", {"type": "request", "value": "any parking?"})
+    for script in [towels], [parking], [said("pardon", {"type": "repeat"})], []:
+        client.http.delete(client.call(*script)["next"])
+    client.call(towels, BYE)
+    assert summary()["hang_ups"] == {
+        "When told that you do not have what they asked for": 2,
+        "When told that their question has no answer": 1,
+        "When asked again what they are looking for": 1,
+        "At the greeting": 1,
+    }
+
+
+def test_goods_that_the_table_lacks_are_listed_as_not_in_stock(client):
+    client.call(said("tea towels", {"type": "unknown", "value": "tea towels"}))
+    lines = page().xpath("//section[h2='Wanted, and not in stock']//summary/span/text()")
+    assert lines == ["tea towels (not in your table)"]
+
+
+def test_what_has_been_taught_needs_no_fix_unless_it_still_fails(connect, make_model):
+    table = "name,colour\na,red\nb,blue\nc,red\nd,green\ne,blue"
+    columns = {"colour": {"synonyms": {"red": ["Cerise", "zorbly"]}}}
+    faq = (Faq(("Do you gift wrap?",), "Yes."),)
+    before = connect(make_model(table))
+    after = connect(make_model(table, columns=columns, faq=faq))
+    before.call(said("cerise"), said("do you gift wrap"), said("zorbly"))
+    later = time.time() + 5
+    with mock.patch("time.time", lambda: later):
+        after.call(said("zorbly"))
+    found = summary()
+    assert found["taught"] == {"cerise": 1, "do you gift wrap": 1}
+    assert (found["not_understood"], found["questions"]) == ({"zorbly": 2}, {})
+    assert "cerise" not in "".join(page().xpath("//pre/text() | //p[@class='conclusion']/text()"))
+
+
+def test_since_keeps_only_the_recent_calls(connect, make_model):
+    client = connect(make_model("name,colour\na,red\nb,blue\n", timezone="Asia/Tokyo"))
+    noon_in_tokyo = datetime(2020, 3, 1, 3, tzinfo=UTC).timestamp()
+    with mock.patch("time.time", lambda: noon_in_tokyo):
+        client.call(said("cerise"))
+    client.call(said("zorbly"))
+    assert summary("--since", "7")["not_understood"] == {"zorbly": 1}
+    counts = [summary("--since", f"2020-03-01{at}")["calls"] for at in ("", " 12:00", " 12:01")]
+    assert counts == [2, 2, 1]
+    assert summary("--since", "7", "--find", "cerise")["calls"] == 0
+    assert "cerise" not in page("--since", "7").text_content()
+    assert "No calls since then" in calls("--since", "9000-01-01").stdout
+    assert "as in 7, 2027-01-02" in calls("--since", "last week").stderr
 
 
 def test_lines_use_the_tables_own_words(connect, make_model):
