@@ -12,7 +12,7 @@ from askwise.runtime.dialogue.thresholds import PHONE_DIGITS
 from askwise.runtime.language.words import SCALES, split
 
 MASK = "[phone number]"
-STRAY_DIGITS = 2  # that may stand beside amounts, as in "one thousand two hundred for two"
+STRAY_DIGITS = 1  # that may stand beside amounts, as in "one thousand two hundred for two"
 
 
 class Digits(Struct):

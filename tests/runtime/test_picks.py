@@ -138,6 +138,7 @@ def test_a_price_is_logged_as_it_was_said(call, text, prices):
         ("triple five twelve hundred", ["$1,200"]),
         ("five five five one thousand", ["$1,000"]),
         ("three hundred one two three four", ["$301"]),
+        ("five hundred twelve thirty four", ["$512"]),
         ("two hundred five thousand", []),
         ("555 1200", ["$1,200"]),
         ("5550100 pound", []),
