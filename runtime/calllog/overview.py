@@ -193,9 +193,7 @@ def counted(count: int, one: str, several: str | None = None) -> str:
 
 
 def _wanted(summary: Summary) -> Tally:
-    unlisted = {
-        f"{wish} (not in your table)": calls for wish, calls in summary.unknown_wishes.items()
-    }
+    unlisted = {f"{wish} (not listed)": calls for wish, calls in summary.unknown_wishes.items()}
     return Tally(summary.no_stock | unlisted)
 
 

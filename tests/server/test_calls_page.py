@@ -140,7 +140,7 @@ def test_a_caller_who_spoke_did_not_give_up_at_the_greeting(client):
 def test_goods_that_the_table_lacks_are_listed_as_not_in_stock(client):
     client.call(said("tea towels", {"type": "unknown", "value": "tea towels"}))
     lines = page().xpath("//section[h2='Wanted, and not in stock']//summary/span/text()")
-    assert lines == ["tea towels (not in your table)"]
+    assert lines == ["tea towels (not listed)"]
 
 
 def test_what_has_been_taught_needs_no_fix_unless_it_still_fails(connect, make_model):
