@@ -1,16 +1,14 @@
 """The task file: which table, what to ask, how to say it, and the world to train in."""
 
 import re
-import tomllib
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import msgspec
 from msgspec import Meta, field
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.computers import TASK, read_computers
@@ -20,11 +18,11 @@ from askwise.database.readers.source import Source
 from askwise.database.readers.text import decode
 from askwise.database.row_filter import Condition, Value, seal
 from askwise.database.stock import Choices, build_catalogue
-from askwise.runtime.settings import Caller, Cost, Recognizer, Settings
+from askwise.runtime.checking import blame, convert, parse
+from askwise.runtime.settings import ASSENTS, Caller, Cost, Recognizer, Settings
 from askwise.voicexml.platform import Platform
 
 T = TypeVar("T")
-_LISTS = ("hidden", "shown", "slots")  # keys that no column is likely to be named after
 
 
 class ColumnSettings(Settings, frozen=True):
@@ -107,16 +105,24 @@ def read_task(path: str | Path | None, **changes: Any) -> Task:
     if path and not is_task_file(path):
         task = Task(table=str(path))
     else:
-        with blame(path):
-            settings = _parse(decode(path.read_bytes())) if path else {}
-            if path and not settings:
-                raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
-            task = _convert(settings, Task, "")
+        task = read_written(path) if path else Task()
         if path and task.table:
             task = replace(task, table=str(path.parent / Path(task.table).expanduser()))
         else:
             task = _over_built_in(task)
     return replace(task, **{key: value for key, value in changes.items() if value is not None})
+
+
+def read_written(path: str | Path) -> Task:
+    """Only what a task file itself sets, with nothing from the built-in task."""
+    with blame(path):
+        settings = parse(decode(Path(path).read_bytes()))
+        if not settings:
+            raise ValueError('it sets nothing; name a table in it, as `table = "stock.csv"`')
+        task = convert(settings, Task)
+        task.voicexml.check()
+        task.recognizer.check()
+    return task
 
 
 def read_source(task: Task, former: Collection[str] | None = None) -> Source:
@@ -147,22 +153,20 @@ def in_tables_words(task: Task, source: Source) -> Task:
         with blame(key):
             return resolve(name, source.table, "column")
 
-    def each(key: str, entries: Mapping[str, T]) -> dict[str, T]:
-        return {one(key, name): entry for name, entry in entries.items()}
-
+    columns = list(source.table)
     with blame("rows"):
         rows = seal(task.rows, source.table)
     task = replace(
         task,
         name=task.name and one("name", task.name),
         price=task.price and one("price", task.price),
-        slots=task.slots and tuple(each("slots", dict.fromkeys(task.slots))),
+        slots=task.slots and tuple(_by_column("slots", dict.fromkeys(task.slots), columns)),
         hidden=tuple(one("hidden", name) for name in task.hidden),
         shown=tuple(one("shown", name) for name in task.shown),
         rows=dict(rows),
-        columns=each("columns", task.columns),
-        caller=replace(task.caller, slots=each("caller.slots", task.caller.slots)),
-        recognizer=replace(task.recognizer, slots=each("recognizer.slots", task.recognizer.slots)),
+        columns=_by_column("columns", task.columns, columns),
+        caller=caller_for(task.caller, columns),
+        recognizer=recognizer_for(task.recognizer, columns),
     )
     spoken = {"slots": task.slots, "shown": task.shown, "name": [task.name], "price": [task.price]}
     for key, names in spoken.items():
@@ -171,6 +175,15 @@ def in_tables_words(task: Task, source: Source) -> Task:
     if task.name in (task.slots or ()):
         raise ValueError(f"name: {task.name!r} cannot also be asked about")
     return task
+
+
+def caller_for(caller: Caller, columns: Collection[str]) -> Caller:
+    return replace(caller, slots=_by_column("caller.slots", caller.slots, columns))
+
+
+def recognizer_for(recognizer: Recognizer, columns: Collection[str]) -> Recognizer:
+    slots = _by_column("recognizer.slots", recognizer.slots, [*columns, *ASSENTS])
+    return replace(recognizer, slots=slots)
 
 
 def choices_of(task: Task, source: Source) -> Choices:
@@ -199,7 +212,8 @@ def fit_to_store(
     """
 
     def spoken(entries: Mapping[str, T]) -> dict[str, T]:
-        return {name: entry for name, entry in entries.items() if name in catalogue.columns}
+        kept = {*catalogue.columns, *ASSENTS}
+        return {name: entry for name, entry in entries.items() if name in kept}
 
     columns = {}
     for name, settings in spoken(task.columns).items():
@@ -216,24 +230,10 @@ def fit_to_store(
     )
 
 
-@contextmanager
-def blame(where: object) -> Iterator[None]:
-    """Put a file's name or a key, if there is one, before the message of a ValueError."""
-    try:
-        yield
-    except (ValueError, MemoryError) as error:
-        cause = "it needs more memory than is free" if isinstance(error, MemoryError) else error
-        raise ValueError(f"{where}: {cause}" if where else str(cause)) from error
-
-
-def _parse(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1].strip()[:80] if place else ""
-        hint = "Put text, and any name with a space or a sign, in straight quotes; write \\ as /"
-        raise ValueError(f"{error}{f' in `{line}`' * bool(line)}. {hint}") from error
+def _by_column(key: str, entries: Mapping[str, T], columns: Collection[str]) -> dict[str, T]:
+    """The entries under the names as the columns spell them. Any other name is refused."""
+    with blame(key):
+        return {resolve(name, columns, "column"): entry for name, entry in entries.items()}
 
 
 def _over_built_in(task: Task) -> Task:
@@ -258,30 +258,3 @@ def _check(settings: ColumnSettings, column: Column, absent: Collection[str]) ->
             for value, others in settings.synonyms.items()
         }
     return replace(settings, synonyms=synonyms)
-
-
-def _convert(value: Any, kind: Any, key: str) -> Any:
-    """As `msgspec.convert`, but an error gives the whole key and the nearest valid one."""
-    section = isinstance(kind, type) and issubclass(kind, msgspec.Struct)
-    if isinstance(value, dict) and (section or get_origin(kind) is dict):
-        if section:
-            kinds = {each.name: each.type for each in fields(kind)}
-        else:
-            names, inner = get_args(kind)
-            kinds = dict.fromkeys(get_args(names) or value, inner)
-        for name, part in value.items():
-            with blame(key):
-                foreign = (
-                    name not in kinds or key == "wordings" or (key == "rows" and name in _LISTS)
-                )
-                if foreign and name in Task.__struct_fields__ and kind is not Task:
-                    raise ValueError(
-                        f"{name!r} belongs at the top of the file, above any [section]"
-                    )
-                if name not in kinds:
-                    unknown(name, kinds, "key")
-            _convert(part, kinds[name], f"{key}.{name}".lstrip("."))
-    with blame(key):
-        if get_origin(kind) is Literal and value not in get_args(kind):
-            unknown(str(value), get_args(kind), "choice")
-        return msgspec.convert(value, kind)

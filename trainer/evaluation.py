@@ -11,12 +11,14 @@ from msgspec.structs import replace
 from askwise.runtime.dialogue.policy import Policy
 from askwise.runtime.model import Model
 from askwise.runtime.settings import Caller, Recognizer
+from askwise.runtime.task import Task
 from askwise.trainer.simulation.dialogues import World
 from askwise.trainer.simulation.runner import EVALUATION, Array, Runner, outcomes, running
 from askwise.trainer.simulation.sources import CallerSource, RecognizerSource, with_world
 from askwise.trainer.simulation.world import build_world
 
 Z = 1.96  # for 95% intervals
+FEWEST_CALLS = 30  # under this, the intervals cannot be trusted
 WRONG_OFFER = 20  # turns that a wrong first offer counts for in `Score.penalty`
 
 
@@ -101,7 +103,8 @@ def in_one_world(
     models: Mapping[str, Model], recognizer: RecognizerSource, callers: CallerSource
 ) -> dict[str, Model]:
     """The models, with the first one's cost, and its recogniser and callers unless given others."""
-    task = with_world(next(iter(models.values())).task, recognizer, callers)
+    first = next(iter(models.values()))
+    task = with_world(first.catalogue, first.task, recognizer, callers)
     world = {"recognizer": task.recognizer, "caller": task.caller, "cost": task.cost}
     return {
         name: dataclasses.replace(model, task=replace(model.task, **world))
@@ -109,10 +112,17 @@ def in_one_world(
     }
 
 
-def name_callers(caller: Caller) -> str:
-    if caller.shares:
+def name_callers(task: Task) -> str:
+    """The recogniser's preset chooses the callers, and the task's `caller` alters them."""
+    if task.caller.shares:
         return "learned callers"
-    return "built-in callers" if caller == Caller() else "custom callers"
+    named = {"wide": "many different callers", "paper": "the plain caller"}
+    name = named.get(task.recognizer.preset, "the usual caller")
+    return name if task.caller == Caller() else f"{name} (with custom settings)"
+
+
+def name_calls(count: int) -> str:
+    return "1 simulated call" if count == 1 else f"{count:,} simulated calls"
 
 
 def name_recognizer(recognizer: Recognizer) -> str:
@@ -138,7 +148,7 @@ def world_of(
     model: Model, recognizer: RecognizerSource = None, callers: CallerSource = None
 ) -> World:
     """A world in which the policy still goes by the rates that it was trained with."""
-    task = with_world(model.task, recognizer, callers)
+    task = with_world(model.catalogue, model.task, recognizer, callers)
     rates = model.training.errors, model.training.dont_care
     return build_world(model.catalogue, task, rates=rates)
 

@@ -71,6 +71,21 @@ def test_the_task_files_settings_reach_every_document(make_model, dial, validate
     assert b'xml:lang="en-GB"' in site.client.get(voice_grammars(site.documents[0])[0]).data
 
 
+@pytest.mark.parametrize(("settings", "count"), [({}, 5), ({"maxnbest": 8}, 8)])
+def test_maxnbest_sets_how_many_results_arrive(shirts, tmp_path, dial, validate, settings, count):
+    app = serve(shirts, log=tmp_path / "calls.db", properties=settings)
+    sizes = ("", "small", "large")
+    typed = [f"{size} {colour} @0.5" for size in sizes for colour in ("red", "green", "blue")]
+    dial(Recorder(app, validate), " | ".join(typed))
+    (call,) = read_calls(tmp_path / "calls.db")
+    assert len(call.turns[1].nbest) == count
+
+
+def test_a_time_without_its_unit_is_refused(shirts):
+    with pytest.raises(ValueError, match='such as "6s" or "500ms", not 6'):
+        serve(shirts, properties={"timeout": 6})
+
+
 def test_each_question_has_its_own_grammar_and_pace(shirts, dial, validate):
     site = Recorder(serve(shirts), validate)
     dial(site, "red @0.3", "yes")
@@ -106,6 +121,24 @@ def test_confidences_are_read_on_the_stated_scale(shirts, tmp_path, caplog, scal
     (call,) = read_calls(tmp_path / "calls.db")
     assert call.turns[1].hypotheses[0].confidence == read
     assert ("confidence_scale" in caplog.text) == warned
+
+
+@pytest.mark.parametrize(
+    ("scale", "sent", "warnings"),
+    [
+        (1000, [95, 100, 80, 95, 95], 1),
+        (100, [0.95, 0.9, 1], 1),
+        (1000, [950, 900, 800, 50, 60, 40], 0),
+        (1, [0.05, 0.05, 0.05], 0),
+    ],
+)
+def test_a_scale_that_is_far_too_high_is_logged_once(shirts, caplog, scale, sent, warnings):
+    app = serve(shirts, confidence_scale=scale)
+    for confidence in sent:
+        ticket = app.extensions["askwise"].start().ticket
+        nbest = f"{confidence}\tvoice\tred\tred"
+        app.test_client().post(f"/voice?ticket={ticket}", data={"nbest": nbest})
+    assert caplog.text.count("Set confidence_scale") == warnings
 
 
 def test_the_text_browser_keeps_to_the_stated_scale(shirts, tmp_path, dial, validate):
