@@ -67,9 +67,12 @@ class Turn(Struct, frozen=True):
         if act.asking.slot == CALLER and act.asking.value:
             masked = replace(act.asking, value=MASK)
             act = replace(act, question=masked) if act.question else masked
-        if act is not self.act or (act.remark and act.remark.type in QUOTING):
-            say = mask_numbers(say)
         hypotheses = tuple(map(redact, self.hypotheses))
+        quoted = act.remark.about if act.remark and act.remark.type in QUOTING else ""
+        if quoted and any(each.value == MASK for heard in hypotheses for each in heard.acts or ()):
+            say = say.replace(quoted, MASK)
+        if quoted or act is not self.act:
+            say = mask_numbers(say)
         return replace(self, act=act, say=say, hypotheses=hypotheses, state=b"", pick=None)
 
 

@@ -17,6 +17,7 @@ MAX_SLOTS = 32
 DEFAULT_SLOTS = 8
 _SAMPLE = 20_000  # rows enough to judge a column by
 _CODE = re.compile(r"\S*\d.*|.*(@|://).*")
+_SHADED = re.compile(r"(colou?r|flavou?r|scent|fragrance)s?$")
 _KIND = re.compile(
     r"((item|product|animal|property|vehicle|body) )?(type|kind|category)|species|department.*"
 )
@@ -138,6 +139,11 @@ def _choose_slots(columns: Sequence[Column], price: str | None) -> list[str]:
 def is_kind(column: Column) -> bool:
     """Whether its question is just "What kind?", which is put once."""
     return _KIND.fullmatch(column.label.lower()) is not None
+
+
+def has_shades(column: Column) -> bool:
+    """Whether a value takes in those that hold its words, as "blue" does "Marina Blue"."""
+    return _SHADED.search(column.label.lower()) is not None
 
 
 def are_tags(column: Column) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from askwise.database.groups import is_described
+from askwise.database.groups import describing, is_described
 from askwise.database.matching import fold
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.weighing import Meaning
@@ -50,6 +50,8 @@ def admit_lack(call: Conversation, meaning: Meaning) -> None:
         call.remark = Remark("unavailable", words)
     elif "wish" in meaning.kinds and not is_sure:
         call.remark = Remark("passed_over", words)
+    elif not words.isdigit() and (sold_out := describing(catalogue.unavailable, words)):
+        call.remark = Remark("unavailable", min(sold_out, key=len))
     elif not (words.isdigit() or names_rows) and is_described(catalogue.columns.values(), words):
         call.remark = Remark("unsearchable", words)
     else:

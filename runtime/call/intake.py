@@ -45,15 +45,20 @@ def redact(hypothesis: Hypothesis) -> Hypothesis:
     words = _words(hypothesis)
     if not words and all(act.slot or not act.value for act in acts):
         return hypothesis
-    amounts = [act.value for act in acts if act.type == "inform" and act.value]
+    amounts = [act.value for act in acts if act.type in ("inform", "deny") and act.value]
     masked = mask_numbers(words, amounts)
-    acts = tuple(
-        replace(act, value=mask_numbers(act.value)) if act.value and not act.slot else act
-        for act in acts
-    )
+    acts = tuple(_redacted(act, beside_number=masked != words) for act in acts)
     if masked == words:
         return replace(hypothesis, acts=acts)
     return replace(hypothesis, acts=acts, text=masked, tags=None, keys=None, skipped=())
+
+
+def _redacted(act: CallerAct, beside_number: bool) -> CallerAct:
+    """An act may hold a part of the caller's number, too short to look like one."""
+    if act.slot or not act.value:
+        return act
+    is_part = beside_number and act.value.replace(" ", "").isdigit()
+    return replace(act, value=MASK if is_part else mask_numbers(act.value))
 
 
 def _words(hypothesis: Hypothesis) -> str:

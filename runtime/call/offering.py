@@ -8,7 +8,7 @@ from askwise.database.catalogue import Constraint
 from askwise.database.groups import namesakes
 from askwise.runtime.call import checkout
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.refiling import refile
+from askwise.runtime.call.refiling import make_way, refile
 from askwise.runtime.call.state import Bookmark, Offer
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
@@ -163,6 +163,8 @@ def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
         return _take(call, meaning, row, "wish")
     if "request" in kinds and state.offer.subject and not _names_a_row(call, meaning):
         return None
+    if act := _variant_in_focus(call, meaning):
+        return act
     if meaning.confidence("wish") < NOISE_SHARE * state.best:
         return call.try_again()
     if remark := _nothing_beyond(call, meaning):
@@ -181,6 +183,7 @@ def search(
     prompt = call.prompt.asking
     question = prompt if prompt.type == "ask" and not call.state.closing else call.state.question
     before = call.search.query()
+    make_way(call, meaning)
     if not call.search.hear(meaning.hypotheses, question):
         return None
     refile(call, before)
@@ -264,13 +267,23 @@ def _row_described(call: Conversation, meaning: Meaning) -> Quote | None:
         return None
     if meaning.kinds.isdisjoint({"select", "request"}) and any(each.values[1:] for each in wishes):
         return None  # "a Latitude" asks for all of them
-    pointed = [row for act in selects if act.index and (row := row_meant(call, act))]
+    pointed = [row for act in selects if (row := row_meant(call, act))]
     fitting = [
         row
         for row in pointed or call.state.offer.rows
         if call.stock.variants(row, (*call.state.question.constraints, *wishes))
     ]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def _variant_in_focus(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """After talk of one row, "do you have that in large?" is about that row, if it comes so."""
+    row, variant = call.state.offer.focus, _options_named(call, meaning)
+    if row is None or not variant or len(variant) < len(plain_wishes(call, meaning)):
+        return None
+    if meaning.confidence("wish") < call.audible or not call.stock.variants(row, variant):
+        return None
+    return checkout.begin(call, row, sure=False, variant=variant)
 
 
 def _nothing_beyond(call: Conversation, meaning: Meaning) -> Remark | None:

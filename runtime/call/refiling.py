@@ -15,7 +15,8 @@ from askwise.database.inference.labels import WORD
 from askwise.database.inference.roles import is_kind
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
-from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Remark
+from askwise.runtime.call.weighing import Meaning
+from askwise.runtime.dialogue.acts import CallerAct, Remark
 from askwise.runtime.language.spelling import decoded
 
 Acts: TypeAlias = tuple[CallerAct, ...]
@@ -41,10 +42,22 @@ def refile(call: Conversation, before: tuple[Constraint, ...]) -> None:
         else:
             acts = _cheaper(call, wish, rest)
         if acts:
-            call.search.hear([Hypothesis(acts)], question)
+            call.search.assume(acts, question)
             return
     if question.type == "relax" and question.slot == call.stock.catalogue.name:
         call.search.spare(question.slot or "")  # the thing itself is the last to be given up
+
+
+def make_way(call: Conversation, meaning: Meaning) -> None:
+    """A caller whose search is stuck, and who names a row, is rid of what would hide it."""
+    question, name = call.state.question, call.stock.catalogue.name or ""
+    if question.type not in ("relax", "no_match") or not meaning.is_sure("wish", call.audible):
+        return
+    informs = (act for act in meaning.acts if act.type == "inform" and act.slot == name)
+    named = Constraint(name, tuple(act.value for act in informs if act.value))
+    held = call.search.query() if named.values else ()
+    if acts := tuple(act for wish in held for act in _dropped(call, wish, [named])):
+        call.search.assume(acts, question)
 
 
 def as_option_of(call: Conversation, row: Quote, wish: Constraint) -> Constraint:

@@ -69,6 +69,13 @@ class Search:
         evidence = self.index.interpreter.evidence_in(hypotheses, question, self._slots.standing)
         self._advance(evidence, LISTEN)
 
+    def assume(self, acts: tuple[CallerAct, ...], question: SystemAct) -> None:
+        """Change the wishes for the caller, who is not asked about what they never said."""
+        self.track([Hypothesis(acts)], question)
+        for act in acts:
+            self._slots.records["agreed"][self._slots.encoding.slot(act.slot or "")] = True
+        self._advance([], ACT)
+
     def proceed(self) -> None:
         """Let the policy act on nothing heard: the greeting, or the first question."""
         self._advance([], LISTEN + ACT if self._slots.question()[0] == "greet" else ACT)

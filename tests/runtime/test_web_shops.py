@@ -179,3 +179,55 @@ def test_a_call_by_keys_alone_never_asks_the_caller_to_speak(make_model, ring):
         said.append(call.turn.say)
     assert "phone number" in said[-1]
     assert not [each for each in said if " say " in each.lower()]
+
+
+HELMETS = """\
+Handle,Title,Option1 Name,Option1 Value,Variant Price,Variant Inventory Qty,\
+Variant Inventory Tracker
+a,Apex Helmet,Size,Medium,300,4,shopify
+a,,,Large,300,4,shopify
+b,Bolt Helmet,Size,Medium,200,4,shopify
+b,,,Large,200,4,shopify
+c,Crest Helmet,Size,Medium,400,4,shopify
+c,,,Large,400,4,shopify
+d,Dart Helmet,Size,Medium,500,4,shopify
+e,Comet Rowing Machine,,,900,0,shopify
+"""
+
+
+@pytest.mark.parametrize("words", ["do you have that in large", "I'll take that one in a large"])
+def test_a_size_after_talk_of_one_row_is_about_that_row(make_model, ring, words):
+    call = ring(Agent(make_model(HELMETS)))
+    call.search("just show me what you have")
+    call.say("which is the cheapest")
+    row = call.say(words)["row"]
+    assert (row["Title"], row["Size"]) == ("Bolt Helmet", "Large")
+
+
+def test_words_that_only_a_sold_out_row_has_are_not_denied(make_model, ring):
+    call = ring(Agent(make_model(HELMETS)))
+    call.say("I'm interested in a rowing machine")
+    assert "Comet Rowing Machine is unavailable" in call.turn.say
+
+
+def test_a_flavour_takes_in_its_sorts(make_model, ring):
+    offer = ring(Agent(make_model(SWEETS))).search("something with mint flavour")
+    assert set(names(offer)) == {"Classic Tart", "Chewy Drops"}
+
+
+def test_a_row_that_is_named_gets_a_stuck_search_going(make_model, ring):
+    call = ring(Agent(make_model(BLINDS)))
+    wishes = (
+        CallerAct("inform", "type", "Roller Blinds"),
+        CallerAct("inform", "price", "30", "at_least"),
+    )
+    assert call.hear(Hypothesis(wishes))["type"] == "relax"
+    named = Hypothesis((CallerAct("inform", "name", "Fern Green Roman Blind"),), confidence=0.9)
+    assert names(call.hear(named)) == ["Fern Green Roman Blind"]
+
+
+def test_part_of_a_phone_number_is_not_logged_as_a_wish(make_model, ring):
+    call = ring(Agent(make_model(BLINDS)))
+    call.hear(Hypothesis((CallerAct("unknown", value="5550"),), text="it's 020 7946 5550"))
+    logged = call.turn.redacted()
+    assert "5550" not in repr((logged.say, logged.hypotheses))

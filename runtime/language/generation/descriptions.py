@@ -8,6 +8,7 @@ from functools import lru_cache
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK
 from askwise.database.inference.labels import singular
+from askwise.database.inference.roles import has_shades
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, DATE
 from askwise.runtime.language.generation.cells import say_cell
@@ -260,9 +261,8 @@ def _repeats(part: str, whole: str) -> bool:
 
 
 def _are_shades(column: Column, values: list[str]) -> bool:
-    """Whether they are a colour and its shades, which is what a caller means by the colour."""
-    is_colour = column.label.lower().endswith(("color", "colour"))
-    return is_colour and all(_repeats(values[0], each) for each in values[1:])
+    """Whether they are a value and its shades, which is what a caller means by the value."""
+    return has_shades(column) and all(_repeats(values[0], each) for each in values[1:])
 
 
 def _stems(text: str) -> set[str]:

@@ -86,7 +86,8 @@ class Interpretation:
         found, placed = self._of_unplaced(taken, candidates, labels, scores)
         skipped = self._unplaced.skipped([*used, *placed, *labels])
         found |= self._of_skipped(skipped, taken, found | chances)
-        chances = found | chances
+        names = columns.get(self._catalogue.name or "")
+        chances = combining.without_wider_names(found, chances, names) | chances
 
         # What the acts mean together.
         chances = combining.with_additions(chances, {*alternatives, *found}, columns, prompt, words)

@@ -15,6 +15,7 @@ from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.understanding.candidates import DOUBTFUL
 from askwise.runtime.language.understanding.combining import Chances
+from askwise.runtime.language.understanding.lexicon import row_words
 from askwise.runtime.language.understanding.likeness import Meanings, sounding_like
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.values import MOST_SHARED
@@ -121,7 +122,10 @@ class Lookup:
         if self._knows_thing:
             return {}
         things = list(filter(_names_things, self._columns))
-        acts = _in_values(things, words.split()[-1], None) or [
+        last = words.split()[-1]
+        if last.lower() in row_words(self._catalogue):
+            return {}
+        acts = _in_values(things, last, None) or [
             CallerAct("inform", self._catalogue.name, name)
             for name in self._meanings.names_like(words)
         ]

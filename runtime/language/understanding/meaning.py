@@ -37,7 +37,7 @@ class ActMaker:
         if candidate.kind == "faq":
             return [CallerAct("faq", index=int(candidate.number))]
         if use in ("pick", "refer") and (place := self.place(candidate)):
-            return [CallerAct("select", index=place)] if use == "pick" else []
+            return self._pick(candidate, place) if use == "pick" else []
         if candidate.kind == "row":
             return [CallerAct("more", index=int(candidate.number))] if use == "refuse" else []
         column = self._columns[candidate.column]
@@ -77,6 +77,12 @@ class ActMaker:
         if self.prompt.type == "present" and len(self.prompt.rows) == 1:
             return CallerAct("select", index=1)
         return CallerAct("yes" if self.prompt.type in ("confirm", "relax") else "select")
+
+    def _pick(self, candidate: Candidate, place: int) -> list[CallerAct]:
+        """A row that is picked by one of its variants is wanted in that variant."""
+        variants = candidate.values if candidate.column in self._options else ()
+        informs = (CallerAct("inform", candidate.column, value) for value in variants)
+        return [CallerAct("select", index=place), *informs]
 
     def _of_column(self, column: Column, use: Use, row: int | None, named: bool) -> list[CallerAct]:
         name = column.name

@@ -21,7 +21,7 @@ MOST_MISSPELT = 2
 CLOSE = 0.9  # a misspelling with less likeness is put to the caller
 PER_WORD = 0.15  # added to a likeness, since several words are seldom alike by chance
 MOST_SYNONYMS, NEAR = 7, 0.33  # values proposed by meaning, and the least cosine
-RARE = 0.2  # of the rows
+RARE, NEARLY_ALL = 0.2, 0.9  # of the rows
 FEW = 4  # of a column with so few values, the caller may mean any by other words
 
 
@@ -99,8 +99,13 @@ class Mentions:
         return is_trait and all(map(is_everyday, words[name.span.start : last.start]))
 
     def _is_idle(self, candidate: Candidate) -> bool:
-        """Whether it is a loose match for a value that every row has, such as the shop's name."""
-        return candidate.column in self._constant and candidate.features.get("whole") != 1
+        """Whether it is a loose match for what nearly every row has, such as the shop's name."""
+        if candidate.features.get("whole") == 1:
+            return False
+        column = self._columns[candidate.column]
+        if "part" not in candidate.features or not is_kind(column):
+            return candidate.column in self._constant
+        return bool(column.meets(Constraint(column.name, candidate.values)).mean() >= NEARLY_ALL)
 
     def _is_label(self, words: Sequence[str], candidate: Candidate) -> bool:
         """Whether its words only name its column or any row: "parking" is no guess at "Garage"."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.groups import mentioning
-from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.inference.roles import are_tags, has_shades, is_kind
 from askwise.database.inference.spellings import in_plain_words
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import UNITS, symbol
@@ -166,7 +166,7 @@ class Values:
                 ways = ways + [aloud(way) for way in ways if _TWO_NUMERALS.search(way)]
             for way in ways:
                 yield way, column.name, value
-            if few and _COLOUR.search(column.label):  # "blue" is "Marina Blue" too
+            if few and has_shades(column):
                 yield from (
                     (value, column.name, each)
                     for each in sorted(mentioning(column, value))
