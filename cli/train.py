@@ -44,7 +44,7 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
 
     check_target(output)
     if table and output.exists():
-        _warn_of_old_stock(table, output)
+        _refuse_old_stock(table, output)
     learned: list[str] = []
     with progress_bar("Training") as progress:
         model = trainer.train(table, progress=progress, tell=learned.append, **options)
@@ -63,7 +63,7 @@ def train(table: Path | None, output: Path, as_json: bool, **options: Any) -> No
         )
 
 
-def _warn_of_old_stock(table: Path, output: Path) -> None:
+def _refuse_old_stock(table: Path, output: Path) -> None:
     """Training from a task file would undo a restock of the model that it replaces."""
     from askwise.runtime.model import Model
     from askwise.runtime.restock import sign_of_old_stock
@@ -76,4 +76,4 @@ def _warn_of_old_stock(table: Path, output: Path) -> None:
     except ValueError:  # training mends a damaged model
         return
     if sign := sign_of_old_stock(replaced, read_task(table)):
-        click.secho(f"Warning: {table}: {sign}, and restock with it.", fg="yellow", err=True)
+        raise ValueError(f"{table}: {sign}, or train to another file")

@@ -284,10 +284,11 @@ def test_a_task_file_may_name_the_latest_table_or_a_new_one(shop, restocked, nam
     assert first_price() == "$375"
 
 
-def test_training_over_a_restocked_model_warns_of_old_stock(shop):
+def test_training_over_a_restocked_model_refuses_old_stock(shop):
     write("nov.csv", OLD)
     write("task.toml", 'table = "stock.csv"')
     shop("restock", "model", "nov.csv")
     training = "train", "task.toml", "-o", "model", "--learner", "rule", "--dialogues", "200"
     assert "restocked from nov.csv" in shop(*training).stderr
-    assert shop(*training).stderr == ""
+    write("task.toml", 'table = "nov.csv"')
+    assert shop(*training).exit_code == 0
