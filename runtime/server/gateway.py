@@ -26,7 +26,7 @@ from askwise.runtime.server.web import body_limit, is_audio, too_large
 BODY_SECONDS = 10  # to send a body
 SLOWEST_UPLOAD = 16_000  # bytes a second: each such amount received earns a further second
 MOST_DISCARDED = 64 * 1024 * 1024  # bytes of an oversized body that are read and dropped
-LONGEST_TOGETHER = 0.01  # seconds of turns in one commit, during which live audio has to wait
+LONGEST_TOGETHER = 0.002  # seconds of turns in one commit, while their answers and live audio wait
 
 
 class WholeResponse(NamedTuple):
