@@ -100,6 +100,7 @@ class SipService:
         self._admission.attach()
         await self._admission.find_registrar()
         await runtime.start(self._config())
+        _keep_on_loopback(self._settings.endpoint()[0])
         runtime.on_dead = self._note_death  # type: ignore[assignment]
         if _bind_error(*self._settings.endpoint()) is None:
             raise ValueError("it found no network to listen on; give --sip this machine's address")
@@ -150,8 +151,7 @@ class SipService:
             logger.warning("SIP: %s", event.text)
 
     def _ring(self, call: Call) -> None:
-        if ip_address(self._settings.endpoint()[0]).is_loopback:
-            _keep_sound_on_loopback()
+        _keep_on_loopback(self._settings.endpoint()[0])
         task = asyncio.create_task(self._take(call))
         self._calls.add(task)
         task.add_done_callback(self._calls.discard)
@@ -241,12 +241,12 @@ def _peer_host(peer: str | None, source: str) -> str:
     return named[1] if named and ".invalid" not in named[1].lower() else _bracketed(source)
 
 
-def _keep_sound_on_loopback() -> None:
-    """The stack opens a call's RTP ports on every interface. Only Linux can narrow an open port."""
-    if sys.platform != "linux":
+def _keep_on_loopback(host: str) -> None:
+    """The stack opens its RTP and DNS ports on every interface. Only Linux can narrow them."""
+    if sys.platform != "linux" or not ip_address(host).is_loopback:
         return
     for each in psutil.Process().net_connections("udp"):
-        if each.laddr and each.laddr.port in RTP_PORTS:
+        if each.laddr and ip_address(each.laddr.ip).is_unspecified:
             with suppress(OSError), socket.fromfd(each.fd, each.family, each.type) as port:
                 port.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
 

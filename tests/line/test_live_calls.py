@@ -185,16 +185,19 @@ def test_sip_calls_are_taken_from_listed_addresses_only_and_while_a_line_is_free
     assert len(server.calls()) == 2
 
 
-def test_a_call_on_loopback_takes_no_sound_from_the_network(server):
+def test_a_call_on_loopback_takes_no_packet_from_the_network(server):
     async def call():
         async with Softphone(SIP_PORT) as phone:
             await phone.dial()
             await asyncio.to_thread(until, lambda: phone.sounds)
-            return phone.media[1], subprocess.check_output([program("ss"), "-uan"], text=True)
+            return phone.media[1], subprocess.check_output([program("ss"), "-uanp"], text=True)
 
     port, sockets = asyncio.run(call())
     assert f"%lo:{port} " in sockets
     assert f"%lo:{port + 1} " in sockets
+    worker = re.search(rf"%lo:{port} .*(pid=\d+,)", sockets)[1]
+    addresses = [line.split()[3] for line in sockets.splitlines() if worker in line]
+    assert all("%lo:" in each or each.startswith("127.") for each in addresses)
 
 
 def test_a_sip_call_outlives_bad_packets_and_is_transferred_to_the_operator(server):
