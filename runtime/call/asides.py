@@ -30,11 +30,14 @@ def mark_unavailable(call: Conversation, hypotheses: Sequence[Hypothesis]) -> li
 
 
 def answer_faq(call: Conversation, meaning: Meaning) -> SystemAct | None:
-    """A near miss is put to the caller, so that they never hear the wrong entry's answer."""
+    """A near miss is put to the caller, so that they never hear the wrong entry's answer.
+
+    That goes before a doubtful wish, such as the "laptop" of "can you ship a laptop to me?".
+    """
     asked = meaning.of("faq")[0]
     if meaning.is_sure("faq", call.audible):
         call.remark = Remark("faq", index=asked.index or 0)
-    elif meaning.kinds <= {"faq", "unanswerable", "okay"}:
+    elif meaning.kinds <= {"faq", "unanswerable", "okay", "wish"} and meaning.is_guessed("wish"):
         return call.check(asked)
     return None
 

@@ -66,6 +66,11 @@ class Meaning(Struct, frozen=True):
         """The reader's, in the least sure of these acts."""
         return _certainty(self._holding(kind)[0], self.of(kind))
 
+    def is_guessed(self, kind: str) -> bool:
+        """Whether the reader is sure of none of these acts."""
+        top = self._holding(kind)[0]
+        return all(_certainty(top, [act]) < CERTAIN_FROM for act in self.of(kind))
+
     def is_sure(self, kind: str, confidence: float, lightly: bool = False) -> bool:
         """Whether these acts were heard well, read without doubt, and have no close rival.
 

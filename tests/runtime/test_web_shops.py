@@ -231,3 +231,11 @@ def test_part_of_a_phone_number_is_not_logged_as_a_wish(make_model, ring):
     call.hear(Hypothesis((CallerAct("unknown", value="5550"),), text="it's 020 7946 5550"))
     logged = call.turn.redacted()
     assert "5550" not in repr((logged.say, logged.hypotheses))
+
+
+@pytest.mark.parametrize("certainty, value", [(0.5, "faq"), (0.95, None)])
+def test_a_doubtful_question_is_checked_before_a_doubtful_wish(make_model, ring, certainty, value):
+    faq = [{"ask": ["Do you deliver?"], "say": "Yes, within ten miles."}]
+    call = ring(Agent(make_model(KITCHEN, faq=faq)))
+    acts = CallerAct("faq", index=1), CallerAct("inform", "material", "Iron")
+    assert call.hear(Hypothesis(acts, certainty=(0.6, certainty))).get("value") == value
