@@ -36,6 +36,7 @@ _BY_MEANING = {
 }
 _PRICE = 0.7
 _MINIMUM = 0.4
+_STANDARD = 0.25
 _STARTING_TIME = 0.55
 _TIME_OF_DAY = 0.35
 _FLAG = 0.35
@@ -44,6 +45,7 @@ _UNKNOWN_NUMBERS = 0.3
 _OBSCURE = 0.1
 _PROVENANCE = 0.2  # of a place's interest, where it only says where the goods come from
 _MANY = 30  # distinct cells
+_STANDARDS, _ROWS_EACH = 8, 10  # the most values of a measure that is a choice, and rows for each
 _KNOWN = 25  # names, such as makers, among which a caller may have a favourite
 _SECOND = re.compile(r"^secondary | [2-9]$")  # "secondary breed", "color 2"
 
@@ -114,8 +116,9 @@ def _of_numbers(column: Column, meaning: HeaderMeaning) -> float:
         return known * 0.8 if column.continuous else known
     if meaning.has("rating"):
         return _OBSCURE if column.label.startswith("number") else _BY_MEANING["rating"]
-    if meaning.has("measure"):
-        return _BY_MEANING["measure"]
+    if meaning.has("measure"):  # where goods come in a few sizes or speeds, people choose one
+        is_standard = len(column.values) <= min(_STANDARDS, len(column.codes) / _ROWS_EACH)
+        return _STANDARD if is_standard else _BY_MEANING["measure"]
     if len(column.values) > 10:
         return _OBSCURE
     return min(_by_meaning(meaning) or _UNKNOWN_NUMBERS, _UNKNOWN_WORDS)

@@ -60,7 +60,7 @@ def echo(language, *wishes):
     [
         (0, "Crow's Nest Red, from Napa Valley, California, priced at 40"),
         (1, "Coeur de Chêne, a red wine, by Bodegas Alba, from Mendoza, Argentina, priced at 19"),
-        (2, "Chateau Lune Rose, from Provence, France, 375 milliliters, priced at 22"),
+        (2, "Chateau Lune Rose, 375 milliliters, from Provence, France, priced at 22"),
         (3, "Chateau Pic, a white wine, by Chateau Merle, from the United States, priced at 25"),
     ],
 )
