@@ -94,9 +94,12 @@ class Interpreter:
             replies = [Evidence(YES)]  # "no hamsters", "a guinea pig, then": the first is given up
         yield from replies
 
+        objects = question.type == "confirm" and CallerAct("no") in acts
         for name, said in by_column.items():
             state = standing(name) or ColumnState(Wish(Constraint(name)), Wish(Constraint(name)))
             held = state.value if agrees else state.held
+            if objects and question.slot == name and held == state.value:
+                held = replace(held, unwanted=())  # "Not A or B?", "no, not B"
             asked = question.type == "ask" and question.slot == name
             for each in self._of_column(columns[name], held, state.value, tuple(said), asked):
                 yield replace(each, certainty=certainties[name])

@@ -14,7 +14,7 @@ from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Note, Remark, SystemAct
 from askwise.runtime.dialogue.state import OFFERED
-from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, EXPECTED_FROM, NOISE_SHARE
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, CLEAR_FROM, EXPECTED_FROM, NOISE_SHARE
 
 
 def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -195,7 +195,7 @@ def search(
         call.state.bookmark = earlier if leaving else None
         if "more" in meaning.kinds:
             return None
-        if leaving:
+        if leaving and meaning.confidence("wish") >= CLEAR_FROM:  # a fainter one may have been lost
             call.remark = call.remark or Remark("unchanged")
         return call.resume()
     if meaning.is_sure("show", call.audible):

@@ -37,7 +37,8 @@ def refile(call: Conversation, before: tuple[Constraint, ...]) -> None:
         rest = [each for each in query if each != wish]
         if wish.values and not wish.negated:
             news = [each for each in rest if wish in before and each not in before]
-            acts = _superseded(call, wish, rest, news) or _moved(call, wish, rest)
+            acts = _other_kind(call, wish, rest, news) or _superseded(call, wish, rest, news)
+            acts = acts or _moved(call, wish, rest)
             acts = acts or _dropped(call, wish, rest) or _described(call, wish, rest)
         else:
             acts = _cheaper(call, wish, rest)
@@ -70,6 +71,17 @@ def as_option_of(call: Conversation, row: Quote, wish: Constraint) -> Constraint
         if values := set(varying[name]).intersection(chain(*ways)):
             return Constraint(name, tuple(sorted(values)))
     return wish
+
+
+def _other_kind(
+    call: Conversation, wish: Constraint, rest: list[Constraint], news: list[Constraint]
+) -> Acts:
+    """A new kind of thing replaces the last, though the shop has two columns for kinds."""
+    columns = call.stock.catalogue.columns
+    is_new_kind = any(is_kind(columns[each.column]) and not each.negated for each in news)
+    if is_kind(columns[wish.column]) and is_new_kind and call.stock.meeting(rest).any():
+        return (CallerAct("dontcare", wish.column),)
+    return ()
 
 
 def _superseded(

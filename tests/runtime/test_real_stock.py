@@ -149,7 +149,7 @@ def test_words_that_some_value_holds_are_never_said_to_be_lacking(shops, ring, s
 def test_a_wish_that_only_a_description_meets_is_not_denied(shops, ring):
     call = ring(shops["records"])
     call.do(CallerAct("unknown", value="posters"))
-    assert call.turn.say.startswith("I have nothing called posters, though")
+    assert call.turn.say.startswith("I have nothing called posters, but")
     call.do(CallerAct("unknown", value="stickers"))
     assert call.turn.say.startswith("Sorry, I have nothing listed for stickers")
 

@@ -239,3 +239,73 @@ def test_a_doubtful_question_is_checked_before_a_doubtful_wish(make_model, ring,
     call = ring(Agent(make_model(KITCHEN, faq=faq)))
     acts = CallerAct("faq", index=1), CallerAct("inform", "material", "Iron")
     assert call.hear(Hypothesis(acts, certainty=(0.6, certainty))).get("value") == value
+
+
+def test_a_corrected_exclusion_takes_the_place_of_the_one_that_was_put(make_model, ring):
+    call = ring(Agent(make_model(KITCHEN)))
+    both = CallerAct("deny", "material", "Iron"), CallerAct("deny", "material", "Plastic")
+    assert call.hear(Hypothesis(both, confidence=0.6))["type"] == "confirm"
+    call.hear(Hypothesis((CallerAct("no"), both[1])))
+    assert call.turn.slots["material"].value == "not Plastic"
+
+
+@pytest.mark.parametrize("confidence", [0.6, 0.75, 0.88])
+def test_a_lone_wish_for_a_column_with_no_question_is_never_dropped(make_model, ring, confidence):
+    model = make_model(KITCHEN, learner="belief", slots=["colour"])
+    call = ring(Agent(model))
+    call.search("just show me what you have")
+    call.hear(Hypothesis((CallerAct("inform", "material", "Plastic"),), confidence=confidence))
+    assert "material" in call.turn.slots
+
+
+def test_a_measure_counts_for_more_where_goods_come_in_a_few(make_model):
+    rows = "".join(f"{(14, 15, 17)[n % 3]},{n % 37 + 40},${n + 500}\n" for n in range(90))
+    columns = make_model(f"screen,width,price\n{rows}").catalogue.columns
+    assert columns["screen"].interest > 1.5 * columns["width"].interest
+
+
+@pytest.mark.parametrize(
+    "words, op",
+    [
+        ("a kettle, up to about 30 dollars", "at_most"),
+        ("no more than around thirty dollars", "at_most"),
+        ("a pan for roughly 30 dollars at most", "at_most"),
+        ("a casserole for about 30 dollars", "about"),
+    ],
+)
+def test_a_limit_that_is_hedged_is_still_a_limit(make_model, ring, words, op):
+    call = ring(Agent(make_model(KITCHEN)))
+    call.say(words)
+    assert [act.op for act in call.turn.heard if act.slot == "price"] == [op]
+
+
+GIFTS = """\
+Handle,Title,Body (HTML),Type,Product Category,Option1 Name,Option1 Value,Variant Price
+a,Acacia Delight,Raw and unfiltered from our own hives in the hills.,Pantry,Honey,,,9
+b,Heather Gold,A dark and strong spread from the northern moors.,Pantry,Honey,,,11
+c,Fig Candle,Poured by hand into a jar of thick green glass.,Candles,Home,Style,A,14
+c,,,,,,B,14
+d,Luna Drops,Hammered by hand from sheets of recycled silver.,Earrings,Ears,,,30
+e,Sola Cuff,A wide band that is beaten from polished brass.,Wristwear,Bracelets,,,28
+"""
+
+
+def test_the_container_of_a_thing_is_no_wish(make_model, ring):
+    offer = ring(Agent(make_model(GIFTS))).search("I'd like a jar of honey")
+    assert set(names(offer)) == {"Acacia Delight", "Heather Gold"}
+
+
+@pytest.mark.parametrize(
+    "words, heard", [("a candle set, 20 dollars max", False), ("style a", True)]
+)
+def test_an_article_is_not_a_variant(make_model, ring, words, heard):
+    call = ring(Agent(make_model(GIFTS)))
+    call.say(words)
+    assert any(act.slot == "Style" for act in call.turn.heard) == heard
+
+
+def test_a_new_kind_replaces_one_from_the_other_column_of_kinds(make_model, ring):
+    call = ring(Agent(make_model(GIFTS)))
+    call.hear(Hypothesis((CallerAct("inform", "Type", "Earrings"),)))
+    offer = call.hear(Hypothesis((CallerAct("inform", "Product Category", "Bracelets"),)))
+    assert names(offer) == ["Sola Cuff"]

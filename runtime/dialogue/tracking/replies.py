@@ -90,7 +90,9 @@ def note(slot: Slot, mention: Mention, mentions: Records[Mention], utterance: Tu
     if unsure and mention.option == slot.said:  # it takes nothing from what was heard before
         return
     alone = utterance.concepts == 1 + utterance.no
-    slot.binding = mention.strength >= CLEAR or mention.doubtful or (alone and challenged(slot))
+    # Nobody would ask again about a change, or about a column that has no question.
+    last_chance = challenged(slot) or (not slot.askable and mention.strength >= FIRM)
+    slot.binding = mention.strength >= CLEAR or mention.doubtful or (alone and last_chance)
     slot.said, slot.strength, slot.unsure = mention.option, mention.strength, unsure
     slot.partial, slot.tied = mention.partial, False
     for other in mentions:

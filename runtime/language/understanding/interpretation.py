@@ -116,6 +116,7 @@ class Interpretation:
         taken = sorted(taken, key=lambda choice: choice.candidate.span)
         taken = wording.with_one_value_each(taken, catalogue.columns, words)
         taken = wording.with_too_much_refused(taken, words)
+        taken = wording.with_hedged_bounds(taken, words)
         taken = wording.with_negated_bounds_doubted(taken, words)
         taken = wording.with_far_guesses_described(taken, catalogue, words)
         if not prompt.listed or {each.use for each in taken}.isdisjoint({"pick", "refer", "ask"}):
@@ -153,6 +154,9 @@ class Interpretation:
         found: Chances = {}
         spans = []
         for span, tagged in self._unplaced.wishes(taken, labels):
+            if self._unplaced.is_container(span, taken):
+                spans.append(span)
+                continue
             words = self._as_written(span)
             lack = self._lack(span, candidates, scores)
             if wanted and self._unplaced.is_purpose(span) and not lack.is_meant:

@@ -11,7 +11,12 @@ from askwise.database.inference.roles import is_kind
 from askwise.runtime.language.english import Doubt, Symbol, word_set
 from askwise.runtime.language.orders import order_of, stretch
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, Candidate, Span
-from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_everyday, row_words
+from askwise.runtime.language.understanding.lexicon import (
+    fixed_phrases,
+    is_content,
+    is_everyday,
+    row_words,
+)
 from askwise.runtime.language.understanding.likeness import Meanings, Sense, Spellings
 from askwise.runtime.language.understanding.name_words import NameWords
 from askwise.runtime.language.understanding.values import Values
@@ -28,7 +33,7 @@ FEW = 4  # of a column with so few values, the caller may mean any by other word
 class Mentions:
     def __init__(self, catalogue: Catalogue, values: Values, meanings: Meanings) -> None:
         self._columns, self._values, self._meanings = catalogue.columns, values, meanings
-        self._names = NameWords(catalogue)
+        self._names, self._options = NameWords(catalogue), catalogue.options
         self._constant = {name for name, column in self._columns.items() if not column.codes.any()}
         self._spellings = Spellings(values)
         self._nouns = row_words(catalogue)
@@ -44,6 +49,9 @@ class Mentions:
                 span, symbol = self._names.widened(words, span, symbol, matched)
                 found += self._candidates(words, span, symbol, {symbol.grade: 1})
         found = [each for each in found if each.column in asked or not self._is_noun(words, each)]
+        found = [
+            each for each in found if each.column in asked or not self._is_article(words, each)
+        ]
         found = [each for each in found if not _is_pronoun(words, each.span)]
         found = [each for each in found if not self._restates(words, each, found)]
         ranges = self._ranges(words, found)
@@ -120,6 +128,16 @@ class Mentions:
             return True
         rows = self._columns[candidate.column].meets(Constraint(candidate.column, candidate.values))
         return bool(rows.mean() < RARE)
+
+    def _is_article(self, words: Sequence[str], candidate: Candidate) -> bool:
+        """Whether it is the "a" of "a vase", where some product's variants go by letters."""
+        start, end = candidate.span.start, candidate.span.end
+        articles = word_set("articles")
+        if candidate.column not in self._options or " ".join(words[start:end]) not in articles:
+            return False
+        label = self._columns[candidate.column].label.lower().split()
+        is_named = start > 0 and words[start - 1] in label
+        return not is_named and any(map(is_content, words[end : end + 1]))
 
     def _ranges(self, words: Sequence[str], found: list[Candidate]) -> list[Candidate]:
         """Stretches of values that have an order: "Monday to Thursday"."""

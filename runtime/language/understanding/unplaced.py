@@ -93,6 +93,11 @@ class Unplaced:
         before = [word for word in self._words[: span.start] if word not in word_set("determiners")]
         return before[-1:] == ["for"] and before[-2:-1] not in (["looking"], ["searching"])
 
+    def is_container(self, span: Span, taken: list[Choice]) -> bool:
+        """As the "jar" is in "a jar of honey"."""
+        contents = {each.candidate.span.start for each in taken if each.use == "want"}
+        return span.end + 1 in contents and self._words[span.end] == "of"
+
     def is_aside(self, span: Span, chance: float, taken: list[Choice]) -> bool:
         """Whether some words are a doubtful wish, in a clause of their own beside surer ones."""
         others = [each.candidate.span for each in taken]

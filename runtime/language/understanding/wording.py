@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.meeting import column_saying
 from askwise.runtime.language.english import UNKNOWN, word_set
-from askwise.runtime.language.understanding.candidates import DOUBTFUL
+from askwise.runtime.language.understanding.candidates import DOUBTFUL, Span, Use
 from askwise.runtime.language.understanding.choices import AKIN, Choice
 from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_everyday
 from askwise.runtime.language.words import PAUSE
+
+REACH = 4  # words of a phrase that sets a limit
+_LIMITS: tuple[Use, ...] = ("at_most", "at_least", "under", "over")
 
 
 def with_one_value_each(
@@ -65,6 +68,15 @@ def with_too_much_refused(taken: list[Choice], words: Sequence[str]) -> list[Cho
     return settled
 
 
+def with_hedged_bounds(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
+    """A rough amount that is also a limit is that limit: "up to about 50", "roughly 50 at most"."""
+    settled = []
+    for choice in taken:
+        limit = _limit_beside(choice.candidate.span, words) if choice.use == "about" else None
+        settled.append(choice._replace(use=limit) if limit else choice)
+    return settled
+
+
 def with_negated_bounds_doubted(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
     """A "below" that is read as it stands, after a "not", may have been meant the other way."""
     settled = []
@@ -74,6 +86,15 @@ def with_negated_bounds_doubted(taken: list[Choice], words: Sequence[str]) -> li
             choice = choice._replace(chance=min(choice.chance, DOUBTFUL))
         settled.append(choice)
     return settled
+
+
+def _limit_beside(amount: Span, words: Sequence[str]) -> Use | None:
+    """The longest phrase for a limit that comes before the amount's hedge, or ends its clause."""
+    hedge = amount.start - 1
+    runs = [words[start:hedge] for start in range(max(hedge - REACH, 0), hedge)]
+    runs.append(list(takewhile(lambda word: word != PAUSE, words[amount.end :])))
+    kinds = [fixed_phrases().get(" ".join(run), UNKNOWN).kind for run in runs]
+    return next((limit for kind in kinds for limit in _LIMITS if limit == kind), None)
 
 
 def _clause_before(at: int, words: Sequence[str]) -> list[str]:
