@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Response, request
+from threadpoolctl import threadpool_limits
 from werkzeug.exceptions import HTTPException
 
 from askwise.runtime.calllog.writer import CallLog
@@ -83,6 +84,8 @@ def create_app(
 
     if platform:
         platform.check()
+
+    threadpool_limits(1, "blas")  # its other threads would only spin, on the other workers' cores
 
     def make_agent(model: Model) -> Agent:
         agent = Agent(model, delivers=bool(webhook))

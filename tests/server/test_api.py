@@ -10,9 +10,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 from schemathesis.specs.openapi.checks import positive_data_acceptance
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from askwise.runtime import Agent, Hypothesis
-from askwise.runtime.server import Exchange, read_calls
+from askwise.runtime.server import Exchange, create_app, read_calls
 from askwise.runtime.server.exchange import Refused
 from askwise.runtime.server.secret import default_secret
 
@@ -271,3 +272,10 @@ def test_audio_is_recognised_and_not_kept(client):
     assert send(send(start, wav).json, wav).json["heard"][0]["value"] == "wool"
     client.exchange.log.close()
     assert not any(b"sound" in file.read_bytes() for file in Path().iterdir())
+
+
+def test_a_server_keeps_its_sums_to_one_core(shop_path):
+    with threadpool_limits(2, "blas"):
+        create_app(shop_path, log=None, secret="a secret that is long enough").close()
+        pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    assert {pool["num_threads"] for pool in pools} == {1}
