@@ -76,10 +76,12 @@ def as_option_of(call: Conversation, row: Quote, wish: Constraint) -> Constraint
 def _other_kind(
     call: Conversation, wish: Constraint, rest: list[Constraint], news: list[Constraint]
 ) -> Acts:
-    """A new kind of thing replaces the last, though the shop has two columns for kinds."""
+    """A new kind replaces the last, if the last one's column speaks of it too."""
     columns = call.stock.catalogue.columns
-    is_new_kind = any(is_kind(columns[each.column]) and not each.negated for each in news)
-    if is_kind(columns[wish.column]) and is_new_kind and call.stock.meeting(rest).any():
+    own = columns[wish.column]
+    kinds = [each for each in news if is_kind(columns[each.column]) and not each.negated]
+    is_rival = any(mentioning(own, value) for each in kinds for value in each.values)
+    if is_kind(own) and is_rival and call.stock.meeting(rest).any():
         return (CallerAct("dontcare", wish.column),)
     return ()
 

@@ -286,7 +286,7 @@ b,Heather Gold,A dark and strong spread from the northern moors.,Pantry,Honey,,,
 c,Fig Candle,Poured by hand into a jar of thick green glass.,Candles,Home,Style,A,14
 c,,,,,,B,14
 d,Luna Drops,Hammered by hand from sheets of recycled silver.,Earrings,Ears,,,30
-e,Sola Cuff,A wide band that is beaten from polished brass.,Wristwear,Bracelets,,,28
+e,Sola Cuff,A wide band that is beaten from polished brass.,Brass Bracelets,Bracelets,,,28
 """
 
 
@@ -309,3 +309,9 @@ def test_a_new_kind_replaces_one_from_the_other_column_of_kinds(make_model, ring
     call.hear(Hypothesis((CallerAct("inform", "Type", "Earrings"),)))
     offer = call.hear(Hypothesis((CallerAct("inform", "Product Category", "Bracelets"),)))
     assert names(offer) == ["Sola Cuff"]
+
+
+def test_a_wish_of_another_nature_does_not_replace_a_kind(make_model, ring):
+    call = ring(Agent(make_model(GIFTS)))
+    call.hear(Hypothesis((CallerAct("inform", "Product Category", "Honey"),)))
+    assert call.hear(Hypothesis((CallerAct("inform", "Type", "Candles"),)))["type"] == "relax"
