@@ -25,7 +25,7 @@ def abbreviate(column: Column, values: Sequence[str]) -> tuple[str, ...]:
     few = len(values) <= (1 if _named(column) else MOST_SPELT_OUT)
     if few or column.kind in ("number", "list") or column.prose:
         return values
-    chosen = {member for value in values for member in members(column, value)}
+    chosen = all_members(column, values)
     covered: set[str] = set()
     short = []
     for value in values:
@@ -45,6 +45,11 @@ def members(column: Column, text: str) -> frozenset[str]:
     if text.startswith(MARK):
         return mentioning(column, text.removeprefix(MARK))
     return mentioning(column, text) if _named(column) else frozenset()
+
+
+def all_members(column: Column, texts: Iterable[str]) -> frozenset[str]:
+    """The column's values that any of several values or groups stand for."""
+    return frozenset[str]().union(*(members(column, text) for text in texts))
 
 
 def spelt_out(column: Column, constraint: Constraint) -> Constraint:
@@ -95,7 +100,9 @@ def _named(column: Column) -> bool:
     return column.role == "name" or column.kind == "text"
 
 
-def _largest_group(column: Column, value: str, chosen: set[str]) -> tuple[str, frozenset[str]]:
+def _largest_group(
+    column: Column, value: str, chosen: frozenset[str]
+) -> tuple[str, frozenset[str]]:
     """The words of a value that name most of the chosen values and no other; or else the value."""
     best, largest = value, members(column, value)
     for words in _phrases(value) if len(largest) == 1 else ():

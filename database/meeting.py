@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Constraint
 from askwise.database.groups import MARK, members, mentioning, spelt_out
-from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.inference.roles import is_shelf
 
 BOILERPLATE = 0.5  # words in a greater share of the descriptions tell nothing of a row
 SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
@@ -25,7 +25,7 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
         rows |= (column.codes < 0) & _under_like_options(catalogue, wish)
     if column.label == "brand" and wish.values and not wish.negated:
         rows |= _headed(catalogue, wish)  # shops often leave their own name as the brand
-    if wish.negated and (is_kind(column) or are_tags(column)):  # "no chicken" rules out its soup
+    if wish.negated and is_shelf(column):  # "no chicken" rules out its soup
         rows &= ~_named(catalogue, wish)
     if wish.negated and column.name in catalogue.options:  # a poster has no style, so no wrong one
         rows |= (column.codes < 0) & ~_named(catalogue, wish)

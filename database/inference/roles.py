@@ -151,6 +151,11 @@ def are_tags(column: Column) -> bool:
     return column.kind == "list" and column.label == "tags"
 
 
+def is_shelf(column: Column) -> bool:
+    """Whether it says where the shop files a row: under a kind, or under tags."""
+    return is_kind(column) or are_tags(column)
+
+
 def is_own_brand(column: Column) -> bool:
     """Whether a brand is mostly the shop's own name, written in one way or in several."""
     if column.label != "brand" or not column.values:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.database.groups import abbreviate, both, members
+from askwise.database.groups import abbreviate, all_members, both, members
 from askwise.database.units import CLOCK, DATE
 from askwise.runtime.dialogue.acts import CallerAct
 
@@ -128,7 +128,7 @@ def _inform(column: Column, held: Wish, informed: list[tuple[CallerAct, Constrai
         wanted = replace(wanted, values=both(column, held.wanted.values, named) or named)
         kept = [value for value in held.unwanted if value not in wanted.values]
         if column.kind != "list":  # "no hybrids" still holds for a Tucson, but "no Dell" is moot
-            allowed = _members(column, wanted.values)
+            allowed = all_members(column, wanted.values)
             left = {each: allowed - members(column, each) for each in kept}
             kept = [each for each in kept if left[each] and left[each] != allowed]
         return Wish(wanted, tuple(kept), held.order)
@@ -163,14 +163,10 @@ def _deny(column: Column, held: Wish, denied: tuple[str, ...]) -> Wish:
     if column.kind == "list":
         return Wish(wanted, unwanted, held.order)
     if values:
-        allowed = _members(column, values)
+        allowed = all_members(column, values)
         unwanted = tuple(value for value in unwanted if members(column, value) & allowed)
-        if allowed and allowed <= _members(column, unwanted):  # "a Falcon 3", then "no Falcon"
+        if allowed and allowed <= all_members(column, unwanted):  # "a Falcon 3", then "no Falcon"
             wanted = Constraint(column.name)
-    elif len(_members(column, unwanted)) == len(column.values):  # an earlier one was misheard
+    elif len(all_members(column, unwanted)) == len(column.values):  # an earlier one was misheard
         unwanted = denied
     return Wish(wanted, unwanted, held.order)
-
-
-def _members(column: Column, values: Sequence[str]) -> frozenset[str]:
-    return frozenset[str]().union(*(members(column, value) for value in values))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.groups import mentioning
 from askwise.database.inference.labels import stem
-from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.inference.roles import is_shelf
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.graph import Floats
 from askwise.runtime.language.english import word_set
@@ -118,9 +118,9 @@ def _may_be_name(choice: Choice, catalogue: Catalogue) -> bool:
     if candidate.kind == "number":
         return choice.chance < CERTAIN_FROM
     column = catalogue.columns[candidate.column]
-    is_shelf = (is_kind(column) or are_tags(column)) and choice.chance < CERTAIN_FROM
+    is_doubtful_shelf = is_shelf(column) and choice.chance < CERTAIN_FROM
     is_exact = 1 in (candidate.features.get("whole"), candidate.features.get("form"))
-    return column.role == "name" or is_shelf or not is_exact or candidate.chance < 1
+    return column.role == "name" or is_doubtful_shelf or not is_exact or candidate.chance < 1
 
 
 def _hits(column: Column, at: int, word: str) -> Iterator[Hit]:

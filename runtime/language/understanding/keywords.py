@@ -13,7 +13,7 @@ from askwise.database.groups import (
     MARK,
     SPOKEN_WORD,
     abbreviate,
-    members,
+    all_members,
     mentioning,
     namesakes,
 )
@@ -104,7 +104,7 @@ def joined(
     names = frozenset(column.values)
     for each in [*sorted(things, key=partial(_standing, words), reverse=True), *containers]:
         holders = mentioning(column, _said(each.candidate, words)) if parts[1:] else frozenset()
-        if common := names & (_names(each.candidate, column) | holders):
+        if common := names & (all_members(column, each.candidate.values) | holders):
             kept.append(each)
             names = common
     unmet = any(e not in kept and (e.chance > LIKELY or e is things[-1]) for e in things)
@@ -144,20 +144,16 @@ def _has_namesakes(candidate: Candidate, catalogue: Catalogue, words: Sequence[s
 def _is_held_by_all(candidate: Candidate, column: Column, words: Sequence[str]) -> bool:
     """Whether its values have the very words that were said, and not others like them."""
     holders = mentioning(column, _said(candidate, words))
-    return bool(holders) and _names(candidate, column) <= holders
+    return bool(holders) and all_members(column, candidate.values) <= holders
 
 
 def _said(candidate: Candidate, words: Sequence[str]) -> str:
     return " ".join(words[candidate.span.start : candidate.span.end])
 
 
-def _names(candidate: Candidate, column: Column) -> frozenset[str]:
-    return frozenset[str]().union(*(members(column, value) for value in candidate.values))
-
-
 def _keyword(candidate: Candidate, column: Column, words: Sequence[str]) -> str:
     """The table's own words for the names that a candidate stands for, if they share any."""
-    names = _names(candidate, column)
+    names = all_members(column, candidate.values)
     is_group = column.find(candidate.values[0]) is None
     said = _said(candidate, words)
     if not is_group and 2 * len(names & mentioning(column, said)) > len(names):

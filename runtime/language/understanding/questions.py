@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Row
 from askwise.database.groups import describing, descriptions
-from askwise.database.inference.roles import are_tags, is_kind
+from askwise.database.inference.roles import is_shelf
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.graph import Floats
 from askwise.runtime.language.english import word_set
@@ -30,7 +30,7 @@ def answerable(
     if act.slot is None and prompt.rows[1:] and not word_set("comparing").isdisjoint(words):
         return CallerAct("request")  # rows are told by what they differ in
     prose = descriptions(columns.values())
-    if act.slot and prose and _is_shelf(columns[act.slot]) and word_set("kinds").isdisjoint(words):
+    if act.slot and prose and is_shelf(columns[act.slot]) and word_set("kinds").isdisjoint(words):
         act = replace(act, slot=prose[0].name)  # the scorer only guessed at that column
     only_row = prompt.rows[0] if len(prompt.rows) == 1 else None
     row = act.among(prompt.listed) if act.index else only_row
@@ -45,10 +45,6 @@ def answerable(
     # After "is it gluten free?", a sentence that is only alike would be taken for a yes.
     is_open = not PHRASINGS.open_questions.isdisjoint(words)
     return _by_meaning(act, prose, row, words, ANSWERING) if is_unlisted and is_open else act
-
-
-def _is_shelf(column: Column) -> bool:
-    return is_kind(column) or are_tags(column)
 
 
 def _by_word(
