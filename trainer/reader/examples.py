@@ -16,6 +16,7 @@ from askwise.runtime.language.understanding.proposer import FEWER_COLUMNS, MOST_
 from askwise.runtime.language.understanding.reader import sentence
 from askwise.runtime.task import Task
 from askwise.trainer.reader.callers import invented_scene
+from askwise.trainer.reader.exports import exported, with_variants
 from askwise.trainer.reader.faqs import read_faq, with_faq
 from askwise.trainer.reader.noise import texts_in
 from askwise.trainer.reader.scenes import Scene, read_scene
@@ -24,7 +25,7 @@ from askwise.trainer.reader.targets import WISHES, Labeller, NotProposedError, T
 from askwise.trainer.reader.titles import titled
 from askwise.trainer.reader.variation import spoken, varied
 
-SHARES = {"sgd": 0.25, "written": 0.46, "shops": 0.14, "invented": 0.15}
+SHARES = {"sgd": 0.25, "written": 0.38, "shops": 0.25, "invented": 0.12}
 TITLED_SHARE = 0.25  # of the written scenes have columns moved into their names
 FAQ_SHARE = 0.25  # of the scenes that are not from the corpus
 STALE_SHARE = 0.08  # of sentences are read as if every date in the table had passed
@@ -44,7 +45,9 @@ class Sources:
         # Larger services get more turns, but not in proportion: variety matters more.
         self._sgd_weights = [len(scene.sentences) ** 0.7 for scene in self._sgd]
         self._written = [read_scene(text) for text in texts_in("sentences")]
-        self._shops = [read_scene(text) for text in texts_in("shops")]
+        self._shops = [with_variants(read_scene(text)) for text in texts_in("shops")]
+        first_columns = (next(iter(shop.table.values())) for shop in self._shops)
+        self._titles = sorted(set().union(*first_columns))
         self._faqs = [read_faq(text) for text in texts_in("faqs")]
 
     def training(self, rng: Random) -> Iterator[TrainingExample]:
@@ -54,9 +57,10 @@ class Sources:
                 scene = varied(rng.choices(self._sgd, self._sgd_weights)[0], SENTENCES, rng)
             elif source == "written":
                 scene = varied(rng.choice(self._written), SENTENCES, rng)
-                scene = titled(scene, rng) if rng.random() < TITLED_SHARE else scene
+                if rng.random() < TITLED_SHARE:
+                    scene = exported(titled(scene, rng), self._titles, rng)
             elif source == "shops":
-                scene = varied(rng.choice(self._shops), SENTENCES, rng)
+                scene = varied(exported(rng.choice(self._shops), self._titles, rng), SENTENCES, rng)
             else:
                 scene = invented_scene(rng)
             if source != "sgd" and scene.sentences and rng.random() < FAQ_SHARE:
@@ -68,6 +72,8 @@ class Sources:
         """Sentences about tables that training never sees, for calibration."""
         scenes, rng = [read_scene(text) for text in texts_in("held_out/sentences")], Random(0)
         scenes += [with_faq(scenes[0], read_faq(text), rng) for text in texts_in("held_out/faqs")]
+        shops = [with_variants(read_scene(text)) for text in texts_in("held_out/shops")]
+        scenes += [exported(shop, self._titles, rng) for shop in shops]
         return [each for scene in scenes for each in examples_of(scene, [MOST_COLUMNS], rng)]
 
 
@@ -82,7 +88,8 @@ def catalogue_of(scene: Scene) -> tuple[Catalogue, Task]:
         distinct = not columns and len(column.values) == len(cells) and column.kind != "number"
         role = "name" if distinct or name.endswith(("name", "title")) else role
         columns[name] = dataclasses.replace(column, role=role)
-    return Catalogue(columns, scene.noun), scene.task
+    options = tuple(name for name in scene.options if name in columns)
+    return Catalogue(columns, scene.noun, options=options), scene.task
 
 
 def examples_of(

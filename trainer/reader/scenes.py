@@ -60,6 +60,7 @@ class Scene(Struct):
     sentences: list[Sentence]
     today: date = TODAY
     task: Task = Task()
+    options: tuple[str, ...] = ()  # the columns in which a product's variants differ
 
 
 def rows_of(table: Mapping[str, Sequence[str]]) -> list[Row]:

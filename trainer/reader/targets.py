@@ -16,6 +16,7 @@ from askwise.runtime.language.understanding.candidates import (
     Span,
     Use,
 )
+from askwise.runtime.language.understanding.lexicon import is_content
 from askwise.runtime.language.understanding.meaning import ActMaker
 from askwise.runtime.language.words import split
 from askwise.trainer.reader.scenes import Label, Sentence
@@ -103,7 +104,7 @@ class Labeller:
             self._mark_column(column.name, label.use)
         elif column.kind == "number" or column.polar or column.find(label.value):
             return wishes_of_label(column, label)
-        elif column.role == "name" and mentioning(column, label.value):
+        elif column.role == "name" and mentioning(column, label.value.split()[-1]):
             self._mark_keywords(column, label)
         elif label.use == "want":
             self._mark_lacking(column, label)
@@ -115,22 +116,36 @@ class Labeller:
         if kind == "row" and places == {len(self._sentence.prompt.listed)}:
             places.add(-1)
         chosen = [c.kind == kind and c.number in places for c in self._candidates]
+        if kind == "row" and not any(chosen):  # it is named by one of its values
+            chosen = [bool(c.values) and self._meaning.place(c) in places for c in self._candidates]
         if any(chosen) or kind == "row":  # wrong entries are to be refused even without the right
             self._mark_all(chosen, use)
 
     def _mark_keywords(self, column: Column, label: Label) -> None:
-        """A wish for some words of a name is for each match of those words."""
+        """A wish for words of a name is for each match of those words, whatever its column.
+
+        Whether one row has them all is for the table to say, since the network cannot see it.
+        """
         wanted = set(map(singular, split(label.value)))
-        found = False
-        for place, each in enumerate(self._candidates):
-            said = set(map(singular, self._words[each.span.start : each.span.end]))
-            if each.kind == "value" and said & wanted and "synonym" not in each.features:
-                if each.column != column.name:  # a kind with the same word may do as well
-                    self.targets.uses[place] = self.targets.uses[place] or IGNORED
-                elif "misspelt" not in each.features:
-                    self.targets.uses[place], found = USES.index(cast(Use, label.use)), True
-        if not found:
+        places = {at for at, word in enumerate(self._words) if singular(word) in wanted}
+        matches = {
+            place: each
+            for place, each in enumerate(self._candidates)
+            if each.kind == "value" and {"synonym", "misspelt"}.isdisjoint(each.features)
+            if places.intersection(range(each.span.start, each.span.end))
+        }
+        names = [each.span for each in matches.values() if each.column == column.name]
+        for place, each in matches.items():
+            if each.column == column.name or not any(map(each.span.overlaps, names)):
+                self.targets.uses[place] = USES.index(cast(Use, label.use))
+            else:  # a kind with the same word may do as well
+                self.targets.uses[place] = self.targets.uses[place] or IGNORED
+        if not places or (label.use != "want" and not matches):
             raise NotProposedError(label)
+        for at in places:
+            is_matched = any(each.span.holds(Span(at, at + 1)) for each in matches.values())
+            if is_content(self._words[at]) and not is_matched:
+                self.targets.unplaced[at] = 1 if label.use == "want" else IGNORED
 
     def _mark_lacking(self, column: Column, label: Label) -> None:
         span = self._mark_unplaced(label.words or label.value)

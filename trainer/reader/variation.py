@@ -24,12 +24,12 @@ def varied(scene: Scene, count: int, rng: Random) -> Scene:
     rows = rows_of(scene.table)
     rows = rng.sample(rows, MOST_ROWS) if len(rows) > MOST_ROWS else rows
     for name in rng.sample(list(scene.table), min(2, len(scene.table))):
-        values = sorted(set(scene.table[name]))
+        values = sorted(set(scene.table[name]) - {""})
         gone = set(rng.sample(values, len(values) // 5))
         rows = [row for row in rows if row[name] not in gone] or rows
     table = table_of(rows)
     if len(table) > 4 and rng.random() < 0.4:
-        del table[rng.choice(list(table))]
+        del table[rng.choice(list(table)[1:])]
     for key in rng.sample(recipes().clutter.split(", "), rng.choice([0, 0, 1, 3])):
         field = Field(recipes().columns[key], scene.today, rng)
         table.setdefault(field.header, field.cells(len(rows)))
