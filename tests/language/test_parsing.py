@@ -148,7 +148,10 @@ def test_items_of_a_list_are_all_wanted_unless_one_will_do(tables):
         ("what time do you shut", 1),
         ("could you deliver it to my house", 2),
         ("what if I want to bring it back", 3),
+        ("is there somewhere to park", None),
         ("are you hiring at the moment", None),
+        ("will you take my amex", 4),
+        ("which cards do you take", 4),
         ("a Dell with sixteen gigs", None),
     ],
 )
@@ -158,6 +161,7 @@ def test_the_shops_own_questions_are_matched_by_meaning(tables, text, entry):
         Faq(("When are you open?",), "Nine to five, Monday to Saturday."),
         Faq(("Do you deliver?",), "We deliver anywhere in the county."),
         Faq(("Can I return something?",), "Yes, within thirty days."),
+        Faq(("How can I pay?",), "We take cash, Visa, Mastercard and Amex, but no cheques."),
     )
     acts = read(Language(catalogue, replace(task, faq=faq)), text).acts
     assert [act.index for act in acts if act.type == "faq"] == [entry] * bool(entry)

@@ -49,15 +49,16 @@ class Encoder:
     def embed(self, ids: Sequence[int], positions: Sequence[int]) -> Floats:
         return self._word_embeddings[list(ids)] + self._position_embeddings[list(positions)]
 
-    def word_vectors(
-        self, words: Sequence[str], layers: BertLayers | None = None
-    ) -> tuple[Floats, Floats]:
-        """A vector for each word in its context, and one of length 1 for the whole sentence."""
-        pieces = [self.pieces(word) for word in words]
-        ids = [START, *(piece for word in pieces for piece in word), STOP]
+    def piece_vectors(self, words: Sequence[str], layers: BertLayers | None = None) -> Floats:
+        """A vector for each word piece in its context, between those of the start and the end."""
+        ids = [START, *(piece for word in words for piece in self.pieces(word)), STOP]
         bias = np.zeros((HEADS, len(ids), len(ids)), np.float32)
-        vectors = (layers or self._transformer)(self.embed(ids, range(len(ids))), bias)
-        starts = np.cumsum([1, *map(len, pieces)])
+        return (layers or self._transformer)(self.embed(ids, range(len(ids))), bias)
+
+    def word_vectors(self, words: Sequence[str]) -> tuple[Floats, Floats]:
+        """A vector for each word in its context, and one of length 1 for the whole sentence."""
+        vectors = self.piece_vectors(words)
+        starts = np.cumsum([1, *(len(self.pieces(word)) for word in words)])
         return np.add.reduceat(vectors, starts)[:-1], normalised(vectors.sum(axis=0))
 
     def rough_meaning(self, text: str) -> Floats:
