@@ -87,7 +87,7 @@ class Agent:
         self.model = model
         self.language = Language(model.catalogue, task)
         self._zone = ZoneInfo(task.timezone or "UTC")
-        index = Index(model)
+        index = Index(model, self.language.nearness)
         self._shop = Shop(
             index,
             Stock(index),

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +16,28 @@ from askwise.runtime.call.wishes import Wish
 from askwise.runtime.dialogue.bitsets import unpack
 from askwise.runtime.dialogue.state import OFFERED
 
+Cosines: TypeAlias = NDArray[np.float32] | None  # by row, where there are any
+
+THING = 0.1  # the cosine that it is worth for a name to end in the thing that was asked for
 EXAMPLES = 8  # values in stock that a prompt may name: one for each key from 1 to 8
 MOST_ALIKE = 100  # values that are looked for in stock, in place of one that is lacking
 
 
 class Matches:
-    """`wishes` are by column. `preference` is the one of them that sorts the rows, if any."""
+    """`wishes` are by column. `preference` is the one of them that sorts the rows, if any.
+
+    `nearness` gives how near each row is to the caller's own words.
+    """
 
     def __init__(
-        self, index: CatalogueIndex, wishes: Mapping[str, Wish], preference: Wish | None
+        self,
+        index: CatalogueIndex,
+        wishes: Mapping[str, Wish],
+        preference: Wish | None,
+        nearness: Callable[[], Cosines],
     ) -> None:
         self._index, self._wishes, self._preference = index, wishes, preference
+        self._nearness = nearness
 
     def rows(self, without: str | None = None) -> NDArray[np.intp]:
         """Those that meet every wish, or all but one column's."""
@@ -39,26 +51,26 @@ class Matches:
         return len(np.unique(self._index.products[self.rows()]))
 
     def first(self, limit: int) -> list[int]:
-        """A row of each product, in the caller's order or with the things themselves first."""
+        """A row of each product, in the caller's order or else the fittest first."""
         rows, wish = self.rows(), self._preference
         if wish:
             ranking = self._index.ranking(wish.column, wish.order == "at_least")
             rows = ranking[np.isin(ranking, rows, kind="table")].astype(np.intp)
-        elif (things := self._things()) is not None:
-            rows = rows[(~things[rows]).argsort(kind="stable")]
+        elif (fit := self._fit()) is not None:
+            rows = rows[(-fit[rows]).argsort(kind="stable")]
         if self._index.catalogue.products is not None:
             rows = self._one_each(rows)
         first: list[int] = rows[:limit].tolist()
         return first
 
-    def with_things_first(self, offer: list[int], refused: Sequence[int]) -> list[int]:
+    def with_fittest_first(self, offer: list[int], refused: Sequence[int]) -> list[int]:
         """The policy knows no words, so it may offer a pillow protector before a pillow."""
-        things = None if self._preference else self._things()
-        if things is None or things[offer].all():
+        fit = None if self._preference else self._fit()
+        if fit is None:
             return offer
         others = [row for row in self.first(OFFERED + len(refused)) if row not in refused]
         rows = np.array([*offer, *others])
-        rows = self._one_each(rows[(~things[rows]).argsort(kind="stable")])
+        rows = self._one_each(rows[(-fit[rows]).argsort(kind="stable")])
         first: list[int] = rows[:OFFERED].tolist()
         return first
 
@@ -97,6 +109,14 @@ class Matches:
         alike = [Constraint(column.name, (value,)) for value in ranked]
         rows = self.rows(column.name)
         return [each for each in alike if column.meets(each)[rows].any()]
+
+    def _fit(self) -> Cosines:
+        """How well each row's name fits what the caller asked for."""
+        things, cosines = self._things(), self._nearness()
+        if things is None:
+            return cosines
+        bonus = things * np.float32(THING)
+        return bonus if cosines is None else cosines + bonus
 
     def _things(self) -> NDArray[np.bool_] | None:
         """The rows that are called what the caller asked for, if some of them match."""

@@ -38,6 +38,7 @@ class Memory(Struct, array_like=True):
     wishes: list[Wish] = []  # option 1 onwards
     refused: list[int] = []  # the keys of rows that were turned down
     halved: bool = False  # whether the slots are stored with half as many bits to a number
+    sought: str = ""  # the caller's last words about the thing itself, which order the rows
 
 
 class Slots:
@@ -46,6 +47,7 @@ class Slots:
     def __init__(self, index: CatalogueIndex, memory: Memory | None) -> None:
         memory = memory or Memory(np.asarray(state.new_call()).tobytes(), [])
         self._index, self.refused = index, memory.refused
+        self.sought = memory.sought
         self.encoding = Encoding(memory.names, memory.wishes)
         self._held: dict[str, Wish] | None = None
         core = bytearray(memory.core)
@@ -70,7 +72,8 @@ class Slots:
         wishes, core = self.encoding.wishes, self._core[: _CALL.itemsize + count * _SLOT.itemsize]
         if halved := len(wishes) > HALVED_OVER:
             core[_CALL.itemsize :] = self.records[:count].astype(_HALF_SLOT).tobytes()
-        return Memory(bytes(core), self.encoding.names[:count], wishes, self.refused, halved)
+        names = self.encoding.names[:count]
+        return Memory(bytes(core), names, wishes, self.refused, halved, self.sought)
 
     def encode(self, evidence: Sequence[Evidence]) -> Records[Concept]:
         concepts = self.encoding.concepts(evidence)

@@ -9,6 +9,7 @@ from askwise.database.groups import namesakes
 from askwise.runtime.call import checkout
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.refiling import make_way, refile
+from askwise.runtime.call.sought import note_words
 from askwise.runtime.call.state import Bookmark, Offer
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
@@ -184,6 +185,8 @@ def search(
     question = prompt if prompt.type == "ask" and not call.state.closing else call.state.question
     before = call.search.query()
     make_way(call, meaning)
+    if meaning.hypotheses:
+        note_words(call, meaning.hypotheses[0])
     if not call.search.hear(meaning.hypotheses, question):
         return None
     refile(call, before)

@@ -12,7 +12,7 @@ from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, abbreviate, members, mentioning
 from askwise.database.heads import ends_in
 from askwise.database.inference.labels import WORD
-from askwise.database.inference.roles import is_kind
+from askwise.database.inference.roles import is_kind, is_shelf
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
@@ -106,17 +106,22 @@ def _superseded(
 
 def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
     catalogue = call.stock.catalogue
-    source, rows = catalogue.columns[wish.column], call.stock.meeting(rest)
-    if source.name in catalogue.options:  # a red one is not black, whatever its name says
-        rows &= source.codes < 0
+    source, matching = catalogue.columns[wish.column], call.stock.meeting(rest)
+    wished = {each.column for each in rest}
     acts: Acts = ()
     most = 0
     for target in _other_places(catalogue, source):
         holding = {value for said in wish.values for value in _holding(target, source, said)}
+        rows = matching
+        if target is source and source.role != "name":  # "Small - 16oz", and not "Extra Small"
+            holding = {value for value in holding if value.startswith(wish.values)}
+        elif source.name in catalogue.options:  # a red one is not black, whatever its name says
+            rows = matching & (source.codes < 0)
+        elif target.role == "name" and is_kind(source) and target.name not in wished:
+            holding = {name for name in holding if ends_in(name, wish.values)}
         cells = [target.values[code] for code in target.codes[rows].tolist() if code >= 0]
         found = [cell for cell in cells if cell in holding]
-        kept = found if target.name in {each.column for each in rest} else holding
-        values = abbreviate(target, sorted(set(kept)))
+        values = abbreviate(target, sorted(set(found if target.name in wished else holding)))
         if len(found) > most and len(values) <= MOST_VALUES:
             informs = (CallerAct("inform", target.name, value) for value in values)
             acts, most = (CallerAct("dontcare", source.name), *informs), len(found)
@@ -142,7 +147,7 @@ def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Ac
     catalogue = call.stock.catalogue
     named = [each for each in rest if each.column == catalogue.name and _names_rows(call, each)]
     column = catalogue.columns[wish.column]
-    if not named or not (column.prose or is_kind(column) or column.label == "tags"):
+    if not named or not (column.prose or is_shelf(column)):
         return ()
     hides = call.stock.meeting(named).any() and not call.stock.meeting([*named, wish]).any()
     if not hides:
@@ -182,7 +187,7 @@ def _other_places(catalogue: Catalogue, source: Column) -> Iterator[Column]:
     for column in catalogue.columns.values():
         by_option = column.name in catalogue.options and (is_option or is_name)
         by_kind = is_kind(column) and not is_option
-        if (by_option or by_kind) and column.kind == "category" and column is not source:
+        if (by_option or by_kind) and column.kind == "category":
             yield column
     if catalogue.name:
         yield catalogue.columns[catalogue.name]
@@ -194,7 +199,4 @@ def _holding(target: Column, source: Column, value: str) -> set[str]:
     if codes := decoded(target.values):
         return {each for each in target.values if codes.get(each.lower(), each.lower()) == words}
     ways = words, "".join(WORD.findall(words))  # "one-piece" and "onepiece"
-    holding = {each for way in ways for each in mentioning(target, way)}
-    if target.role == "name" and is_kind(source):
-        return {name for name in holding if ends_in(name, ways)}
-    return holding
+    return {each for way in ways for each in mentioning(target, way)}

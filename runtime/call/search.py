@@ -1,6 +1,7 @@
 """One call's search: what the phases of a call ask of the tracker and the policy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from askwise.database.catalogue import Constraint
 from askwise.runtime.call.encoding import TYPES
 from askwise.runtime.call.evidence import Evidence, Interpreter
 from askwise.runtime.call.index import CatalogueIndex
-from askwise.runtime.call.matches import Matches
+from askwise.runtime.call.matches import Cosines, Matches
 from askwise.runtime.call.memory import Memory, Slots
 from askwise.runtime.dialogue import state
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, SystemAct
@@ -32,11 +33,14 @@ class SlotView(Struct, frozen=True):
 
 
 class Index(CatalogueIndex):
-    """What all the searches of one model share."""
+    """What all the searches of one model share. `nearness` is of the rows' names to some words."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(
+        self, model: Model, nearness: Callable[[str], Cosines] = lambda words: None
+    ) -> None:
         super().__init__(model.catalogue, model.training.errors, model.training.dont_care)
         self.policy = model.policy
+        self.nearness = nearness
         self.interpreter = Interpreter(self.columns)
 
 
@@ -75,6 +79,10 @@ class Search:
         for act in acts:
             self._slots.records["agreed"][self._slots.encoding.slot(act.slot or "")] = True
         self._advance([], ACT)
+
+    def order_by(self, words: str) -> None:
+        """Offer the rows whose names are nearest to these words first."""
+        self._slots.sought = words
 
     def proceed(self) -> None:
         """Let the policy act on nothing heard: the greeting, or the first question."""
@@ -175,7 +183,9 @@ class Search:
 
     @property
     def matches(self) -> Matches:
-        return Matches(self.index, self._slots.held(), self._slots.preference())
+        slots = self._slots
+        nearness = partial(self.index.nearness, slots.sought)
+        return Matches(self.index, slots.held(), slots.preference(), nearness)
 
     def _advance(self, evidence: Sequence[Evidence], parts: int) -> None:
         slots, policy = self._slots, self.index.policy
@@ -192,7 +202,7 @@ class Search:
         offer = dialogue.outlook.offer.tolist() if action == state.OFFER and parts & ACT else []
         slots.changed()
         rows = [row for row in offer if row != NONE]
-        self._offer = self.matches.with_things_first(rows, refused.tolist()) if rows else []
+        self._offer = self.matches.with_fittest_first(rows, refused.tolist()) if rows else []
 
 
 def _prefers(said: Evidence) -> bool:

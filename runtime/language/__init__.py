@@ -37,6 +37,7 @@ class Language:
         self._sentences = Sentences(self._vocabulary, lexicon, describer)
         self.grammars = Grammars(self._vocabulary)
         self._reader = Reader(catalogue, task, lexicon)
+        self.nearness = self._reader.nearness  # of each row's name to some words
         self._zone = ZoneInfo(task.timezone or "UTC")
         self.catalogue = catalogue
 

@@ -30,6 +30,8 @@ class Choice(NamedTuple):
 def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) -> Iterator[Choice]:
     wants = zip(candidates, scores.uses[:, _WANT], strict=True)
     told = [each for each, chance in wants if chance >= GUESSED]
+    bounds = zip(candidates, 1 - scores.uses[:, _NONE], strict=True)
+    told += [each for each, chance in bounds if each.kind == "number" and chance >= GUESSED]
     for candidate, row in zip(candidates, scores.uses.tolist(), strict=True):
         chances = dict(zip(USES, row, strict=True))
         lacks, chances["lacks"] = chances["lacks"], 0  # `lacking_column` weighs that use
@@ -45,7 +47,7 @@ def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) ->
         if candidate.kind == "faq":
             chances[likeliest] = candidate.chance ** (1 - CHECK) * chances[likeliest] ** CHECK
             meant = chances[likeliest] >= POSSIBLE
-        elif untold and _is_worth_asking(candidate, chances[likeliest], scores):
+        elif untold and _is_worth_asking(candidate, chances[likeliest], scores, alone=not told):
             meant = True
             chances[likeliest] = max(chances[likeliest], LIKELY)  # so that it is confirmed
         elif likeliest in ("pick", "refer") and candidate.features.get("in_one_row"):
@@ -101,15 +103,14 @@ def _is_untold(candidate: Candidate, told: Sequence[Candidate]) -> bool:
     )
 
 
-def _is_worth_asking(candidate: Candidate, chance: float, scores: Scores) -> bool:
+def _is_worth_asking(candidate: Candidate, chance: float, scores: Scores, alone: bool) -> bool:
     """Whether a value is in the table's own words, or is the likeliest sense of a wish."""
     if candidate.is_keyword and candidate.chance < 1:  # the thesaurus fits some name to most words
         return chance >= POSSIBLE
     if candidate.as_written:
         return chance >= AS_WRITTEN
-    if candidate.is_keyword:
-        is_phrase = len(candidate.span) > 1 and chance >= AS_WRITTEN
-        return is_phrase or chance >= FAINT
+    if candidate.is_keyword:  # beside another wish it may well be idle, as in "Thai cuisine"
+        return chance >= (FAINT if alone else POSSIBLE)
     if candidate.features.get("part") == 1 and not candidate.features.get("ordinary"):
         return chance >= FAINT
     unplaced = float(scores.unplaced[candidate.span.start : candidate.span.end].mean())

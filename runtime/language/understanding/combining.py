@@ -8,7 +8,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.database.groups import members
 from askwise.database.units import symbol
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
@@ -21,18 +20,6 @@ Chances: TypeAlias = dict[CallerAct, float]  # in the order of the sentence
 
 REACH = 5  # words after a negation that it bears on
 MOST_LISTED = 24  # values that may stand in for a wish with a gap in it
-
-
-def without_wider_names(found: Chances, told: Chances, names: Column | None) -> Chances:
-    """A stray word that a wanted name has too is part of that wish, and no alternative to it."""
-
-    def named(act: CallerAct) -> frozenset[str]:
-        if names is None or (act.type, act.slot) != ("inform", names.name):
-            return frozenset()
-        return members(names, act.value or "")
-
-    wanted = frozenset[str]().union(*map(named, told))
-    return {act: chance for act, chance in found.items() if wanted.isdisjoint(named(act))}
 
 
 def with_additions(

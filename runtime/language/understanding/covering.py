@@ -74,7 +74,8 @@ def with_name_covered(
 
 def _chance(covered: set[int], taken: list[Choice], unusual: list[int], tagged: Floats) -> float:
     """How surely the words are a wish. They are none if they lie apart, or beside a sure one."""
-    wished = {at for each in taken if each.use == "want" for at in _places(each)}
+    believed = [each for each in taken if each.use == "want" and each.chance > LIKELY]
+    wished = {at for each in believed for at in _places(each)}
     wished.update((tagged >= LIKELY).nonzero()[0].tolist())
     if covered.isdisjoint(wished):
         is_phrase = max(covered) - min(covered) < len(covered)
@@ -82,7 +83,10 @@ def _chance(covered: set[int], taken: list[Choice], unusual: list[int], tagged: 
         return DOUBTFUL if is_phrase and is_alone else 0
     beside = {at + side for at in wished for side in (-1, 0, 1)}
     is_whole = wished.intersection(unusual) <= covered
-    return CERTAIN_FROM if is_whole and covered <= beside else DOUBTFUL
+    if is_whole and covered <= beside:
+        return CERTAIN_FROM
+    is_known = any(each.chance >= CERTAIN_FROM and _places(each) <= covered for each in taken)
+    return 0 if is_known else DOUBTFUL
 
 
 def _parts(hits: list[Hit], column: Column) -> list[Candidate]:

@@ -7,10 +7,9 @@ import numpy as np
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from askwise.database.inference.labels import WORD
 from askwise.runtime.graph import Floats
 from askwise.runtime.language.understanding.pretrained import REVISION, encoder_folder
-from askwise.runtime.language.understanding.transformer import HEADS, BertLayers
+from askwise.runtime.language.understanding.transformer import HEADS, WIDTH, BertLayers
 
 START, STOP, UNKNOWN = 101, 102, 100  # the ids of [CLS], [SEP] and [UNK]
 MOST_PIECES = 4  # of one word; more would be noise
@@ -61,11 +60,8 @@ class Encoder:
         starts = np.cumsum([1, *(len(self.pieces(word)) for word in words)])
         return np.add.reduceat(vectors, starts)[:-1], normalised(vectors.sum(axis=0))
 
-    def rough_meaning(self, text: str) -> Floats:
-        """Like `meaning`, from the word pieces alone. It is a hundred times as quick."""
-        words = filter(str.isalpha, WORD.findall(text.lower()))
-        ids = [piece for word in words for piece in self.pieces(word)] or [UNKNOWN]
-        return normalised(self._word_embeddings[ids].sum(axis=0))
+    def meanings(self, texts: Sequence[str]) -> Floats:
+        return np.array([self.meaning(text) for text in texts], np.float32).reshape(-1, WIDTH)
 
     def _meaning(self, text: str) -> Floats:
         """A vector of length 1 for a name, a value or a question."""

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
-from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
-from askwise.runtime.language.understanding import combining, keywords, wording
+from askwise.runtime.language.understanding import combining, keywords, things, wording
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, USES, Candidate, Span
 from askwise.runtime.language.understanding.choices import (
     AKIN,
@@ -80,22 +79,28 @@ class Interpretation:
         labels = [each.span for each in candidates if each.is_label]
         taken = self._as_worded(taken, candidates, scores)
         row, row_chance = next(self._rows_referred_to(taken), (None, 1))
-        chances, alternatives = self._of_candidates(taken, candidates, row)
+        idle = things.idle_purposes(taken, self._catalogue, self._unplaced)
+        kept = [each for each in taken if each not in idle]
+        chances, alternatives = self._of_candidates(kept, candidates, row)
 
         used = [each.candidate.span for each in taken]
-        found, placed = self._of_unplaced(taken, candidates, labels, scores)
+        found, placed = self._of_unplaced(kept, candidates, labels, scores)
         skipped = self._unplaced.skipped([*used, *placed, *labels])
         found |= self._of_skipped(skipped, taken, found | chances)
         names = columns.get(self._catalogue.name or "")
-        chances = combining.without_wider_names(found, chances, names) | chances
+        chances = things.without_wider_names(found, chances, names) | chances
+        if idle and all(act.type != "unknown" for act in chances):
+            chances[CallerAct("unknown", value=self._as_written(idle[0].candidate.span))] = DOUBTFUL
 
         # What the acts mean together.
+        chances = things.without_side_guesses(chances, self._catalogue, words)
         chances = combining.with_additions(chances, {*alternatives, *found}, columns, prompt, words)
         chances = combining.with_absences(chances, columns, words)
         for name in dict.fromkeys(act.slot for act in chances if act.slot and act.op):
             chances = combining.without_gaps(chances, columns[name])
         chances = self._with_intents(chances, scores, row)
         chances = self._with_questions_placed(chances, row_chance)
+        chances = self._with_suggestion(chances, taken)
         chances = combining.with_allergies(chances, columns, words)
         chances = combining.with_quantity(chances, words, used + placed)
         chances = combining.with_haste(chances, prompt, words)
@@ -131,8 +136,7 @@ class Interpretation:
         taken = keywords.with_refusals_spread(taken, candidates, self._catalogue)
         taken = keywords.with_words_refused(taken, self._catalogue, self._words)
         names = self._columns.get(self._catalogue.name or "")
-        taken, unmet = keywords.joined(taken, names, self._words)
-        chances = {CallerAct("unknown", value=unmet): CERTAIN_FROM} if unmet else {}
+        taken, chances = keywords.joined(taken, names, self._words, self._meanings.nearness)
         alternatives: set[CallerAct] = set()
         for candidate, use, chance, _ in taken:
             acts = self._meaning.acts(candidate, use, row)
@@ -159,7 +163,7 @@ class Interpretation:
                 continue
             words = self._as_written(span)
             lack = self._lack(span, candidates, scores)
-            if wanted and self._unplaced.is_purpose(span) and not lack.is_meant:
+            if wanted and self._unplaced.is_purpose(span, taken) and not lack.is_meant:
                 acts = lookup.purpose(words, lack)
             else:
                 acts = lookup.wished(words, tagged, lack)
@@ -208,6 +212,14 @@ class Interpretation:
             ceiling = row_chance if act.type == "request" and act.index else 1
             placed[answerable(act, self._columns, self._prompt, self._words)] = min(chance, ceiling)
         return placed
+
+    def _with_suggestion(self, chances: Chances, taken: list[Choice]) -> Chances:
+        if self._prompt.type not in ("greet", "ask"):
+            return chances
+        amounts = [each.candidate.span for each in taken if each.candidate.kind == "number"]
+        places = {at for span in amounts for at in range(span.start, span.end)}
+        rest = [word for at, word in enumerate(self._words) if at not in places]
+        return things.with_suggestion(chances, self._catalogue, self._meanings.nearness, rest)
 
     def _rows_referred_to(self, taken: list[Choice]) -> Iterator[tuple[int, float]]:
         for candidate, use, chance, _ in taken:

@@ -18,11 +18,14 @@ from askwise.database.groups import (
     namesakes,
 )
 from askwise.database.inference.labels import WORD, singular, stem
+from askwise.runtime.dialogue.acts import CallerAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import word_set
-from askwise.runtime.language.understanding.candidates import Candidate
+from askwise.runtime.language.understanding.candidates import DOUBTFUL, Candidate
 from askwise.runtime.language.understanding.choices import Choice
+from askwise.runtime.language.understanding.combining import Chances
 from askwise.runtime.language.understanding.meaning import LIKELY
+from askwise.runtime.language.understanding.nearness import Nearness
 from askwise.runtime.language.understanding.pooling import are_one_word
 from askwise.runtime.language.words import is_number
 
@@ -86,37 +89,60 @@ def with_words_refused(
 
 
 def joined(
-    taken: list[Choice], column: Column | None, words: Sequence[str]
-) -> tuple[list[Choice], str]:
+    taken: list[Choice], column: Column | None, words: Sequence[str], nearness: Nearness
+) -> tuple[list[Choice], Chances]:
     """Words of names ask for the rows that have them all: "a hybrid Tucson".
 
-    If no row has, the likeliest that some row has are kept. All the words are then returned too,
-    so that the caller can be told.
+    If no row has, those of the name that is nearest in meaning are kept, and an `unknown` act
+    tells the caller.
     """
     if column is None or not word_set("alternatives").isdisjoint(words):
-        return taken, ""
+        return taken, {}
     parts = [each for each in taken if each.use == "want" and each.candidate.column == column.name]
     if not any("part" in e.candidate.features or e.candidate.features.get("shared") for e in parts):
-        return taken, ""
+        return taken, {}
     things = [each for each in parts if "of" not in words[each.candidate.span.end :][:1]] or parts
     containers = [each for each in parts if each not in things]  # as in "a bottle of water"
+
+    def holders(choice: Choice) -> frozenset[str]:
+        worded = mentioning(column, _said(choice.candidate, words)) if parts[1:] else ()
+        return all_members(column, choice.candidate.values).union(worded)
+
+    nearest = None
+    if things[1:]:
+        nearest = nearness.nearest(_all_said(parts, words), set().union(*map(holders, things)))
+    things_first = sorted(things, key=partial(_standing, words), reverse=True)
+    things_first.sort(key=lambda each: nearest not in holders(each))
     kept: list[Choice] = []
     names = frozenset(column.values)
-    for each in [*sorted(things, key=partial(_standing, words), reverse=True), *containers]:
-        holders = mentioning(column, _said(each.candidate, words)) if parts[1:] else frozenset()
-        if common := names & (all_members(column, each.candidate.values) | holders):
+    for each in [*things_first, *containers]:
+        if common := names & holders(each):
             kept.append(each)
             names = common
-    unmet = any(e not in kept and (e.chance > LIKELY or e is things[-1]) for e in things)
+    unmet = [e for e in things if e not in kept and (e.chance > LIKELY or e is things[-1])]
     if not kept or (unmet and _are_several(parts, words)):
-        return taken, ""
+        return taken, {}
     keywords = [_keyword(each.candidate, column, words) for each in kept]
     is_group = all(keywords) and len(mentioning(column, " ".join(keywords))) > 1
     values = (_group(column, " ".join(keywords)),) if is_group else tuple(sorted(names))
     candidate = replace(kept[0].candidate, values=values)
     whole = Choice(candidate, "want", min(each.chance for each in kept), meant=True)
-    said = dict.fromkeys(word for each in parts for word in _said(each.candidate, words).split())
-    return [whole, *(each for each in taken if each not in parts)], " ".join(said) if unmet else ""
+    return [whole, *(each for each in taken if each not in parts)], _admission(unmet, parts, words)
+
+
+def _admission(unmet: list[Choice], parts: list[Choice], words: Sequence[str]) -> Chances:
+    """Words that stand together are said back whole. Otherwise just those that were left out."""
+    if not unmet:
+        return {}
+    spans = pairwise(each.candidate.span for each in parts)
+    if all(second.start <= first.end for first, second in spans):
+        return {CallerAct("unknown", value=_all_said(parts, words)): CERTAIN_FROM}
+    return {CallerAct("unknown", value=_all_said(unmet, words)): DOUBTFUL}
+
+
+def _all_said(choices: list[Choice], words: Sequence[str]) -> str:
+    said = (word for each in choices for word in _said(each.candidate, words).split())
+    return " ".join(dict.fromkeys(said))
 
 
 def _standing(words: Sequence[str], choice: Choice) -> tuple[bool, float, int]:

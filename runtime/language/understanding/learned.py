@@ -29,6 +29,7 @@ class LearnedReader:
     def __init__(self, catalogue: Catalogue, task: Task, lexicon: Lexicon) -> None:
         self._catalogue = catalogue
         self._proposer, self._scorer = Proposer(catalogue, task, lexicon), scorer()
+        self.nearness = self._proposer.meanings.nearness
         self._remembered = lru_cache(REMEMBERED)(self._read)
 
     def read(

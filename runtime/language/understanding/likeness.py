@@ -16,7 +16,7 @@ from askwise.runtime.language.english import Symbol, word_set
 from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.understanding.encoder import encoder, normalised
 from askwise.runtime.language.understanding.lexicon import is_everyday
-from askwise.runtime.language.understanding.transformer import WIDTH
+from askwise.runtime.language.understanding.nearness import Nearness
 from askwise.runtime.language.understanding.values import MANY, Values
 from askwise.runtime.language.words import PAUSE, split
 
@@ -27,8 +27,6 @@ MISHEARD = 70  # the least mean of both, for a value to be put in place of "we h
 MOST_COMPARED = 3000  # forms that one phrase's spelling is compared with
 MOST_MEANINGS = 1200  # values that are compared by meaning, from the smallest columns up
 KIN = 3  # values of a column that a value which it lacks is compared with
-SHORTLIST, MOST_NEAR = 24, 2  # names that are compared with a wish, and that are suggested
-NEAR_NAME = 0.5  # the least cosine of such a name
 FEW_NAMES = 60  # in so short a list, the names tend to say what the rows are
 
 
@@ -101,15 +99,21 @@ class Meanings:
                 catalogue.columns[name].role != "name" or len(values.forms[name]) <= FEW_NAMES
             ):
                 self.values += [(name, value) for value in values.forms[name]]
-        self.of_values = _vectors([value for _, value in self.values])
-        self._row_names = catalogue.columns[catalogue.name].values if catalogue.name else ()
+        self.of_values = encoder().meanings([value for _, value in self.values])
+        self._catalogue = catalogue
         self._names, columns = list(catalogue.columns), catalogue.columns.values()
-        self.of_labels = _vectors([column.label for column in columns])
+        self.of_labels = encoder().meanings([column.label for column in columns])
         # What a column's values have in common is near "Toshiba", even if it has none.
         self.of_columns = np.zeros_like(self.of_labels)
         for place, column in enumerate(columns):
             if column.kind in ("category", "list") and column.values:
-                self.of_columns[place] = normalised(_vectors(column.values[:8]).sum(axis=0))
+                self.of_columns[place] = normalised(
+                    encoder().meanings(column.values[:8]).sum(axis=0)
+                )
+
+    @cached_property
+    def nearness(self) -> Nearness:
+        return Nearness(self._catalogue)
 
     def kinship(self, words: str) -> dict[str, float]:
         """How like each column's nearest values some words are: "Toshiba" is like "Sony"."""
@@ -119,20 +123,6 @@ class Meanings:
             cosines[name].append(cosine)
         overall = dict(zip(self._names, (self.of_columns @ vector).tolist(), strict=True))
         return overall | {name: fmean(nlargest(KIN, each)) for name, each in cosines.items()}
-
-    def names_like(self, words: str) -> list[str]:
-        """The rows' names that mean nearly the same: "Pet Cushion" for "dog bed"."""
-        if not 0 < len(self._row_names) <= MANY:
-            return []
-        roughly = self._of_row_names @ encoder().rough_meaning(words)
-        shortlist = [self._row_names[at] for at in (-roughly).argsort(kind="stable")[:SHORTLIST]]
-        cosines = _vectors(shortlist) @ encoder().meaning(words)
-        nearest = nlargest(MOST_NEAR, zip(cosines.tolist(), shortlist, strict=True))
-        return [name for cosine, name in nearest if cosine >= NEAR_NAME]
-
-    @cached_property
-    def _of_row_names(self) -> Floats:
-        return np.array([encoder().rough_meaning(name) for name in self._row_names])
 
 
 class Sense:
@@ -149,7 +139,3 @@ class Sense:
         cosines = vectors @ self.of_spans.T
         best = zip(cosines.argmax(axis=1).tolist(), cosines.max(axis=1).tolist(), strict=True)
         return [(self.spans[place], cosine) for place, cosine in best]
-
-
-def _vectors(texts: Sequence[str]) -> Floats:
-    return np.array([encoder().meaning(text) for text in texts], np.float32).reshape(-1, WIDTH)

@@ -127,7 +127,7 @@ class Lookup:
             return {}
         acts = _in_values(things, last, None) or [
             CallerAct("inform", self._catalogue.name, name)
-            for name in self._meanings.names_like(words)
+            for name in self._meanings.nearness.names_like(words)
         ]
         why = {CallerAct("unknown", value=words): CERTAIN_FROM} if acts else {}
         return why | dict.fromkeys(acts, DOUBTFUL)

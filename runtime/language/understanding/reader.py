@@ -14,6 +14,7 @@ from askwise.runtime.language.words import PAUSE, SCALES, split
 from askwise.runtime.task import Task
 
 if TYPE_CHECKING:
+    from askwise.runtime.graph import Floats
     from askwise.runtime.language.understanding.learned import LearnedReader
 
 MOST_WORDS = 100  # of one turn; half a minute of speech is about 75
@@ -38,6 +39,10 @@ class Reader:
         if rank >= MOST_SCORED:
             return [Reading()]
         return self._learned.read(text, words, prompt, today, best=rank == 0)
+
+    def nearness(self, words: str) -> "Floats | None":
+        """The cosine of each row's name with some words, where there are both."""
+        return self._learned.nearness.of_rows(words) if words else None
 
     @cached_property
     def _learned(self) -> "LearnedReader":

@@ -22,6 +22,7 @@ from askwise.runtime.language.words import PAUSE
 Rescorer: TypeAlias = Callable[[Sequence[str], Sequence[Candidate]], Scores]
 
 ASIDE = 0.7  # under this chance, words in a clause of their own are taken for small talk
+PURPOSE_REACH = 3  # words after a "for"
 HINTED = 0.15  # beside a wish, an unusual word so likely to be one is not dropped unsaid
 
 
@@ -77,7 +78,7 @@ class Unplaced:
         chance = float(self._tagged[span.start : span.end].max())
         if chance >= HINTED:
             return chance
-        fits &= not self.is_purpose(span)
+        fits &= not self.is_purpose(span, taken)
         return HINTED * (fits or any(self._stands_alone(span, each) for each in wanted))
 
     def refusal(self, span: Span) -> float:
@@ -88,10 +89,16 @@ class Unplaced:
         supposed = Candidate("value", span, text, {"whole": 1, "list_column": 1})
         return float(self._score(self._words, [supposed]).uses[-1, USES.index("refuse")])
 
-    def is_purpose(self, span: Span) -> bool:
-        """As in "some beef for burgers", unlike "I am looking for burgers"."""
-        before = [word for word in self._words[: span.start] if word not in word_set("determiners")]
-        return before[-1:] == ["for"] and before[-2:-1] not in (["looking"], ["searching"])
+    def is_purpose(self, span: Span, taken: list[Choice]) -> bool:
+        """Whether it says what a wish is for: "beef for burgers", unlike "I came for beef"."""
+        wished = self._tagged >= LIKELY
+        for each in taken:
+            wished[each.candidate.span.start : each.candidate.span.end] |= each.use == "want"
+        return any(
+            self._words[at] == "for" and wished[at - 1] and self._words[at - 1] not in self._nouns
+            for at in range(max(span.start - PURPOSE_REACH, 1), span.start)
+            if self._clauses[at] == self._clauses[span.start]
+        )
 
     def is_container(self, span: Span, taken: list[Choice]) -> bool:
         """As the "jar" is in "a jar of honey"."""

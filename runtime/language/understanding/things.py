@@ -1,0 +1,124 @@
+"""The thing that a sentence asks for, as opposed to what else it says of it."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.groups import describing, members
+from askwise.database.inference.labels import stem
+from askwise.database.inference.roles import is_shelf
+from askwise.database.meeting import rows_meeting
+from askwise.runtime.dialogue.acts import CallerAct
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
+from askwise.runtime.language.english import word_set
+from askwise.runtime.language.understanding.candidates import DOUBTFUL
+from askwise.runtime.language.understanding.choices import Choice
+from askwise.runtime.language.understanding.combining import Chances
+from askwise.runtime.language.understanding.lexicon import is_everyday
+from askwise.runtime.language.understanding.meaning import LIKELY
+from askwise.runtime.language.understanding.nearness import Nearness
+from askwise.runtime.language.understanding.unplaced import Unplaced
+from askwise.runtime.language.words import split
+
+
+def without_wider_names(found: Chances, told: Chances, names: Column | None) -> Chances:
+    """A stray word that a wanted name has too is part of that wish, and no alternative to it."""
+
+    def named(act: CallerAct) -> frozenset[str]:
+        if names is None or (act.type, act.slot) != ("inform", names.name):
+            return frozenset()
+        return members(names, act.value or "")
+
+    wanted = frozenset[str]().union(*map(named, told))
+    return {act: chance for act, chance in found.items() if wanted.isdisjoint(named(act))}
+
+
+def idle_purposes(taken: list[Choice], catalogue: Catalogue, unplaced: Unplaced) -> list[Choice]:
+    """A table for the patio is no `Patio Sofa`. What a thing is for can only narrow that thing."""
+    wanted = [
+        each
+        for each in taken
+        if each.use == "want" and each.candidate.values
+        if _names_things(catalogue.columns[each.candidate.column])
+    ]
+    purposes = [each for each in wanted if unplaced.is_purpose(each.candidate.span, wanted)]
+    things = [each for each in wanted if each not in purposes]
+
+    def rows(choice: Choice) -> NDArray[np.bool_]:
+        return _rows(catalogue, choice.candidate.column, choice.candidate.values)
+
+    return [each for each in purposes if not any((rows(each) & rows(t)).any() for t in things)]
+
+
+def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence[str]) -> Chances:
+    """Once the thing is known, a guess at where else the shop files it is not worth a question.
+
+    The caller's words still put the rows in order.
+    """
+    wishes = {
+        act: catalogue.columns[act.slot] for act in chances if act.type == "inform" and act.slot
+    }
+    sure = [act for act in wishes if chances[act] >= CERTAIN_FROM and _names_things(wishes[act])]
+    if not (catalogue.name and sure and word_set("alternatives").isdisjoint(words)):
+        return chances
+    is_named = any(act.slot == catalogue.name for act in sure)
+    known = _rows(catalogue, sure[0].slot, [act.value for act in sure if act.slot == sure[0].slot])
+
+    def is_needless(act: CallerAct, column: Column) -> bool:
+        if column.prose:
+            return chances[act] <= LIKELY
+        if chances[act] >= CERTAIN_FROM or not _names_things(column):
+            return False
+        if column.role == "name" and is_named:
+            return "and" not in words
+        is_said = set(map(stem, split(act.value or ""))) <= set(map(stem, words))
+        is_implied = bool(_rows(catalogue, act.slot, [act.value])[known].all())
+        return is_implied or (is_shelf(column) and not is_said)
+
+    needless = [act for act, column in wishes.items() if is_needless(act, column)]
+    return {act: chance for act, chance in chances.items() if act not in needless}
+
+
+def with_suggestion(
+    chances: Chances, catalogue: Catalogue, nearness: Nearness, rest: Sequence[str]
+) -> Chances:
+    """A sentence that names nothing may still describe a row, which is then put to the caller.
+
+    So may one whose last noun is unknown, after a doubtful word of some names: "a hot cocoa".
+    `rest` is the sentence without its amounts.
+    """
+    unknown = split(" ".join(act.value or "" for act in chances if act.type == "unknown"))
+    unusual = [
+        word for word in rest if word in unknown or (word.isalpha() and not is_everyday(word))
+    ]
+    if not unusual:
+        return chances
+    noun = unusual[-1]
+
+    def is_replaced(act: CallerAct) -> bool:
+        is_question = act.type == "request" and not act.slot
+        is_name = act.type == "inform" and act.slot == catalogue.name
+        is_beside = is_name and noun in unknown and not describing([act.value or ""], noun)
+        return (is_question or is_beside) and chances[act] < CERTAIN_FROM
+
+    def leaves_open(act: CallerAct) -> bool:
+        is_amount = act.type == "inform" and catalogue.columns[act.slot or ""].kind == "number"
+        return is_amount or act.type in ("request", "unknown")
+
+    kept = {act: chance for act, chance in chances.items() if not is_replaced(act)}
+    names = nearness.names_like(" ".join(rest)) if all(map(leaves_open, kept)) else []
+    if not names:
+        return chances
+    return kept | {CallerAct("inform", catalogue.name, name): DOUBTFUL for name in names}
+
+
+def _names_things(column: Column) -> bool:
+    return column.role == "name" or is_shelf(column)
+
+
+def _rows(
+    catalogue: Catalogue, name: str | None, values: Iterable[str | None]
+) -> NDArray[np.bool_]:
+    return rows_meeting(catalogue, Constraint(name or "", tuple(filter(None, values))))
