@@ -25,7 +25,7 @@ from askwise.trainer.reader.targets import WISHES, Labeller, NotProposedError, T
 from askwise.trainer.reader.titles import titled
 from askwise.trainer.reader.variation import spoken, varied
 
-SHARES = {"sgd": 0.25, "written": 0.38, "shops": 0.25, "invented": 0.12}
+SHARES = {"sgd": 0.22, "written": 0.33, "shops": 0.33, "invented": 0.12}
 TITLED_SHARE = 0.25  # of the written scenes have columns moved into their names
 FAQ_SHARE = 0.25  # of the scenes that are not from the corpus
 STALE_SHARE = 0.08  # of sentences are read as if every date in the table had passed
