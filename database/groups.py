@@ -15,6 +15,7 @@ from askwise.database.prose import BOTH, ENDING
 MOST_SPELT_OUT = 8  # values of a category that are kept as they are
 MOST_WORDS = 4  # in the name of a group
 SPOKEN_WORD = re.compile(r"(?:\d+\.(?=\d))?[^\W_]+(?:['\u2019][^\W_]+)?")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 JOINTS = ("a", "an", "the", "of", "and", "with", "for", "in")  # no group's name ends in one
 MARK = "any "  # before the words, where they could be taken for a value
 
@@ -128,4 +129,11 @@ def mentioning(column: Column, words: str) -> frozenset[str]:
     """The values that hold all the words, in any order, and in the singular or the plural."""
     by_stem, nothing = column.values_by_stem, frozenset[str]()
     sets = [by_stem.get(stem(word), nothing) for word in WORD.findall(words.casefold())]
-    return frozenset.intersection(*sorted(sets, key=len)) if sets else nothing
+    holders = frozenset.intersection(*sorted(sets, key=len)) if sets else nothing
+    if numbers := _numbers(words):  # "1.5" is neither in "1 Ton 5 Star" nor a "5"
+        return frozenset(value for value in holders if numbers <= _numbers(value))
+    return holders
+
+
+def _numbers(text: str) -> set[float]:
+    return set(map(float, _NUMBER.findall(text)))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Constraint
 from askwise.database.groups import namesakes
 from askwise.runtime.call import checkout
+from askwise.runtime.call.admissions import admit_descriptions, admit_release
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.refiling import make_way, refile
 from askwise.runtime.call.sought import note_words
@@ -189,8 +190,9 @@ def search(
         note_words(call, meaning.hypotheses[0])
     if not call.search.hear(meaning.hypotheses, question):
         return None
+    admit_release(call, meaning, before)
     refile(call, before)
-    _admit_descriptions(call, before)
+    admit_descriptions(call, before)
     earlier = call.state.bookmark
     call.state.bookmark = leaving or earlier
     if call.search.act().type in ("ask", "present") and call.is_as_bookmarked():
@@ -208,14 +210,6 @@ def search(
     if act.type == "present" and requests and (call.state.offer.subject or requests[0].op):
         return answer(call, meaning)
     return act
-
-
-def _admit_descriptions(call: Conversation, before: tuple[Constraint, ...]) -> None:
-    """A description may leave a fact out, or name it in passing, so the caller is told."""
-    for column in call.stock.catalogue.in_prose:
-        for wish in call.search.query():
-            if wish.column == column.name and wish not in before:
-                call.remark = call.remark or Remark("mentioned", " or ".join(wish.values))
 
 
 def row_meant(call: Conversation, act: CallerAct) -> Quote | None:

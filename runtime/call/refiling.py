@@ -4,6 +4,7 @@
 have it only in its name.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import TypeAlias
@@ -114,7 +115,7 @@ def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts
         holding = {value for said in wish.values for value in _holding(target, source, said)}
         rows = matching
         if target is source and source.role != "name":  # "Small - 16oz", and not "Extra Small"
-            holding = {value for value in holding if value.startswith(wish.values)}
+            holding = {value for value in holding if _has_part(value, wish.values)}
         elif source.name in catalogue.options:  # a red one is not black, whatever its name says
             rows = matching & (source.codes < 0)
         elif target.role == "name" and is_kind(source) and target.name not in wished:
@@ -126,6 +127,11 @@ def _moved(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts
             informs = (CallerAct("inform", target.name, value) for value in values)
             acts, most = (CallerAct("dontcare", source.name), *informs), len(found)
     return acts
+
+
+def _has_part(value: str, starts: tuple[str, ...]) -> bool:
+    """Whether the value, or one way in which it is put, begins so: "10" in "44 EU - 10 US"."""
+    return any(part.startswith(starts) for part in re.split(r" [-/|] | \(", value))
 
 
 def _described(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:

@@ -50,6 +50,7 @@ RemarkType: TypeAlias = Literal[
     "unsearchable",  # only a column that cannot be searched does
     "mentioned",  # the search goes by what descriptions say of the words
     "filed_otherwise",  # the rows that the caller named are not listed as what they asked for
+    "released",  # the row that the caller named fails their new wish, so the search is wider
     "unnamed",  # no name holds the words, and the rows that follow are the nearest
     "unanswerable",  # no column answers what the caller asked
     "quantity",  # a pick has none

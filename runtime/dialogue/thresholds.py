@@ -28,7 +28,7 @@ COURTESY = 25.0
 
 # The reader's certainty.
 CERTAIN_FROM = 0.85  # an act under this is doubtful, and is put to the caller before it counts
-ANSWERED_FROM = 0.65  # the same for one of the shop's own answers, which changes nothing
+ANSWERED_FROM = 0.7  # the same for one of the shop's own answers, which changes nothing
 
 # How long a call may go on.
 TRIES = 3  # no question is put more often: callers hang up at the fourth

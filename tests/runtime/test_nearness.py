@@ -122,3 +122,17 @@ def test_of_words_that_no_name_has_together_the_thing_is_kept(make_model, ring):
 def test_a_variant_is_found_under_a_longer_value_of_its_own_column(make_model, ring):
     offer = ring(Agent(make_model(CAFE))).search("a small cold brew please")
     assert [row["Size"] for row in offer["rows"]] == ["Small - 16oz"]
+
+
+def test_what_a_thing_is_for_narrows_it_where_a_name_has_both(make_model, ring):
+    rows = "Nova 8 Gold,$200\nNova 9 Black,$300\nPink Case for Nova 8,$9\nPink Case for Nova 9,$9\n"
+    call = ring(Agent(make_model(f"name,price\n{rows}Clear Case for Nova 8,$7\n")))
+    assert names(call.search("a pink case for a Nova 8 please")) == ["Pink Case for Nova 8"]
+
+
+@pytest.mark.parametrize("words", ["I'm looking for a restaurant", "I want somewhere to eat"])
+def test_words_that_fit_any_row_suggest_none(make_model, ring, words):
+    places = "Ma's Restaurant", "Pagan Restaurant", "Luce Kitchen", "Harbour Grill", "Cafe Uno"
+    rows = "".join(f"{name},{city}\n" for name, city in zip(places, "ABABA", strict=True))
+    call = ring(Agent(make_model(f"restaurant_name,zone\n{rows}")))
+    assert call.say(words)["type"] != "confirm"

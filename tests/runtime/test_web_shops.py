@@ -315,3 +315,49 @@ def test_a_wish_of_another_nature_does_not_replace_a_kind(make_model, ring):
     call = ring(Agent(make_model(GIFTS)))
     call.hear(Hypothesis((CallerAct("inform", "Product Category", "Honey"),)))
     assert call.hear(Hypothesis((CallerAct("inform", "Type", "Candles"),)))["type"] == "relax"
+
+
+def test_the_caller_is_told_when_a_named_row_gives_way_to_a_new_wish(make_model, ring):
+    call = ring(Agent(make_model(KITCHEN)))
+    call.do(CallerAct("inform", "name", "Kettle 1.7L"))
+    call.show()
+    call.do(CallerAct("inform", "colour", "Silver"))
+    assert call.turn.say.startswith("That one doesn't fit, so I'm looking at others.")
+
+
+def test_a_row_that_the_caller_gives_up_is_not_said_to_fail(make_model, ring):
+    call = ring(Agent(make_model(KITCHEN)))
+    call.do(CallerAct("inform", "name", "Kettle 1.7L"))
+    call.show()
+    call.do(CallerAct("dontcare", "name"), CallerAct("inform", "colour", "Silver"))
+    assert "doesn't fit" not in call.turn.say
+
+
+COOLERS = """\
+name,price
+Breeze 1 Ton 5 Star Air Conditioner,$400
+Breeze 1.5 Ton 5 Star Air Conditioner,$520
+Polar 1.5 Ton 5 Star Air Conditioner,$560
+Polar 1.5 Ton 3 Star Air Conditioner,$450
+"""
+SHOES = """\
+Handle,Title,Option1 Name,Option1 Value,Variant Price
+a,Court Low,Size,44 EU - 10 US,90
+a,,,44.5 EU - 10.5 US,90
+a,,,40 EU - 7 US,90
+b,Trail High,Size,44.5 EU - 10.5 US,120
+b,,,41 EU - 8 US,120
+"""
+
+
+@pytest.mark.parametrize("words, prices", [("1.5 ton 5 star", {520, 560}), ("1 ton", {400})])
+def test_a_number_in_a_name_is_matched_whole(make_model, ring, words, prices):
+    call = ring(Agent(make_model(COOLERS)))
+    call.do(CallerAct("inform", "name", words))
+    assert {row["price"] for row in call.show()["rows"]} == {f"${each}" for each in prices}
+
+
+def test_a_size_is_found_in_either_of_the_ways_that_a_variant_gives_it(make_model, ring):
+    call = ring(Agent(make_model(SHOES)))
+    call.do(CallerAct("inform", "Size", "10"))
+    assert [row["Size"] for row in call.show()["rows"]] == ["44 EU - 10 US"]

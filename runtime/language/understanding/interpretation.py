@@ -79,7 +79,7 @@ class Interpretation:
         labels = [each.span for each in candidates if each.is_label]
         taken = self._as_worded(taken, candidates, scores)
         row, row_chance = next(self._rows_referred_to(taken), (None, 1))
-        idle = things.idle_purposes(taken, self._catalogue, self._unplaced)
+        idle = things.idle_purposes(taken, self._catalogue, self._unplaced, words)
         kept = [each for each in taken if each not in idle]
         chances, alternatives = self._of_candidates(kept, candidates, row)
 

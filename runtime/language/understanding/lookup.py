@@ -51,7 +51,8 @@ class Lookup:
         for each in (each for each in self._columns if each.kind == "category"):
             if value := sounding_like(each.values, words):
                 return {CallerAct("inform", each.name, value): doubtful}
-        if column is None or _is_vague(column):
+        is_no_size = _is_numbered(column) and not (lack.is_akin or words[0].isdigit())
+        if column is None or _is_vague(column) or is_no_size:
             return self.described(words) or self._nearest(words) or {unknown: chance}
 
         certainty = min(chance, max(lack.chance, LIKELY))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
-from askwise.database.groups import describing, members
+from askwise.database.groups import MARK, describing, members
 from askwise.database.inference.labels import stem
 from askwise.database.inference.roles import is_shelf
 from askwise.database.meeting import rows_meeting
@@ -16,7 +16,7 @@ from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import DOUBTFUL
 from askwise.runtime.language.understanding.choices import Choice
 from askwise.runtime.language.understanding.combining import Chances
-from askwise.runtime.language.understanding.lexicon import is_everyday
+from askwise.runtime.language.understanding.lexicon import is_content, is_everyday
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.nearness import Nearness
 from askwise.runtime.language.understanding.unplaced import Unplaced
@@ -35,7 +35,9 @@ def without_wider_names(found: Chances, told: Chances, names: Column | None) -> 
     return {act: chance for act, chance in found.items() if wanted.isdisjoint(named(act))}
 
 
-def idle_purposes(taken: list[Choice], catalogue: Catalogue, unplaced: Unplaced) -> list[Choice]:
+def idle_purposes(
+    taken: list[Choice], catalogue: Catalogue, unplaced: Unplaced, words: Sequence[str]
+) -> list[Choice]:
     """A table for the patio is no `Patio Sofa`. What a thing is for can only narrow that thing."""
     wanted = [
         each
@@ -47,9 +49,13 @@ def idle_purposes(taken: list[Choice], catalogue: Catalogue, unplaced: Unplaced)
     things = [each for each in wanted if each not in purposes]
 
     def rows(choice: Choice) -> NDArray[np.bool_]:
-        return _rows(catalogue, choice.candidate.column, choice.candidate.values)
+        """With all that have one of its words: a "Case for Nova 8" is not filed as a Nova."""
+        own = choice.candidate
+        groups = [MARK + word for word in words[own.span.start : own.span.end] if is_content(word)]
+        return _rows(catalogue, own.column, own.values) | _rows(catalogue, catalogue.name, groups)
 
-    return [each for each in purposes if not any((rows(each) & rows(t)).any() for t in things)]
+    keywords = [each for each in purposes if each.candidate.column == catalogue.name]
+    return [each for each in keywords if not any((rows(each) & rows(t)).any() for t in things)]
 
 
 def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence[str]) -> Chances:
@@ -68,7 +74,8 @@ def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence
 
     def is_needless(act: CallerAct, column: Column) -> bool:
         if column.prose:
-            return chances[act] <= LIKELY
+            in_names = _rows(catalogue, catalogue.name, [f"{MARK}{act.value}"])
+            return chances[act] <= LIKELY or bool(in_names[known].all())
         if chances[act] >= CERTAIN_FROM or not _names_things(column):
             return False
         if column.role == "name" and is_named:
