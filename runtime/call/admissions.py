@@ -13,10 +13,11 @@ def admit_release(call: Conversation, meaning: Meaning, before: tuple[Constraint
     """The tracker lets go of a named row that fails a new wish, and looks for one that meets it."""
     name = call.stock.catalogue.name
     was_named = any(wish.column == name and not wish.negated for wish in before)
-    if not was_named or name in call.search.view():
+    if not (was_named and call.state.offered) or name in call.search.view():
         return
+    has_new_wish = any(wish not in before for wish in call.search.query())
     spoken_of = [call.state.question.slot, *(act.slot for act in meaning.acts)]
-    if name not in spoken_of:
+    if has_new_wish and name not in spoken_of:
         call.remark = call.remark or Remark("released")
 
 

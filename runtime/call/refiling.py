@@ -192,7 +192,7 @@ def _other_places(catalogue: Catalogue, source: Column) -> Iterator[Column]:
         return
     for column in catalogue.columns.values():
         by_option = column.name in catalogue.options and (is_option or is_name)
-        by_kind = is_kind(column) and not is_option
+        by_kind = is_kind(column) and not is_option and column is not source
         if (by_option or by_kind) and column.kind == "category":
             yield column
     if catalogue.name:

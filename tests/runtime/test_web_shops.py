@@ -361,3 +361,10 @@ def test_a_size_is_found_in_either_of_the_ways_that_a_variant_gives_it(make_mode
     call = ring(Agent(make_model(SHOES)))
     call.do(CallerAct("inform", "Size", "10"))
     assert [row["Size"] for row in call.show()["rows"]] == ["44 EU - 10 US"]
+
+
+def test_a_kind_does_not_become_its_accessories_to_meet_a_budget(make_model, ring):
+    rows = "Alba,Chair,$90\nBria,Chair,$120\nCleo,Chair Cushion,$15\nDara,Table,$200\n"
+    call = ring(Agent(make_model(f"name,type,price\n{rows}")))
+    call.do(CallerAct("inform", "type", "Chair"), CallerAct("inform", "price", "20", "at_most"))
+    assert call.show()["type"] in ("relax", "no_match")
