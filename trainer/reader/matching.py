@@ -49,10 +49,8 @@ AT_ONCE = 24  # sentences, which are of about one length
 @click.option("--seed", default=0)
 def main(output: Path, steps: int, seed: int) -> None:
     torch.manual_seed(seed)
-    rng, network = (
-        Random(seed),
-        TrainableEncoder("cpu", RANK, {"importance": torch.zeros(WIDTH)}, {}),
-    )
+    rng = Random(seed)
+    network = TrainableEncoder("cpu", RANK, {"importance": torch.zeros(WIDTH)}, {})
     shops = [read_faq(text) for text in texts_in("faqs")]
     sizes = [len(shop.unanswered) + sum(map(len, shop.answers.values())) for shop in shops]
     scenes = map(read_scene, texts_in("sentences"))

@@ -30,8 +30,8 @@ class Choice(NamedTuple):
 def choices(candidates: Sequence[Candidate], scores: Scores, searching: bool) -> Iterator[Choice]:
     wants = zip(candidates, scores.uses[:, _WANT], strict=True)
     told = [each for each, chance in wants if chance >= GUESSED]
-    bounds = zip(candidates, 1 - scores.uses[:, _NONE], strict=True)
-    told += [each for each, chance in bounds if each.kind == "number" and chance >= GUESSED]
+    used = zip(candidates, 1 - scores.uses[:, _NONE], strict=True)
+    told += [each for each, chance in used if each.kind == "number" and chance >= GUESSED]
     for candidate, row in zip(candidates, scores.uses.tolist(), strict=True):
         chances = dict(zip(USES, row, strict=True))
         lacks, chances["lacks"] = chances["lacks"], 0  # `lacking_column` weighs that use

@@ -107,9 +107,8 @@ class Meanings:
         self.of_columns = np.zeros_like(self.of_labels)
         for place, column in enumerate(columns):
             if column.kind in ("category", "list") and column.values:
-                self.of_columns[place] = normalised(
-                    encoder().meanings(column.values[:8]).sum(axis=0)
-                )
+                examples = encoder().meanings(column.values[:8])
+                self.of_columns[place] = normalised(examples.sum(axis=0))
 
     @cached_property
     def nearness(self) -> Nearness:

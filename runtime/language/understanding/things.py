@@ -43,7 +43,7 @@ def idle_purposes(
         each
         for each in taken
         if each.use == "want" and each.candidate.values
-        if _names_things(catalogue.columns[each.candidate.column])
+        if _is_name_or_shelf(catalogue.columns[each.candidate.column])
     ]
     purposes = [each for each in wanted if unplaced.is_purpose(each.candidate.span, wanted)]
     things = [each for each in wanted if each not in purposes]
@@ -55,7 +55,12 @@ def idle_purposes(
         return _rows(catalogue, own.column, own.values) | _rows(catalogue, catalogue.name, groups)
 
     keywords = [each for each in purposes if each.candidate.column == catalogue.name]
-    return [each for each in keywords if not any((rows(each) & rows(t)).any() for t in things)]
+    if not keywords:
+        return []
+    of_things = np.zeros(len(catalogue), np.bool_)
+    for each in things:
+        of_things |= rows(each)
+    return [each for each in keywords if not (rows(each) & of_things).any()]
 
 
 def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence[str]) -> Chances:
@@ -66,7 +71,9 @@ def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence
     wishes = {
         act: catalogue.columns[act.slot] for act in chances if act.type == "inform" and act.slot
     }
-    sure = [act for act in wishes if chances[act] >= CERTAIN_FROM and _names_things(wishes[act])]
+    sure = [
+        act for act in wishes if chances[act] >= CERTAIN_FROM and _is_name_or_shelf(wishes[act])
+    ]
     if not (catalogue.name and sure and word_set("alternatives").isdisjoint(words)):
         return chances
     is_named = any(act.slot == catalogue.name for act in sure)
@@ -76,7 +83,7 @@ def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence
         if column.prose:
             in_names = _rows(catalogue, catalogue.name, [f"{MARK}{act.value}"])
             return chances[act] <= LIKELY or bool(in_names[known].all())
-        if chances[act] >= CERTAIN_FROM or not _names_things(column):
+        if chances[act] >= CERTAIN_FROM or not _is_name_or_shelf(column):
             return False
         if column.role == "name" and is_named:
             return "and" not in words
@@ -121,7 +128,7 @@ def with_suggestion(
     return kept | {CallerAct("inform", catalogue.name, name): DOUBTFUL for name in names}
 
 
-def _names_things(column: Column) -> bool:
+def _is_name_or_shelf(column: Column) -> bool:
     return column.role == "name" or is_shelf(column)
 
 
