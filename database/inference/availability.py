@@ -14,7 +14,10 @@ from askwise.database.inference.vocabulary import Phrases, listed, vocabulary
 from askwise.database.matching import NO, YES
 from askwise.database.table import Cells, Mask, Table, height
 
-_COUNT = re.compile(r"'?([-+]?\d[\d,]*(?:\.\d+)?)(?: (?:pcs|units?|left|in stock|available))?")
+_COUNT = re.compile(
+    r"'?([-+]?\d[\d,]*(?:\.\d+)?)\+?(?: (?:pcs|units?|left|in stock|available))?"
+    r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
+)
 _MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
 _MARK = re.compile(
     rf"^\W*(?:{_MARKS.upper()})(?: ?[-:*!]+ *|\W+(?=.*[a-z]))"  # "SOLD Otter", "**SOLD** OTTER"
@@ -22,6 +25,7 @@ _MARK = re.compile(
     rf"|(?: - | ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
     rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
 )
+_BAN = re.compile(r"(?i)^\W*(?:do not sell|don'?t sell|not for sale)(?: yet)?(?: ?[-:,.;!*(]|$)")
 _SHORTAGE = re.compile(r"stock|sold ?out|^oos$", re.IGNORECASE)
 
 
@@ -122,6 +126,8 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
     elif not meaning.has("record", "description"):
         for text in sorted(_unmistakable().intersection(cells.texts)):
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
+        if meaning.has("note"):
+            yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.match))
 
 
 def _is_status(meaning: HeaderMeaning, cells: Cells) -> bool:
@@ -218,8 +224,9 @@ def _is_backorder(text: str) -> bool:
 
 
 def _is_none(text: str) -> bool:
-    count = _COUNT.fullmatch(text)
-    return count is not None and float(count[1].replace(",", "")) <= 0
+    if count := _COUNT.fullmatch(text):
+        return float(count[1].replace(",", "")) <= 0
+    return bool(re.match(vocabulary("cells")["status"]["none_left"], text.lower()))
 
 
 def _is_some(text: str) -> bool:

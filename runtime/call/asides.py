@@ -4,14 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from askwise.database.groups import describing, is_described
 from askwise.database.matching import fold
+from askwise.runtime.call.admissions import lack_of
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Remark, SystemAct
-
-DENIED_FROM = 0.7  # beside a wish, less certain words may be an aside, or a thing by another name
-LONGEST = 60  # characters of the caller's own words that are said back
 
 
 def mark_unavailable(call: Conversation, hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
@@ -44,21 +41,8 @@ def answer_faq(call: Conversation, meaning: Meaning) -> SystemAct | None:
 
 def admit_lack(call: Conversation, meaning: Meaning) -> None:
     wish = meaning.of("unknown")[0]
-    if call.remark or not wish.value or meaning.confidence("unknown") < call.audible:
-        return
-    words, catalogue = wish.value[:LONGEST], call.stock.catalogue
-    names_rows = any(act.slot == catalogue.name and act.type == "inform" for act in meaning.acts)
-    is_sure = meaning.certainty("unknown") >= DENIED_FROM
-    if wish.slot:
-        call.remark = Remark("unavailable", words)
-    elif "wish" in meaning.kinds and not is_sure:
-        call.remark = Remark("passed_over", words)
-    elif not words.isdigit() and (sold_out := describing(catalogue.unavailable, words)):
-        call.remark = Remark("unavailable", min(sold_out, key=len))
-    elif not (words.isdigit() or names_rows) and is_described(catalogue.columns.values(), words):
-        call.remark = Remark("unsearchable", words)
-    else:
-        call.remark = Remark("unnamed" if names_rows else "unknown", words)
+    if not call.remark and wish.value and meaning.confidence("unknown") >= call.audible:
+        call.remark = lack_of(wish, meaning, call.stock.catalogue)
 
 
 def decline_quantity(call: Conversation, meaning: Meaning) -> None:

@@ -92,6 +92,8 @@ def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
         if question.available:
             return _narrow(call, meaning, "wish", [question.available[0]])
         return refuse(call, meaning) if "no" in meaning.kinds else call.try_again()
+    if wishes[0].type == "prefer" and wishes[0].slot == question.slot and question.available:
+        return _narrow(call, meaning, "wish", [_extreme(call, question, wishes[0].op)])
     named = offering.plain_wishes(call, meaning)
     if named and all(wish.column in catalogue.options for wish in named):
         listed = [_as_listed(each, question) for each in named]
@@ -102,6 +104,13 @@ def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
         return call.try_again()
     resumed = _withdraw(call)
     return offering.change(call, meaning) or resumed
+
+
+def _extreme(call: Conversation, question: SystemAct, op: str | None) -> Constraint:
+    """The listed variant that "the short one" or "the biggest" means."""
+    column = call.stock.catalogue.columns[question.slot or ""]
+    ascending = sorted(question.available, key=lambda each: column.index(each.values[0]) or 0)
+    return ascending[-1] if op == "at_least" else ascending[0]
 
 
 def _as_listed(wish: Constraint, question: SystemAct) -> Constraint:

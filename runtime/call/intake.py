@@ -24,6 +24,8 @@ def read_acts(
 ) -> tuple[Hypothesis, ...]:
     given = []
     for hypothesis in hypotheses:
+        if not 0 <= hypothesis.confidence <= 1:
+            raise ValueError(f"a confidence is from 0 to 1, and not {hypothesis.confidence}")
         acts = hypothesis.acts
         if prompt.slot == CALLER and len(number := _number_in(hypothesis)) >= FEWEST_DIGITS:
             acts = (CallerAct("inform", CALLER, number),)

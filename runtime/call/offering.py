@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from askwise.database.catalogue import Constraint
 from askwise.database.groups import namesakes
 from askwise.runtime.call import checkout
-from askwise.runtime.call.admissions import admit_descriptions, admit_release
+from askwise.runtime.call.admissions import admit_descriptions, admit_no_change, admit_release
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.refiling import make_way, refile
 from askwise.runtime.call.sought import note_words
@@ -159,6 +159,8 @@ def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if meaning.acts == (CallerAct("dontcare"),) and call.prompt.asking.type != "ask":
         return call.resume() if state.offer.focus else suggest(call, meaning)  # "any of them"
     if row := _row_described(call, meaning):
+        if "no" in kinds and state.offer.rows == (row,):  # "no, I mean a real saddle"
+            return None
         if "request" in kinds and "select" not in kinds:
             call.focus(row)
             return None
@@ -192,6 +194,7 @@ def search(
         return None
     admit_release(call, meaning, before)
     refile(call, before)
+    call.search.check_first(call.stock.catalogue.name or "")
     admit_descriptions(call, before)
     earlier = call.state.bookmark
     call.state.bookmark = leaving or earlier
@@ -201,7 +204,7 @@ def search(
         if "more" in meaning.kinds:
             return None
         if leaving and meaning.confidence("wish") >= CLEAR_FROM:  # a fainter one may have been lost
-            call.remark = call.remark or Remark("unchanged")
+            admit_no_change(call, meaning)
         return call.resume()
     if meaning.is_sure("show", call.audible):
         call.search.show()

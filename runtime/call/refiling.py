@@ -151,25 +151,27 @@ def _described(call: Conversation, wish: Constraint, rest: list[Constraint]) -> 
 def _dropped(call: Conversation, wish: Constraint, rest: list[Constraint]) -> Acts:
     """A row that the caller has named is offered, whatever its shelf or its description."""
     catalogue = call.stock.catalogue
-    named = [each for each in rest if each.column == catalogue.name and _names_rows(call, each)]
     column = catalogue.columns[wish.column]
-    if not named or not (column.prose or is_shelf(column)):
+    if not (column.prose or is_shelf(column)):
         return ()
-    hides = call.stock.meeting(named).any() and not call.stock.meeting([*named, wish]).any()
-    if not hides:
+    kinds = column.values if is_shelf(column) else ()
+    named = [e for e in rest if e.column == catalogue.name and _names_rows(call, e, kinds)]
+    if not named or not call.stock.meeting(named).any() or call.stock.meeting([*named, wish]).any():
         return ()
     said = " or ".join(value.removeprefix(MARK) for value in wish.values[:2])
     call.remark = call.remark or Remark("filed_otherwise", said)
     return (CallerAct("dontcare", wish.column),)
 
 
-def _names_rows(call: Conversation, wish: Constraint) -> bool:
-    """Whether it says what some rows are. The "long" of "a long dress" only describes them."""
+def _names_rows(call: Conversation, wish: Constraint, kinds: tuple[str, ...]) -> bool:
+    """Whether it says what some rows are. The "long sleeve" of a `Long Sleeve Top` does not."""
     column = call.stock.catalogue.columns[wish.column]
 
     def is_thing(value: str) -> bool:
-        words = value.removeprefix(MARK).lower()
-        return " " in words or any(ends_in(name, [words]) for name in members(column, value))
+        words, names = value.removeprefix(MARK).lower(), members(column, value)
+        if column.find(value) or any(ends_in(name, [words]) for name in names):
+            return True
+        return " " in words and not any(ends_in(name, kinds) for name in names)
 
     return not wish.negated and all(map(is_thing, wish.values))
 

@@ -112,6 +112,19 @@ class Search:
             slots.pose(SystemAct("relax", other, constraints=slots.held()[other].constraints))
             slots.records["relaxes"][slots.encoding.slot(other)] += 1
 
+    def check_first(self, name: str) -> None:
+        """Settle a doubt about this column before asking about another, which it may spare."""
+        slots, question = self._slots, self.act()
+        if question.type != "ask" or name not in slots.encoding.names:
+            return
+        s = slots.encoding.slot(name)
+        if slots.records["owed"].item(s):
+            doubted = slots.wish(s, "value").constraints
+            echo = tuple(each for each in question.echo if each.column != name)
+            slots.records["asks"][slots.call["slot"].item()] -= 1
+            slots.records["checks"][s] += 1
+            slots.pose(SystemAct("confirm", name, constraints=doubted, echo=echo))
+
     def refresh(self) -> None:
         """Query again, after the model's rows have changed."""
         self._slots.call["result"], self._slots.call["refusals"] = state.STALE, 0

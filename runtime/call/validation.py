@@ -26,6 +26,8 @@ def checked(
 def _check_slot(act: CallerAct, columns: Mapping[str, Column]) -> None:
     if act.slot is not None and act.slot not in columns:
         raise ValueError(f"there is no slot {act.slot!r}; the slots are {', '.join(columns)}")
+    if not isinstance(act.value, str | None):
+        raise ValueError(f"the value of an act is text, and not {act.value!r}")
     if act.slots:
         raise ValueError("an act takes one `slot`, and no `slots`")
     if act.type in ("inform", "deny") and not (act.slot and (act.value or "").strip()):

@@ -38,8 +38,10 @@ def _given(step: CallStep) -> dict[str, str]:
 
 
 def _row_named(step: CallStep, glossary: Glossary) -> str:
-    names = (act.value for act in step.acts if act.slot == glossary.name and act.value)
-    return next(names, f"A {glossary.noun}")
+    """Its name, or else the part of it that the caller said."""
+    names = [act.value for act in step.acts if act.slot == glossary.name and act.value]
+    parts = [normalized(act.value) for act in step.acts if act.type == "unknown" and act.value]
+    return [*names, *parts, f"A {glossary.noun}"][0]
 
 
 def _rests_on(wishes: Mapping[str, str], mishearing: Mishearing) -> bool:

@@ -71,7 +71,8 @@ def _parts_of_answer(
             explained.append(glossary.label(act.slot))  # as "memory" is in "16 gigs of memory"
         elif act.value and act.type == "unknown":
             explained.append(act.value)
-            yield Unknown("wish", _bare(normalized(act.value)), _clue(step, following))
+            if step.act.note != "unavailable":
+                yield Unknown("wish", _bare(normalized(act.value)), _clue(step, following))
         elif act.value and act.type == "request":
             question = step.words if step.words and len(step.acts) == 1 else act.value
             explained.append(question)
@@ -126,8 +127,8 @@ def _clue(step: CallStep, following: CallStep | None) -> Clue | None:
     """A caller who is not understood often says the same again in other words."""
     asked = step.prompt.slot if step.prompt and step.prompt.type == "ask" else None
     understood = {act.slot for act in step.acts if act.slot}
-    if asked in understood:
-        asked = None  # the question got its answer, so these words were about something else
+    if asked in understood or _QUESTION.match(normalized(step.words)):
+        asked = None  # these words were about something else
     given = [act for act in following.acts if act.type == "inform"] if following else []
     if following and len(given) == 1 and given[0].slot:
         next_asked = following.prompt.slot if following.prompt else None

@@ -108,6 +108,8 @@ class Offers:
             value = listed([f"{each or 'not listed'} for the {place}" for place, each in places])
         elif not value:
             return self._say("answer_missing", label=label)
+        elif column.role == "name" and single:
+            return "" if act.note == "described" else self._say("describe", row=value.rstrip("."))
         elif column.polar and value.lower() in ("yes", "no"):
             return self._yes_or_no(column, value.lower())
         elif single and self._is_text(name, act.rows[0][name] if act.value else value):

@@ -114,8 +114,8 @@ class Speaker:
         return self._columns[constraint.column].label
 
     def _helping(self, act: SystemAct) -> str:
-        if act.question and act.question.keypad and not act.available:  # the keys are the help
-            return self.say(act.question)
+        if act.question and act.question.keypad and not act.available:
+            return f"{self._say('help_keys')} {self.say(act.question)}"
         stock = listed(map(self._describe.bare, act.available))
         told = self._say("in_stock", available=stock) if stock else self._help
         if not stock and act.question and act.question.available and not act.question.attempt:

@@ -8,13 +8,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.database.units import symbol
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import UNKNOWN, word_set
-from askwise.runtime.language.understanding.candidates import DOUBTFUL, Span
+from askwise.runtime.language.understanding.candidates import DOUBTFUL
 from askwise.runtime.language.understanding.lexicon import fixed_phrases
-from askwise.runtime.language.words import PAUSE, split
+from askwise.runtime.language.words import split
 
 Chances: TypeAlias = dict[CallerAct, float]  # in the order of the sentence
 
@@ -76,39 +75,6 @@ def _thing_lacked(column: Column, words: Sequence[str]) -> int | None:
     else:
         return None
     return next(places, None)
-
-
-def with_allergies(
-    chances: Chances, columns: Mapping[str, Column], words: Sequence[str]
-) -> Chances:
-    """An allergy that no column takes care of must not pass without a word."""
-    wished = [columns[act.slot] for act in chances if act.slot and act.type in ("inform", "deny")]
-    is_met = any(column.polar or "allerg" in column.label for column in wished)
-    if is_met or word_set("allergies").isdisjoint(words):
-        return chances
-    return {CallerAct("unknown", value="allergies"): DOUBTFUL} | chances
-
-
-def with_quantity(chances: Chances, words: Sequence[str], used: Sequence[Span]) -> Chances:
-    """Nor must a number of things to buy, if no column took it."""
-    if not any(act.type in ("inform", "select", "yes") for act in chances):
-        return chances
-    for at, word in enumerate(words):
-        is_free = not any(each.start <= at < each.end for each in used)
-        if is_free and word.isdecimal() and 1 < int(word) < 1000 and _is_ordered(words, at):
-            return chances | {CallerAct("quantity", value=word): 1.0}
-    return chances
-
-
-def _is_ordered(words: Sequence[str], at: int) -> bool:
-    """As in "I'll take two" and "great, two bottles of that"."""
-    after = words[at + 1 : at + 4]
-    if "us" in after or any(map(symbol, after[:1])):
-        return False
-    before = [word for word in words[:at] if word != PAUSE]
-    endings = {" ".join(before[-length:]) for length in (1, 2, 3)}
-    opens = at == 0 or words[at - 1] == PAUSE
-    return (opens and "of" in after) or not endings.isdisjoint(word_set("ordering"))
 
 
 def with_haste(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from askwise.database.catalogue import Catalogue
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.language.english import word_set
-from askwise.runtime.language.understanding import combining, keywords, things, wording
+from askwise.runtime.language.understanding import combining, keywords, things, unmet, wording
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, USES, Candidate, Span
 from askwise.runtime.language.understanding.choices import (
     AKIN,
@@ -22,7 +22,7 @@ from askwise.runtime.language.understanding.likeness import Meanings
 from askwise.runtime.language.understanding.lookup import Lack, Lookup
 from askwise.runtime.language.understanding.meaning import LIKELY, ActMaker, Reading, intended
 from askwise.runtime.language.understanding.pooling import pooled, within_range, without_inner
-from askwise.runtime.language.understanding.questions import answerable
+from askwise.runtime.language.understanding.questions import answerable, question_about_row
 from askwise.runtime.language.understanding.scorer import Scores
 from askwise.runtime.language.understanding.second_look import Score, with_second_look
 from askwise.runtime.language.understanding.unplaced import Unplaced, as_written
@@ -47,6 +47,7 @@ class Interpretation:
         self._prompt, self._text, self._words = prompt, text, words
         self._score = score
         self._unplaced, self._meaning = unplaced, ActMaker(catalogue, prompt)
+        self._question = question_about_row(words, prompt)
 
     def readings(self, candidates: Sequence[Candidate], scores: Scores) -> list[Reading]:
         """The rival reading holds only the acts in which it differs."""
@@ -101,8 +102,10 @@ class Interpretation:
         chances = self._with_intents(chances, scores, row)
         chances = self._with_questions_placed(chances, row_chance)
         chances = self._with_suggestion(chances, taken)
-        chances = combining.with_allergies(chances, columns, words)
-        chances = combining.with_quantity(chances, words, used + placed)
+        chances = unmet.with_own_words(chances, kept, self._catalogue, words)
+        chances = unmet.with_measures(chances, words, candidates, used + placed)
+        chances = unmet.with_allergies(chances, columns, words)
+        chances = unmet.with_quantity(chances, words, used + placed)
         chances = combining.with_haste(chances, prompt, words)
         chances = combining.with_repetition(chances, prompt, words, self._guessed(taken))
         chances = combining.with_second_thoughts(chances, prompt, words)
@@ -124,9 +127,18 @@ class Interpretation:
         taken = wording.with_hedged_bounds(taken, words)
         taken = wording.with_negated_bounds_doubted(taken, words)
         taken = wording.with_far_guesses_described(taken, catalogue, words)
+        taken = wording.with_passing_words_doubted(taken, catalogue, words)
+        taken = wording.with_unnamed_flags_doubted(taken, catalogue.columns, prompt)
         if not prompt.listed or {each.use for each in taken}.isdisjoint({"pick", "refer", "ask"}):
             taken = with_name_covered(taken, catalogue, words, candidates, scores.unplaced)
+        taken = wording.without_limits_named(taken, words)
+        taken = [each for each in taken if not self._is_asked_about(each.candidate)]
         return with_second_look(taken, candidates, scores, words, self._score)
+
+    def _is_asked_about(self, candidate: Candidate) -> bool:
+        """The "medium" of "does it come in medium?" is no wish for another row with that name."""
+        is_name = candidate.column == self._catalogue.name and candidate.kind == "value"
+        return is_name and bool(self._question and candidate.span.start >= self._question.end)
 
     def _of_candidates(
         self, taken: list[Choice], candidates: Sequence[Candidate], row: int | None
@@ -201,7 +213,8 @@ class Interpretation:
         intents = scores.intents.copy()
         intents["question"] = 0 if self._unplaced.goods else max(intents["question"], asking)
         chances = intended(intents, chances, self._meaning, said, row)
-        if not chances and self._words[2:] and self._words[0] in word_set("asking"):
+        asks = self._words[2:] and (self._words[0] in word_set("asking") or self._question)
+        if asks and not chances:
             return {CallerAct("request", value=said, index=row): DOUBTFUL}
         return chances
 

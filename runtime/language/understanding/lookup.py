@@ -47,7 +47,7 @@ class Lookup:
         if words.isdigit() and not _is_numbered(column):
             return {unknown: doubtful}
         if acts := _in_values(self._columns, words, column):
-            return dict.fromkeys(acts, doubtful)
+            return {act: doubtful for act in acts if not self._is_true_of_all(act)}
         for each in (each for each in self._columns if each.kind == "category"):
             if value := sounding_like(each.values, words):
                 return {CallerAct("inform", each.name, value): doubtful}
@@ -111,6 +111,11 @@ class Lookup:
         if holding:
             return {CallerAct("deny", column_saying(self._catalogue, words), words): chance}
         return {CallerAct("unknown", value=words): DOUBTFUL}
+
+    def _is_true_of_all(self, wish: CallerAct) -> bool:
+        """As "a motor" is, where every row is an `Outboard Motor`."""
+        constraint = Constraint(wish.slot or "", (wish.value or "",))
+        return bool(rows_meeting(self._catalogue, constraint).all())
 
     def _count(self, words: str) -> int:
         return sum(len(members(column, words)) for column in self._catalogue.in_prose)

@@ -11,6 +11,7 @@ from askwise.database.inference.roles import is_kind
 from askwise.runtime.language.english import Doubt, Symbol, word_set
 from askwise.runtime.language.orders import order_of, stretch
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, Candidate, Span
+from askwise.runtime.language.understanding.encoder import encoder
 from askwise.runtime.language.understanding.lexicon import (
     fixed_phrases,
     is_content,
@@ -24,6 +25,7 @@ from askwise.runtime.language.words import is_number, split
 
 MOST_MISSPELT = 2
 CLOSE = 0.9  # a misspelling with less likeness is put to the caller
+LIKE = 0.85  # from this likeness, a strange word may be one of a single name's
 PER_WORD = 0.15  # added to a likeness, since several words are seldom alike by chance
 MOST_SYNONYMS, NEAR = 7, 0.33  # values proposed by meaning, and the least cosine
 RARE, NEARLY_ALL = 0.2, 0.9  # of the rows
@@ -170,6 +172,7 @@ class Mentions:
             features = {"misspelt": 1, "likeness": (likeness - 0.8) * 5, symbol.grade: 0.5}
             for candidate in self._candidates(words, span, symbol, features):
                 slight = candidate.features["ordinary"] and symbol.grade != "whole"
+                slight = slight and not (likeness >= LIKE and _is_strange(words, span))
                 if (candidate.column, candidate.values) not in known and not slight:
                     known.add((candidate.column, candidate.values))
                     added.append(replace(candidate, chance=1 if likeness >= CLOSE else DOUBTFUL))
@@ -186,12 +189,15 @@ class Mentions:
     ) -> list[Candidate]:
         known = {(each.column, each.values[0]) for each in found if len(each.values) == 1}
         told = {each.column for each in found if each.as_written}
+        parts = [each for each in found if each.features.get("part") == 1]
         wanting = set(asked) - told  # the reply probably holds a value of these
         ranked = []
         for (name, value), (span, cosine) in zip(self._meanings.values, nearest, strict=True):
             few = len(self._columns[name].values) <= FEW and name not in told
             rank = cosine + 0.25 * (name in wanting) + 0.1 * few
-            if rank >= NEAR and (name, value) not in known:
+            longer = (each.span for each in parts if each.column == name and each.span != span)
+            is_inner = any(other.holds(span) for other in longer)
+            if rank >= NEAR and (name, value) not in known and not is_inner:
                 ranked.append((rank, name, value, span))
         ranked.sort(reverse=True)
         added: list[Candidate] = []
@@ -211,6 +217,11 @@ def _has_other_numbers(words: Sequence[str], candidate: Candidate) -> bool:
     said, own = set(filter(is_number, words)), split(candidate.values[0])
     is_about_them = any(map(is_number, own[:2]))
     return bool(said) and is_about_them and said.isdisjoint(own)
+
+
+def _is_strange(words: Sequence[str], span: Span) -> bool:
+    """Whether it is one word, which the encoder's vocabulary lacks."""
+    return len(span) == 1 and len(encoder().pieces(words[span.start])) > 1
 
 
 def _is_pronoun(words: Sequence[str], span: Span) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
+from askwise.database.inference.roles import is_kind
 from askwise.runtime.graph import Floats
 from askwise.runtime.language.understanding.candidates import USES, Candidate
 from askwise.runtime.language.understanding.choices import POSSIBLE
@@ -14,6 +15,7 @@ from askwise.runtime.language.understanding.meaning import LIKELY
 
 SAME_ROWS = 0.8  # two values that share so much of their rows are one wish
 NESTED = 0.95  # a value with so much of its rows among another's is a part of that
+PATCHY = 0.5  # a kind that fewer of the rows are filed under misses many that it fits
 _NONE, _WANT, _REFUSE = map(USES.index, ("none", "want", "refuse"))
 
 
@@ -49,6 +51,10 @@ def _taker(
     is_open = same_words and not _is_pointed_at(likelier)  # nothing says which column is meant
 
     if is_open and names <= set(catalogue.options):  # a few products have "Black" as their size
+        return wider
+    shelves = [catalogue.columns[name] for name in names if is_kind(catalogue.columns[name])]
+    is_patchy = len(shelves) == 2 and any((each.codes >= 0).mean() < PATCHY for each in shelves)
+    if is_patchy and likelier.span == other.span and not _is_pointed_at(likelier):
         return wider
     if shared > SAME_ROWS * np.any(rows, axis=0).sum():
         return likelier

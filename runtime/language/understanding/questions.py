@@ -1,6 +1,7 @@
 """Which column answers a question, and which sentence if that column is a description."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from askwise.runtime.graph import Floats
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.phrasings import PHRASINGS
 from askwise.runtime.language.spelling import sentences_of
+from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.understanding.encoder import encoder
 from askwise.runtime.language.understanding.lexicon import is_everyday
 
@@ -19,6 +21,13 @@ from askwise.runtime.language.understanding.lexicon import is_everyday
 # anyway, and where the sentence takes the place of "I don't have that information".
 RELATED, ANSWERING = 0.33, 0.4
 MOST_SENTENCES = 40  # of one description; each takes a few milliseconds
+
+
+def question_about_row(words: Sequence[str], prompt: SystemAct) -> Span | None:
+    """The "does it" or the like with which a question about the rows on offer begins."""
+    pairs = map(" ".join, pairwise(words) if prompt.rows else ())
+    starts = (at for at, pair in enumerate(pairs) if pair in word_set("about_rows"))
+    return next((Span(at, at + 2) for at in starts), None)
 
 
 def answerable(
@@ -36,7 +45,7 @@ def answerable(
     row = act.among(prompt.listed) if act.index else only_row
     if row is None:
         return act
-    if act.slot is None and (mention := _by_word(act, columns, row, words)):
+    if act.slot is None and (mention := _by_word(act, columns, row, words, prompt)):
         return mention
     if act.slot and columns[act.slot] in prose:
         wants_all = columns[act.slot].label.split()[-1] in words
@@ -48,15 +57,23 @@ def answerable(
 
 
 def _by_word(
-    act: CallerAct, columns: Mapping[str, Column], row: Row, words: Sequence[str]
+    act: CallerAct, columns: Mapping[str, Column], row: Row, words: Sequence[str], prompt: SystemAct
 ) -> CallerAct | None:
     """A request of the cell that has a word of the question, as in "is it waterproof?"."""
-    unusual = [word for word in words if len(word) > 2 and not is_everyday(word)]
+    question = question_about_row(words, prompt)
+    asked = words[question.end :] if question else ()  # the words before it may only say which row
+    by_name = None
     for name, column in columns.items():
-        for word in unusual if column.role == "answer" else ():
-            if describing([row.get(name, "")], word):
-                return CallerAct("request", name, word, index=act.index)
-    return None
+        if column.role == "answer" and (word := _word_in(row.get(name, ""), words)):
+            return CallerAct("request", name, word, index=act.index)
+        if column.role == "name" and (word := _word_in(row.get(name, ""), asked)):
+            by_name = CallerAct("request", name, word, index=act.index)
+    return by_name
+
+
+def _word_in(cell: str, words: Sequence[str]) -> str | None:
+    unusual = (word for word in words if len(word) > 2 and not is_everyday(word))
+    return next((word for word in unusual if describing([cell], word)), None)
 
 
 def _by_meaning(

@@ -6,12 +6,15 @@ from itertools import combinations, filterfalse, takewhile
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.database.heads import ends_in
+from askwise.database.inference.labels import singular
 from askwise.database.meeting import column_saying
+from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language.english import UNKNOWN, word_set
-from askwise.runtime.language.understanding.candidates import DOUBTFUL, Span, Use
+from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, Span, Use
 from askwise.runtime.language.understanding.choices import AKIN, Choice
 from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_everyday
-from askwise.runtime.language.words import PAUSE
+from askwise.runtime.language.words import PAUSE, is_number, split
 
 REACH = 4  # words of a phrase that sets a limit
 _LIMITS: tuple[Use, ...] = ("at_most", "at_least", "under", "over")
@@ -57,6 +60,21 @@ def with_far_guesses_described(
     return settled
 
 
+def with_unnamed_flags_doubted(
+    taken: list[Choice], columns: Mapping[str, Column], prompt: SystemAct
+) -> list[Choice]:
+    """Opposites are near in meaning, so "deciduous" is only a guess about `Evergreen`."""
+    settled = []
+    for choice in taken:
+        candidate = choice.candidate
+        is_flag = candidate.kind == "column" and columns[candidate.column].polar
+        is_named = "whole" in candidate.features or candidate.column == prompt.slot
+        if is_flag and not is_named and choice.use in ("want", "refuse"):
+            choice = choice._replace(chance=min(choice.chance, GUESS))
+        settled.append(choice)
+    return settled
+
+
 def with_too_much_refused(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
     """A value that follows "not too" or the like is not wanted."""
     settled = []
@@ -84,6 +102,44 @@ def with_negated_bounds_doubted(taken: list[Choice], words: Sequence[str]) -> li
         clause = _clause_before(choice.candidate.span.start, words)
         if choice.use in ("under", "over") and _is_negated(choice.use, clause):
             choice = choice._replace(chance=min(choice.chance, DOUBTFUL))
+        settled.append(choice)
+    return settled
+
+
+def without_limits_named(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
+    """A row with "60 HP" in its name is not what "at least sixty horsepower" asks for."""
+    return [
+        each
+        for each in taken
+        if not (each.candidate.is_keyword and is_limit(each.candidate.span, words))
+    ]
+
+
+def is_limit(span: Span, words: Sequence[str]) -> bool:
+    """Whether some words start with a number that is a bound, or the end of a range."""
+    if not is_number(words[span.start]):
+        return False
+    *_, first, joint = "", "", *words[: span.start]
+    if is_number(first) and (joint == "to" or (joint == "and" and "between" in words)):
+        return True
+    return _limit_beside(Span(span.start + 1, span.end), words) is not None
+
+
+def with_passing_words_doubted(
+    taken: list[Choice], catalogue: Catalogue, words: Sequence[str]
+) -> list[Choice]:
+    """A caller who wants "saddles" is not sure to want the one row called `Saddle Up Boots`."""
+    settled = []
+    for choice in taken:
+        candidate = choice.candidate
+        said = words[candidate.span.start]
+        is_one_word = candidate.is_keyword and len(candidate.span) == len(candidate.values) == 1
+        if is_one_word and choice.use == "want" and singular(said) != said:
+            name = candidate.values[0]
+            is_row = catalogue.columns[candidate.column].find(name) is not None
+            if is_row and said not in split(name) and not ends_in(name, [said]):
+                choice = choice._replace(candidate=replace(candidate, chance=DOUBTFUL))
+                choice = choice._replace(chance=min(choice.chance, DOUBTFUL))
         settled.append(choice)
     return settled
 
