@@ -307,18 +307,25 @@ class Column:
 
     @cached_property
     def _exact(self) -> dict[str, int]:
-        return {value: index for index, value in enumerate(self.values)}
+        """Each value's index, and among numbers that of each cell as it was typed."""
+        indices = {value: index for index, value in enumerate(self.values)}
+        return self._meant() | indices if self.kind == "number" else indices
+
+    def _meant(self) -> dict[str, int]:
+        """The index of the value that each cell stands for, where the two are spelled apart."""
+        if self.cells is None:
+            return {}
+        meant = np.full(len(self.texts) + 1, -1)
+        meant[self.cells] = self.codes
+        return {text: at for text, at in zip(self.texts, meant.tolist(), strict=False) if at >= 0}
 
     @cached_property
     def _folded(self) -> dict[str, int]:
         if self.continuous:
             return {}
         folded = {fold(value): index for index, value in enumerate(self.values)}
-        if self.kind == "category" and self.cells is not None:  # other spellings, such as "A/T"
-            meant = np.full(len(self.texts) + 1, -1)
-            meant[self.cells] = self.codes
-            spellings = zip(self.texts, meant.tolist(), strict=False)
-            folded = {fold(text): index for text, index in spellings if index >= 0} | folded
+        if self.kind == "category":  # other spellings, such as "A/T"
+            folded = {fold(text): index for text, index in self._meant().items()} | folded
         for answers in (YES, NO) if self.polar else ():
             for key in answers & folded.keys():
                 folded = dict.fromkeys(answers, folded[key]) | folded

@@ -1,15 +1,21 @@
 """The rows that meet a wish. A row's name and its descriptions may say what its cells do not."""
 
+import re
+
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, members, mentioning, spelt_out
 from askwise.database.inference.roles import is_shelf
+from askwise.database.inference.vocabulary import listed, vocabulary
+from askwise.database.matching import fold
 
 BOILERPLATE = 0.5  # words in a greater share of the descriptions tell nothing of a row
 SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
+FEW = 40  # values; among more, "All" or "Any" is just a name
+_JOINT = re.compile(r"/| (?:or|and|&) ")
 
 
 def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
@@ -18,6 +24,8 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
         rows = _described(catalogue, wish)
         return ~rows if wish.negated else rows
     rows = _by_cells(catalogue, wish)
+    if column.kind == "category" and column.name not in catalogue.options and not wish.negated:
+        rows |= _taking_in(column, wish)
     is_worded = column.kind in ("category", "list") and not column.polar
     if is_worded and not wish.negated and (empty := column.codes < 0).any():
         rows |= empty & _named(catalogue, wish)
@@ -42,6 +50,20 @@ def column_saying(catalogue: Catalogue, words: str) -> str | None:
 def _by_cells(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     column = catalogue.columns[wish.column]
     return column.meets(spelt_out(column, wish))
+
+
+def _taking_in(column: Column, wish: Constraint) -> NDArray[np.bool_]:
+    """The rows whose cell takes in a wanted value: "Petrol or diesel", "All levels"."""
+    wanted = [value for value in wish.values if column.find(value)]
+    if not wanted or column.polar:
+        return np.zeros(len(column.codes), np.bool_)
+    everything = listed(vocabulary("cells")["typed"]["everything"])
+    few = column.values if len(column.values) <= FEW else ()
+    wider = [each for each in few if each.lower() in everything]
+    for value in wanted:
+        holders = mentioning(column, value)
+        wider += [each for each in holders if fold(value) in map(fold, _JOINT.split(each))]
+    return column.meets(Constraint(column.name, tuple(wider or wanted)))
 
 
 def _named(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:

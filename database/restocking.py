@@ -29,9 +29,9 @@ def restock_catalogue(old: Catalogue, source: Source, choices: Choices) -> Catal
         if like.unit and units.get(fold(name), like.unit) != like.unit:
             raise ValueError(f"column {name!r} was in {like.unit}, and is not now; train again")
         if fold(name) in headers:
-            columns[name] = _like(like, table[headers[fold(name)]], source.decimal)
+            columns[name] = _like(like, table[headers[fold(name)]], source)
         elif shop and name in old.options:
-            columns[name] = _like(like, Cells.each([""] * height(table)), source.decimal)
+            columns[name] = _like(like, Cells.each([""] * height(table)), source)
         else:
             raise ValueError(f"it lacks the model's column {name!r}; add it, or train again")
     hidden = {*(old.origin.hidden if old.origin else ()), *map(digest, choices.hidden)}
@@ -107,15 +107,15 @@ def _last_cell_is_cut(old: Catalogue, table: Table) -> bool:
 
 
 def _new_option(name: str, cells: Cells, decimal: str | None) -> Column:
-    column = understand(name, cells, decimal)
+    column = understand(name, cells, decimal, literal=True)
     column = replace(column, kind="category" if column.kind == "text" else column.kind)
     return replace(column, role="filter", interest=interest_of(column))
 
 
-def _like(like: Column, cells: Cells, decimal: str | None) -> Column:
+def _like(like: Column, cells: Cells, source: Source) -> Column:
     """New cells as an old column."""
     name = like.name
-    column = understand(name, cells, decimal, like=like)
+    column = understand(name, cells, source.decimal, like=like, literal=bool(source.shop))
     if like.role == "ask" and not column.values:
         raise ValueError(f"column {name!r} is empty, and the model asks about it")
     if like.kind == "number" != column.kind and like.role != "answer" and column.values:

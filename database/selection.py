@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from askwise.database.inference.availability import Exclusion, unsellable, without_mark
 from askwise.database.inference.columns import without_markup
+from askwise.database.inference.margins import without_asides
 from askwise.database.matching import fold
 from askwise.database.readers.source import Source
 from askwise.database.row_filter import RowFilter, conditions_by_name, filtered_out
@@ -55,7 +56,8 @@ def select_rows(source: Source, row_filter: RowFilter) -> Selection:
     products = shop.products[kept] if shop and shop.options else None
     if products is not None:
         products = np.unique(products, return_inverse=True)[1].astype(np.int32)
-    return Selection(take(table, kept), products, dict(+left_out), public & ~kept)
+    offered = take(table, kept) if shop else without_asides(take(table, kept))
+    return Selection(offered, products, dict(+left_out), public & ~kept)
 
 
 def _unsellable_as_meant(table: Table, meanings: Mapping[str, str]) -> Iterator[Exclusion]:
@@ -74,5 +76,6 @@ def unavailable_names(source: Source, selection: Selection, naming: str | None) 
         return ()
     offered = set(map(fold, without_markup(selection.table[naming]).texts))
     gone = without_markup(source.table[naming].take(selection.gone)).rewrite(without_mark)
+    gone = without_asides({naming: gone})[naming]
     names: Mapping[str, str] = {fold(name): name for name in gone.texts}
     return tuple(name for key, name in names.items() if key not in offered)

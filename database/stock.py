@@ -58,7 +58,7 @@ def build_catalogue(source: Source, choices: Choices) -> Catalogue:
         if name not in wanted:
             withheld.setdefault(name, f"it gives the unit of {measured}")
     columns = {
-        name: understand(name, cells, source.decimal, units.get(name, ""))
+        name: understand(name, cells, source.decimal, units.get(name, ""), literal=bool(shop))
         for name, cells in table.items()
         if name not in withheld and name not in identifiers
     }

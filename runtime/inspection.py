@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from askwise.database.catalogue import Catalogue, Column, Constraint, Kind, Role, Sense
 from askwise.database.inference import contents
+from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import is_sayable
 from askwise.runtime.checking import blame
 from askwise.runtime.dialogue.acts import SystemAct
@@ -138,12 +139,17 @@ def _unspeakable(catalogue: Catalogue, task: Task) -> Iterator[str]:
         yield 'A row is called "an item". Set `noun`.'
     if catalogue.price and not catalogue.columns[catalogue.price].unit:
         yield f"{catalogue.price} has no currency. Set its `unit`."
-    if catalogue.price and (blank := (catalogue.columns[catalogue.price].codes < 0).sum()):
+    if catalogue.price and (blank := (catalogue.columns[catalogue.price].written[1] < 0).sum()):
         yield f"Rows that are offered with no price, as {catalogue.price} is empty or 0: {blank:,}."
     if catalogue.price and (free := (catalogue.columns[catalogue.price].amounts() == 0).sum()):
         yield f"{catalogue.price} is 0 on {free:,} rows. If they are not free, use [rows]."
     for name, column in catalogue.columns.items():
         own = task.columns.get(name, ColumnSettings())
+        if column.kind == "number" and (unread := _told_only(column)):
+            examples = ", ".join(map(repr, unread[:3]))
+            yield f"{name} has cells that are told, but that no search finds: {examples}."
+        elif column.kind != "number" and not catalogue.price and meaning_of(name).is_only("price"):
+            yield f"{name} is not read as sums of money, so callers cannot give a budget."
         if not own.label and not is_sayable(column.label):
             yield f'{name} is said as "{column.label}". Give it a `label`.'
         if column.kind in ("category", "list") and not column.polar and not own.synonyms:
@@ -154,6 +160,11 @@ def _unspeakable(catalogue: Catalogue, task: Task) -> Iterator[str]:
                     f"{name} holds codes such as {examples}. "
                     "Give them `synonyms`, or hide it and train again."
                 )
+
+
+def _told_only(column: Column) -> list[str]:
+    texts, codes = column.written
+    return [texts[code] for code in np.unique(codes[(column.codes < 0) & (codes >= 0)]).tolist()]
 
 
 def _report(column: Column, language: Language) -> ColumnReport:

@@ -18,6 +18,7 @@ from askwise.database.readers.source import Source
 from askwise.database.readers.text import decode
 from askwise.database.row_filter import Condition, Value, seal
 from askwise.database.stock import Choices, build_catalogue
+from askwise.database.units import split_quantity
 from askwise.runtime.checking import blame, convert, parse
 from askwise.runtime.settings import ASSENTS, Caller, Cost, Recognizer, Settings
 from askwise.voicexml.platform import Platform
@@ -142,7 +143,9 @@ def understand(task: Task, source: Source, path: str | Path | None) -> tuple[Cat
         catalogue = build_catalogue(source, choices_of(task, source))
     with blame(path):
         if task.price and not catalogue.price:
-            raise ValueError(f"price: the cells of {task.price!r} are not numbers")
+            cells = source.table[task.price].texts
+            odd = next((f", such as {cell!r}" for cell in cells if not split_quantity(cell)), "")
+            raise ValueError(f"price: the cells of {task.price!r} are not numbers{odd}")
         return catalogue, fit_to_store(task, catalogue, source)
 
 

@@ -19,11 +19,13 @@ _COUNT = re.compile(
     r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
 )
 _MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
+_SET_OFF = "|".join(sorted(listed(vocabulary("cells")["status"]["marks"])))
 _MARK = re.compile(
     rf"^\W*(?:{_MARKS.upper()})(?: ?[-:*!]+ *|\W+(?=.*[a-z]))"  # "SOLD Otter", "**SOLD** OTTER"
     rf"|^[(\[*]+(?i:{_MARKS})[])*]+ *"  # "(Sold) Otter"
     rf"|(?: - | ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
     rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
+    rf"|(?: - | ?[(\[])(?i:{_SET_OFF})\b.*|(?: - | ?\()FULL\)?$"  # "Otter (on hold)"
 )
 _BAN = re.compile(r"(?i)^\W*(?:do not sell|don'?t sell|not for sale)(?: yet)?(?: ?[-:,.;!*(]|$)")
 _SHORTAGE = re.compile(r"stock|sold ?out|^oos$", re.IGNORECASE)
@@ -48,6 +50,8 @@ def unsellable(table: Table) -> list[Exclusion]:
     for name, cells in table.items():
         header = _without_branch(name)  # one branch among several does not speak for the row
         exclusions += _exclusions(header if headers[header] == 1 else name, cells, bool(counts))
+        if meaning_of(header).ends_in("name", "thing") or name == _first_worded(table):
+            exclusions += _marked(name, cells)
     if counts:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
         some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
@@ -119,15 +123,29 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
         yield from _by_status(name, cells)
     elif _records_a_sale(meaning, cells) and not counted:
         yield Exclusion(f"{name} is filled in", cells.filled)
-    elif meaning.ends_in("name", "thing"):
-        joined = "\n".join(cells.texts).lower()
-        if any(mark in joined for mark in _MARKS.split("|")):
-            yield Exclusion(f"{name} is marked as gone", cells.test(_MARK.search))
-    elif not meaning.has("record", "description"):
-        for text in sorted(_unmistakable().intersection(cells.texts)):
+    elif not meaning.has("record", "description") and not meaning.ends_in("name", "thing"):
+        gone = _unmistakable().intersection(cells.texts)
+        if meaning.is_only("sellable", "minimum"):  # "Leased", among the days under "Available"
+            gone |= {text for text in cells.texts[:1000] if _status_of(text) == {"gone"}}
+        for text in sorted(gone):
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
         if meaning.has("note"):
             yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.match))
+
+
+def _first_worded(table: Table) -> str | None:
+    """Whatever its header, the first column that is not of codes is likely to name the rows."""
+    worded = (name for name, cells in table.items() if not contents.are_codes(cells.texts))
+    return next((name for name in worded if not meaning_of(name).has("identifier", "code")), None)
+
+
+def _marked(name: str, cells: Cells) -> Iterator[Exclusion]:
+    """Among beds, "(FULL)" is a size."""
+    joined = "\n".join(cells.texts).lower()
+    if any(mark in joined for mark in (*_MARKS.split("|"), *_SET_OFF.split("|"), "full")):
+        sized = re.search(r"\b(twin|queen|half)\b", joined)
+        marked = cells.test(lambda text: _MARK.search(text) and not (sized and "FULL" in text))
+        yield Exclusion(f"{name} is marked as gone", marked)
 
 
 def _is_status(meaning: HeaderMeaning, cells: Cells) -> bool:

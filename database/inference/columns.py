@@ -4,6 +4,7 @@ import html
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 from askwise.database.column import Column, Kind
 from askwise.database.inference import contents
+from askwise.database.inference.amounts import amounts_meant
+from askwise.database.inference.cycles import days_or_months
 from askwise.database.inference.dates import read_times
 from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import label_of
@@ -22,7 +25,7 @@ from askwise.database.inference.ranges import sense_of, split_ranges
 from askwise.database.inference.spellings import spelling_keys, values_meant
 from askwise.database.matching import NO, YES, fold
 from askwise.database.table import ITEM, Cells, trim
-from askwise.database.units import symbol
+from askwise.database.units import counted, symbol
 
 Key = TypeVar("Key", str, bool, float, tuple[float, float])
 
@@ -45,30 +48,35 @@ def is_identifier(name: str) -> bool:
 
 
 def understand(
-    name: str, cells: Cells, decimal: str | None, unit: str = "", like: Column | None = None
+    name: str,
+    cells: Cells,
+    decimal: str | None,
+    unit: str = "",
+    like: Column | None = None,
+    literal: bool = False,
 ) -> Column:
     """A column from its cells, with the role "answer".
 
     `decimal` and `unit` settle what numbers leave in doubt. `like` is the column in older stock.
+    A web shop's cells are `literal`: there, "8 (wide)" is not a way to write 8.
     """
     cells = _without(BLANK, without_markup(cells))
     was = "number" if unit else like.kind if like and like.values else None
     plain = ITEM not in "".join(cells.texts)
     if plain and (was in ("flag", "number") or (was is None and not is_identifier(name))):
         column = _flag(name, cells, sure=was == "flag") if was != "number" else None
-        column = column or _ranges(name, cells, decimal, unit)
-        if column := column or _number(name, cells, decimal, unit, like):
+        if column := column or _amounts(name, cells, decimal, unit, like, literal):
             return column
+    if was != "text" and not literal and (column := _days_or_months(name, cells, was)):
+        return column
     prose = meaning_of(name).ends_in("address", "name") or contents.mean_words(cells.texts) > 30
-    if was != "text" and not prose and (items := split_lists(cells, like)):
+    if was != "text" and not prose and (items := split_lists(name, cells, like)):
         return _list(name, cells, items)
     column = _column(name, "category", cells, spelling_keys(name, cells.texts))
     if was == "text" if was else _is_text(column):
         return replace(column, kind="text")
     if meant := values_meant(name, cells.texts):
-        values = Cells.of(meant, cells.codes)
-        column = _column(name, "category", values, spelling_keys(name, values.texts))
-        return replace(column, texts=tuple(cells.texts), cells=cells.codes)
+        return _category(name, cells, meant)
     return column
 
 
@@ -98,6 +106,65 @@ def _without_shortcodes(text: str) -> str:
         return " " if is_code or code[0] == "[gallery]" else code[0]
 
     return trim(_SHORTCODE.sub(shown, _MEDIA_BLOCK.sub(" ", text)))
+
+
+def _category(name: str, cells: Cells, meant: list[str]) -> Column:
+    values = Cells.of(meant, cells.codes)
+    return _told_as(cells, _column(name, "category", values, spelling_keys(name, values.texts)))
+
+
+def _told_as(cells: Cells, column: Column) -> Column:
+    """A column of the values that some cells mean, with those cells as they were written."""
+    return replace(column, texts=tuple(cells.texts), cells=cells.codes)
+
+
+def _days_or_months(name: str, cells: Cells, was: str | None) -> Column | None:
+    """None also for a tidy column, whose cells are its values."""
+    items = None if meaning_of(name).ends_in("name", "thing") else days_or_months(cells.texts)
+    if items is None:
+        return None
+    if was == "list" or any(each[1:] for each in items):
+        return _list(name, cells, items)
+    names = [each[0] for each in items]
+    return _category(name, cells, names) if len(set(names)) < len(names) else None
+
+
+def _amounts(
+    name: str, cells: Cells, decimal: str | None, unit: str, like: Column | None, literal: bool
+) -> Column | None:
+    """The cells as they stand or, if some with a figure are then no number, as they were meant."""
+
+    def read(cells: Cells) -> Column | None:
+        return _ranges(name, cells, decimal, unit) or _number(name, cells, decimal, unit, like)
+
+    def are_amounts(texts: list[str]) -> bool:
+        with suppress(ValueError):
+            column = read(Cells.each(texts))
+            return column is not None and not any(_unread(column))
+        return False
+
+    column, filled = read(cells), _without(MISSING, cells)
+    if literal or (column and not _is_untidy(column)):
+        return column
+    meant = amounts_meant(filled, meaning_of(name), label_of(name)[0], are_amounts)
+    if meant is None or (meant == filled.texts and column):
+        return column
+    figures = [text if contents.FIGURE.search(text) else "" for text in meant]
+    typed = read(Cells.of(meant, filled.codes)) or read(Cells.of(figures, filled.codes))
+    return _told_as(filled, typed) if typed else column
+
+
+def _unread(column: Column) -> list[str]:
+    """The cells of a column of numbers that have none."""
+    texts, codes = column.written
+    unread = np.unique(codes[np.isnan(column.amounts()) & (codes >= 0)])
+    return [texts[code] for code in unread.tolist()]
+
+
+def _is_untidy(column: Column) -> bool:
+    """Whether some cell is no number, or has terms that were taken for a unit: "12 each"."""
+    is_open = column.highs is not None and meaning_of(column.name).has("minimum", "capacity")
+    return bool(_unread(column)) or is_open or column.unit == counted("each")
 
 
 def _flag(name: str, cells: Cells, sure: bool) -> Column | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import filterfalse, islice
+from statistics import median
 from typing import TypeAlias
 
 from askwise.database.inference.contents import FIGURE
@@ -35,8 +36,12 @@ _STOPWATCH = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 _AGED = re.compile(r"\bage\b")
 _AGE_PART = re.compile(r"(\d+(?:\.\d+)?) ?([ymwd])[a-z]*\.?(?:,? (?:and )?|(?=\d)|$)")
 _IN_A_YEAR = {"y": 1, "m": 12, "w": 52, "d": 365}
+_MOST_MIXED = 1_000  # distinct cells, in a column that was typed by hand
 _SERIAL = re.compile(r"[2-7]\d{4}")  # a date as a spreadsheet counts it
 _EXCEL_EPOCH = datetime(1899, 12, 30).toordinal()
+_AT_ONCE = re.compile(r"(?i)(available )?(now|today|immediate(ly)?|asap)")
+_LONG_AGO = datetime(2000, 1, 1).toordinal()
+_ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b|(?<=Sep)t\b")
 _DAY_FIRST = [f"%d{mark}%m{mark}%{year}" for mark in "/-." for year in "Yy"]
 _MONTH_FIRST = [f"%m{mark}%d{mark}%{year}" for mark in "/-" for year in "Yy"]
 _WORDED = [
@@ -74,11 +79,14 @@ def read_times(label: str, cells: list[str], older: Sequence[str]) -> tuple[Numb
     days = _each(parse_date, texts) or _dates(texts, dated)
     if not days and known:
         days = _dates(texts + known, dated)
+    if not days and dated:
+        days = _mixed_dates(texts)
     if not days and re.search(r"\bdate$", label) and all(map(_SERIAL.fullmatch, texts)):
         days = {text: int(text) + _EXCEL_EPOCH for text in texts}
     if not days or not all(int(days[text]) in DAYS for text in texts):
         return None
-    return {text: days[text] for text in texts}, DATE
+    at_once = {word: _LONG_AGO for word in words if _AT_ONCE.fullmatch(word) and "avail" in label}
+    return {text: days[text] for text in texts} | at_once, DATE
 
 
 def _each(parse: Callable[[str], float | None], texts: Iterable[str]) -> Numbers | None:
@@ -93,10 +101,12 @@ def _each(parse: Callable[[str], float | None], texts: Iterable[str]) -> Numbers
 def _ages(texts: list[str]) -> Numbers | None:
     """Ages that take more than one unit between them: "3 years", "1y 2m", "9 weeks old"."""
     parts = {text: _AGE_PART.findall(text.lower()) for text in texts}
-    rests = {_AGE_PART.sub("", text.lower()) for text in texts}
     units = {unit for each in parts.values() for _, unit in each}
+    bare = {text: [(text, "y")] for text in texts if "y" in units and parse_digits(text)}
+    rests = {_AGE_PART.sub("", text.lower()) for text in texts if text not in bare}
     if len(units) < 2 or not rests <= {"", "old"}:
         return None
+    parts |= bare
     return {
         text: round(sum(float(count) / _IN_A_YEAR[unit] for count, unit in each), 3)
         for text, each in parts.items()
@@ -134,3 +144,32 @@ def _dates(texts: list[str], dated: bool) -> Numbers | None:
     forms = [f for f in (*_DAY_FIRST, *_MONTH_FIRST, "%Y/%m/%d", *_WORDED) if dated or "%Y" in f]
     found = [*filter(None, map(read, forms))]
     return found[0] if found and all(days == found[0] for days in found) else None
+
+
+def _mixed_dates(texts: list[str]) -> Numbers | None:
+    """Dates in words beside those in figures. One with no year lies nearest to the others."""
+    if len(texts) > _MOST_MIXED:
+        return None
+    worded = [text for text in texts if re.search("[A-Za-z]{3}", text)]
+    figures = [text for text in texts if text not in worded and not parse_date(text)]
+    days = _dates(figures, dated=True) if figures else {}
+    if days is None:
+        return None
+    days |= {text: day for text in texts if (day := parse_date(text) or _worded_date(text))}
+    if not days:
+        return None
+    middle = median(days.values())
+    year = datetime.fromordinal(int(middle)).year
+    for text in (text for text in texts if text not in days):
+        near = [day for step in (-1, 0, 1) if (day := _worded_date(f"{text} {year + step}"))]
+        if not near:
+            return None
+        days[text] = min(near, key=lambda day: abs(day - middle))
+    return days
+
+
+def _worded_date(text: str) -> float | None:
+    for form in _WORDED:
+        with suppress(ValueError):
+            return datetime.strptime(_ORDINAL.sub("", text), form).toordinal()
+    return None

@@ -30,7 +30,8 @@ _OWN_UNIT = (
     "square feet",
 )
 _NOT_A_ROW = (
-    "brand|category|city|colou?r|group|maker|owner|supplier|type|first|last|full|row|handle"
+    "brand|category|city|colou?r|group|maker|owner|supplier|type|row|handle"
+    "|first|last|full|short|long|official|common|display|trade|english|latin|botanical|scientific"
 )
 _PLURALS = (
     (r"(?<=[^aeiou])ies$", "y"),

@@ -1,21 +1,69 @@
 """Cells that hold several items, such as "wifi; pool"."""
 
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from askwise.database.column import Column
+from askwise.database.inference.contents import mean_words
+from askwise.database.inference.labels import singular
+from askwise.database.inference.vocabulary import listed, plain_words, vocabulary
 from askwise.database.table import ITEM, Cells
 
+_JOINT = re.compile(r" ?[/&+] ?| and ")
+_ABSENT = re.compile(r"(?i)\bfree\b|^(no|without)\b")
+_ALLERGEN_JOINT = re.compile(r"(?i)[][,;|/&+()\x1f]|\b(?:and|may contain|contains|traces? of)\b")
 
-def split_lists(cells: Cells, like: Column | None) -> list[list[str]] | None:
+
+def split_lists(name: str, cells: Cells, like: Column | None) -> list[list[str]] | None:
     """Each cell's items, if the cells are lists."""
     texts, joined = cells.texts, "\n".join(cells.texts)
+    if "allergen" in name.lower() and "free" not in name.lower() and mean_words(texts) < 10:
+        return _allergens(texts)
     kinds = 3 * len(texts) < len(cells.codes)  # and not names or addresses
     for mark in filter(joined.__contains__, (ITEM, ";", "|", ",", "/")):
         if mark == ITEM or _are_lists(
             [_split(text, mark) for text in texts[:2000]], mark, like, kinds
         ):
-            return [_split(text, mark) for text in texts]
+            return _split_further([_split(text, mark) for text in texts])
     return None
+
+
+def _split_further(cells: list[list[str]]) -> list[list[str]]:
+    """An item that is only other items joined, as "wifi & pool" is, is those items."""
+    known = {item.lower() for items in cells for item in items}
+
+    def parts(item: str) -> list[str]:
+        pieces = _JOINT.split(item)
+        return pieces if all(piece.lower() in known for piece in pieces) else [item]
+
+    return [[part for item in items for part in parts(item)] for items in cells]
+
+
+def _allergens(texts: Sequence[str]) -> list[list[str]]:
+    """All that each cell names, however it is written, and all that a caller may mean by that.
+
+    A food with almonds has nuts, and one with "nuts" may have the almonds that another names.
+    """
+    cells = [[piece.strip(" .'\"") for piece in _ALLERGEN_JOINT.split(text)] for text in texts]
+    cells = [[piece for piece in pieces if piece] for pieces in cells]
+    spellings = {_allergen(piece): piece for pieces in cells for piece in pieces}
+    for pieces in cells:
+        present = [piece for piece in pieces if not _ABSENT.search(piece)]
+        words = {singular(word) for piece in present for word in plain_words(piece)}
+        implied = words & spellings.keys()
+        for group, kinds in vocabulary("cells")["allergens"].items():
+            if _allergen(group) in words:
+                implied |= listed(kinds) & spellings.keys()
+            if words & listed(kinds):
+                implied.add(_allergen(group))
+                spellings.setdefault(_allergen(group), group)
+        pieces += [spellings[each] for each in sorted(implied - set(map(_allergen, pieces)))]
+    return cells
+
+
+def _allergen(words: str) -> str:
+    return singular(words.lower())
 
 
 def _are_lists(cells: list[list[str]], mark: str, like: Column | None, kinds: bool) -> bool:

@@ -1,8 +1,9 @@
 """Read a column as numbers, whatever its decimal mark, currency sign or units."""
 
+import math
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
 
 from askwise.database.table import Cells
 from askwise.database.units import (
@@ -18,7 +19,7 @@ from askwise.database.units import (
 # What stands for an empty cell in any column, and what does so only among numbers or yes and no.
 BLANK = frozenset((
     "-", "--", "---", "\u2013", "\u2014", "?", "N/A", "n/a", "NaN", "nan", "NULL", "null", r"\N",
-    "#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!",
+    "[]", "{}", "#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!",
 ))  # fmt: skip
 MISSING = BLANK | {
     case(word)
@@ -61,7 +62,7 @@ def read_quantities(
     uses = Counter(forms[shape][1] for shape in shapes if shape in forms)
     if len(money := sorted(uses.keys() & CURRENCIES)) > 1:
         raise ValueError(f"column {name!r} mixes currencies ({' and '.join(money)}); use one")
-    bare = stated or _main_unit(uses) or target
+    bare = stated or _unit_of_bare(forms.values()) or _main_unit(uses) or target
     unit = target or bare
     marks = decimal_marks(examples.values()) or {decimal}
     readers = {}
@@ -137,6 +138,17 @@ def _unit(text: str, written: str, stated: str) -> str:
         return known
     word = spaced and written.isalpha()
     return counted(written) if word and len(counted(written)) > 3 else "?"
+
+
+def _unit_of_bare(forms: Collection[tuple[str, str]]) -> str:
+    """Of several units, the one whose figures are like those that have none: 1.2 is in litres."""
+    sizes: dict[str, list[float]] = defaultdict(list)
+    for digits, unit in forms:
+        sizes[unit].append(math.log(abs(parse_digits(digits) or 0) + 0.5))
+    bare = sizes.pop("", None)
+    if not bare or len(sizes) < 2:
+        return ""
+    return min(sizes, key=lambda unit: sum(min(abs(a - b) for b in sizes[unit]) for a in bare))
 
 
 def _main_unit(uses: Counter[str]) -> str:

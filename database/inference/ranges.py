@@ -20,11 +20,12 @@ def split_ranges(texts: Sequence[str]) -> list[tuple[str, str]] | None:
     """Each text's two ends, if any text is a range. An open end is empty."""
     if len(texts) > MAX_RANGES or any(len(text) > 60 for text in texts):
         return None
-    ends = [_ends(text) for text in texts]
+    ends = [ends_of(text) for text in texts]
     return ends if any(low != high for low, high in ends) else None
 
 
-def _ends(text: str) -> tuple[str, str]:
+def ends_of(text: str) -> tuple[str, str]:
+    """A range's two ends, or any other text twice."""
     if (
         between := _BETWEEN.fullmatch(text)
         or _HYPHENED.fullmatch(text)

@@ -9,11 +9,14 @@ from anyascii import anyascii
 
 from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import label_of
+from askwise.database.inference.typed import typed_answer
 from askwise.database.inference.vocabulary import Phrases, listed, plain_words, vocabulary
 from askwise.database.matching import fold, fold_all
 from askwise.database.units import split_quantity, symbol
 
 _FEW = 2_000  # more distinct cells than this are names or prose
+_FEW_ANSWERS = 60
+_COUNTABLE = re.compile(r"(?i)allergen|level")
 _JOINT = re.compile(r"(?<=[a-z])[-_'\u2019](?=[a-z])")
 
 
@@ -28,7 +31,7 @@ def spelling_keys(header: str, texts: Sequence[str]) -> list[str]:
     keys = [_loosely(key) for key in keys]
     if meaning_of(header).ends_in("size"):
         return [_measure(text) or key for text, key in zip(texts, keys, strict=True)]
-    if not meaning_of(header).ends_in("sort", "tag"):
+    if not (meaning_of(header).ends_in("sort", "tag") or _COUNTABLE.search(header)):
         return keys
     singulars = {f"{key}s": key for key in keys if len(key) > 2 and key.isalpha()}
     return [singulars.get(key, key) for key in keys]
@@ -55,6 +58,8 @@ def values_meant(header: str, texts: Sequence[str]) -> list[str] | None:
     if len(texts) > _FEW:
         return None
     unknown = listed(vocabulary("cells")["unknown"])
+    if answers := _answers_meant(texts):
+        return answers
     plain = [in_plain_words(header, text) for text in texts]
     spellings = defaultdict(set)
     for words, key in zip(plain, fold_all(texts), strict=True):
@@ -64,6 +69,19 @@ def values_meant(header: str, texts: Sequence[str]) -> list[str] | None:
         for text, words in zip(texts, plain, strict=True)
     ]
     return meant if any(meant) and meant != list(texts) else None
+
+
+def _answers_meant(texts: Sequence[str]) -> list[str] | None:
+    """Among yes and no, "Y" and "Yes (max 2)" are a yes. "On request" stays a value of its own."""
+    if len(texts) > _FEW_ANSWERS or not any(text.lower() in ("yes", "no") for text in texts):
+        return None
+    answers = [typed_answer(text) if text[0].isalpha() else None for text in texts]
+    mains = [answer.main for answer in answers if answer]
+    if len(set(mains)) == len(mains) and not any(answer.remark for answer in answers if answer):
+        return None
+    if 2 * len(mains) < len(texts):
+        return None
+    return [each.main.title() if each else text for each, text in zip(answers, texts, strict=True)]
 
 
 def in_plain_words(header: str, text: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from askwise.database.inference.margins import with_dittos_filled
 from askwise.database.readers.delimited import read_delimited
 from askwise.database.readers.records import find_tables, parse_json
 from askwise.database.readers.sheets import Parts, choose_sheets
@@ -39,9 +40,8 @@ def read_file(
     """
     source = _read(path, partial(choose_sheets, sheets=sheets, former=former), views=bool(sheets))
     shop = next(filter(None, (read(source.table) for read in _SHOPS)), None)
-    return source._replace(
-        table=shop.table if shop else with_named_options(source.table), shop=shop
-    )
+    table = shop.table if shop else with_dittos_filled(with_named_options(source.table))
+    return source._replace(table=table, shop=shop)
 
 
 def _read(path: Path, choose: Callable[[Parts], Source], views: bool) -> Source:

@@ -103,6 +103,8 @@ def _amount(column: Column, act: CallerAct, number: float, value: str | None) ->
         return Constraint(name, low=number, strict_low=act.strict)
     if act.op == "at_most":
         return Constraint(name, high=number, strict_high=act.strict)
+    if column.sense in ("minimum", "capacity") and not act.op:  # the column says what suits it
+        return Constraint(name, (value or column.spell(number),))
     if column.unit == DATE and value is None and not act.op:  # any time on that day
         return Constraint(name, low=number, high=int(number) + 1, strict_high=True)
     # On a continuous column a round number is a rough wish, and any other an exact one.

@@ -11,6 +11,7 @@ from askwise.runtime.dialogue.query import query
 from askwise.runtime.dialogue.state import (
     ASK,
     CANDIDATES,
+    EMPTY,
     GIVE_UP,
     GREET,
     HIGH,
@@ -113,10 +114,18 @@ def _obligation(policy: Policy, domain: Domain, dialogue: DialogueState) -> tupl
         return checking(policy.thresholds, call, slots[doubt]), doubt
 
     # So is the news that no row at all has what they asked for.
+    is_hopeless, owes = False, False
     for s in range(len(slots)):
         slot = slots[s]
-        if constrains(slot) and domain.options[slot.held].stock == 0 and slot.relaxes == 0:
+        is_lacking = constrains(slot) and domain.options[slot.held].stock == 0
+        if is_lacking and slot.relaxes == 0:
             return RELAX if allows(call, slot, RELAX) else QUERY, s
+        is_hopeless |= is_lacking
+        owes |= slot.owed
+
+    # While they keep such a wish, it is no use to give up another.
+    if is_hopeless and call.result == EMPTY and not owes:
+        return NO_MATCH, NONE
 
     # An offer that they have asked for, or have not turned down, is made with no more questions.
     if call.hurried or call.standing:

@@ -15,6 +15,7 @@ from askwise.database.units import CURRENCIES, UNITS, split_quantity, symbol
 from askwise.runtime.language.phrasings import PHRASINGS
 
 _SIGNS = {"&": "and", "+": "plus", "%": "percent", "#": "sharp", "@": "at"}
+_COINS = {"£": "pence", "$": "cent", "€": "cent"}
 _NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _MEASURE = re.compile(r'(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{2,3}\b|"(?![A-Za-z]))')
 _BY = re.compile(r"(?<![A-Za-z\d])(?!4x[24]\b)(\d[\d.]*) ?[x\u00d7] ?(?=\d)")  # "30x45"
@@ -177,6 +178,8 @@ def with_units(text: str) -> str:
 
 def measure(digits: str, unit: str) -> str:
     """A number with a unit: a key of `UNITS`, a word from the table, or nothing."""
+    if unit in _COINS and re.fullmatch(r"0\.(?!0+$)\d\d?", digits):
+        return measure(f"{float(digits) * 100:.0f}", _COINS[unit])
     if "." in digits:
         cents = unit in CURRENCIES and digits[-3:-2] == "." and not digits.endswith("00")
         digits = digits if cents else digits.rstrip("0").rstrip(".") or "0"

@@ -61,6 +61,7 @@ def test_labels_are_scored_and_the_misses_listed(replay):
         ({"turns": 3}, "line 1: Expected `array`"),
         ({"now": "Tuesday", "turns": []}, "call 1: now"),
         ({"turns": [turn({"type": "ask", "slot": "hue"}, "red")]}, "turn 1: there is no slot"),
+        ({"turns": [turn(ASK, "Dell", goal={"Brand": "Dell"})]}, "there is no slot 'Brand'"),
         ({"turns": [{"system": [ASK], "caller": []}]}, "line 1: this is a dialogue for `askwise"),
         ({"turns": [{"prompt": ASK, "hypothesis": []}]}, "`hypothesis` but no `hypotheses`"),
     ],

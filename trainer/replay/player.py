@@ -42,6 +42,8 @@ class Player:
             with blame(f"turn {number}"):
                 prompt = self._prompt(turn.prompt.question or turn.prompt)
                 given = [self._checked(hypothesis) for hypothesis in turn.hypotheses]
+                for name in turn.goal or ():
+                    self._check(name)
             if prompt.type == "present":
                 offered = prompt.rows
             elif prompt.rows:  # it speaks of one of the rows that are still on offer

@@ -12,6 +12,7 @@ from askwise.runtime.calllog.records import LoggedCall
 from askwise.runtime.checking import blame
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis
 from askwise.runtime.dialogue.views import ActView
+from askwise.runtime.language.phone_numbers import MASK
 
 
 class RecordedTurn(Struct, omit_defaults=True):
@@ -69,13 +70,14 @@ def _check_form(line: str) -> None:
 
 
 def _from_log(call: LoggedCall) -> RecordedCall:
+    """Words that held a phone number are no longer what was said, so they keep their acts."""
     turns = []
     for prompt, turn in call.replies():
         if prompt.slot == CALLER:  # a phone number is not logged
             continue
         unread = [
             Hypothesis(text=each.text, tags=each.tags, confidence=each.confidence)
-            if each.text or each.tags
+            if (each.text or each.tags) and MASK not in (each.text or "")
             else Hypothesis(each.acts or (), confidence=each.confidence)
             for each in turn.nbest
         ]

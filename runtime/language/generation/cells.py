@@ -1,5 +1,6 @@
 """One cell or value as a person would read it out."""
 
+import calendar
 import re
 import textwrap
 
@@ -7,15 +8,17 @@ import numpy as np
 
 from askwise.database.catalogue import Column
 from askwise.database.groups import describing
+from askwise.database.inference.contents import FIGURE
 from askwise.database.inference.labels import are_conditions, singular
 from askwise.database.inference.spellings import in_plain_words
-from askwise.database.matching import NO, YES, fold
-from askwise.database.units import CLOCK, DATE, split_quantity, symbol
+from askwise.database.inference.typed import typed_amount, typed_answer
+from askwise.database.units import CLOCK, CURRENCIES, DATE, split_quantity, symbol
 from askwise.runtime.language.generation.times import say_age, say_date, say_span, say_time
 from askwise.runtime.language.names import unit_of
 from askwise.runtime.language.phrasings import PHRASINGS
 from askwise.runtime.language.spelling import (
     decoded,
+    is_calendar,
     listed,
     measure,
     sentences_of,
@@ -43,14 +46,16 @@ _AMID_CAPITALS = re.compile(r"(?<=[A-Z]{4} )[A-Z]+(?= )")
 
 
 def say_cell(column: Column, text: str) -> str:
-    if column.polar and fold(text) in YES | NO:
-        return "no" if fold(text) in NO else "yes"
-    if column.kind == "number" and (number := _say_number(column, text)):
-        return number
+    if column.polar and (answer := typed_answer(text)):
+        return ", ".join(filter(None, (answer.main, with_units(answer.remark))))
+    if column.kind == "number" and (amount := _say_amount(column, text)):
+        return amount
     if _CODE.fullmatch(text):
         return " ".join(filter(str.isdigit, text))
     if _POSTCODE.fullmatch(text):  # its "1db" is no decibel
         return text.upper()
+    if column.kind == "list" and text in column.texts and is_calendar(column.values[:3]):
+        return _say_days(column, text)
     if column.kind == "list" and column.find(text) is None:
         items = re.split(r" *[;|,] *" if re.search("[;|,]", text) else " */ *", text)
         return listed(_say_words(column, item) for item in items if item)
@@ -87,6 +92,25 @@ def _short_name(column: Column, name: str) -> str:
     if is_long and sum(other.startswith(start) for other in column.values) == 1:
         return start
     return _FULL_STOP.sub("", _STOCK_CODE.sub("", name))
+
+
+def _say_amount(column: Column, text: str) -> str | None:
+    """A number with whatever was typed around it: "about 80,000", "700 pounds per month"."""
+    if not FIGURE.search(text):  # "Free", "Now"
+        return None if column.number(text) is None else text.lower()
+    typed = typed_amount(text, is_money=column.unit in CURRENCIES or column.label == "price")
+    amount = _say_number(column, typed.main) or _say_number(column, column.find(text) or text)
+    remark = "" if typed.remark.isdigit() else with_units(typed.remark)
+    return amount and " ".join(filter(None, ("about" * typed.rough, amount, remark)))
+
+
+def _say_days(column: Column, text: str) -> str:
+    """Days or months. Several that follow each other are said by their ends."""
+    names = column.wish_for(text).values
+    cycles = " ".join([*calendar.day_name] * 2 + [*calendar.month_name][1:] * 2)
+    if len(names) > 2 and " ".join(names) in cycles:
+        return f"{names[0]} to {names[-1]}"
+    return listed(names, "or" if " or " in text else "and")
 
 
 def _say_number(column: Column, text: str) -> str | None:
@@ -132,6 +156,7 @@ def _say_words(column: Column, text: str) -> str:
     if text.isupper() and are_conditions(column.values):
         return text.lower()
     text = " ".join(_PICTURES.sub(" ", text).split()) or text
+    text = text if column.role == "name" else text.replace(" | ", ", ")
     shouted = _is_shouted(column, text)
     is_name = column.role == "name" or column.kind == "text"
     text = unabbreviated(without_humps(text.strip("*_~/` ") or text), is_name)

@@ -7,8 +7,10 @@ from functools import lru_cache
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK
+from askwise.database.inference.contents import FIGURE
 from askwise.database.inference.labels import singular
 from askwise.database.inference.roles import has_shades
+from askwise.database.inference.typed import typed_answer
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, DATE
 from askwise.runtime.language.generation.cells import say_cell
@@ -23,7 +25,7 @@ from askwise.runtime.language.generation.times import say_period
 from askwise.runtime.language.names import is_amount
 from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.phrasings import PHRASINGS
-from askwise.runtime.language.spelling import article, is_adjective, listed
+from askwise.runtime.language.spelling import article, is_adjective, listed, with_units
 from askwise.runtime.task import Task
 
 MOST_LISTED = 4  # alternatives in one constraint
@@ -31,6 +33,7 @@ MOST_LISTED = 4  # alternatives in one constraint
 _NONE = re.compile(r"none((?: \w+)?)", re.IGNORECASE)
 _TENTHS = re.compile(r"^[\d,]+\.\d(?= |$)")
 _DEPARTMENT = re.compile(" (&|and) ")  # "Arts & Crafts" is no thing that a row is
+_CONTENTS = re.compile("allergen|ingredient")
 _CACHED = 20_000
 _VERB = re.compile(r"^(has|have|with) | (available|included)$", re.IGNORECASE)
 
@@ -114,10 +117,14 @@ class Describer:
             return self._indifference(column)
         if column.kind == "flag" or (column.polar and fold(" ".join(values)) in YES | NO):
             return self.feature(name, (fold(values[0]) in NO) == negated)
+        if column.polar and fact and (answer := typed_answer(values[0])):  # "Yes (max 2)"
+            remark = f" ({with_units(answer.remark)})" if answer.remark else ""
+            return self.feature(name, answer.main == "yes") + remark
         if column.prose and not fact:
             said = listed(values, "or")
             return f"with no mention of {said}" if negated else f"with {said} in its description"
-        if negated and all(value.startswith(MARK) for value in values):  # a word of some values
+        are_words = all(value.startswith(MARK) for value in values)  # of some values
+        if negated and (are_words or _CONTENTS.search(column.label)):
             return f"no {listed((value.removeprefix(MARK) for value in values), 'or')}"
         if column.polar:
             return f"{column.label} {self.bare(constraint)}"  # "pets allowed on request"
@@ -126,6 +133,8 @@ class Describer:
 
         place, before, after = self._frame(constraint, fact)
         text = self.bare(constraint).removeprefix("not " * negated)
+        if column.unit in (CLOCK, DATE) and values and not FIGURE.search(values[0]):
+            return f"{column.label.removesuffix(' from')} {text}"  # "available now"
         if column.unit in (CLOCK, DATE) and values:
             lead = "from" if column.label.endswith(" from") else "on"
             text = f"{'at' if column.unit == CLOCK else lead} {text}"

@@ -11,6 +11,7 @@ from anyascii import anyascii
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.inference.labels import WORD, singular, stem
 from askwise.database.inference.roles import are_tags, is_own_brand
+from askwise.database.inference.typed import typed_answer
 from askwise.database.matching import NO, fold
 from askwise.database.units import CLOCK, CURRENCIES, DATE
 from askwise.runtime.language.generation.descriptions import Describer
@@ -101,6 +102,8 @@ class Listing:
             titles = [row.get(self._name, "") for row in rows]
             if all(self._is_named(name, *each) for each in zip(cells, titles, strict=True)):
                 return False
+            if self._is_qualified(name, cells) and name in asked_for:
+                return True
             if len(rows) > 1:
                 return len(set(cells)) > 1
             if name in self._options:
@@ -111,12 +114,18 @@ class Listing:
             return len({tuple(map(row.get, (*names, self._name, self._price))) for row in rows})
 
         differing = list(filter(is_news, self._details))
+        differing.sort(key=lambda name: not (name in asked_for and self._columns[name].polar))
         lengths = accumulate(map(self._length, differing))
         count = sum(length <= room for length in lengths)
         if count == len(differing) or distinct(differing[:count]) == len(rows):
             return differing[:count]
         choices = ([*differing[: count - 1], last] for last in differing[count - 1 :])
         return max(choices, key=distinct)
+
+    def _is_qualified(self, name: str, cells: Sequence[str]) -> bool:
+        """Whether some yes comes with a condition, which a caller who wished for it must hear."""
+        answers = map(typed_answer, cells if self._columns[name].polar else ())
+        return any(answer and answer.remark for answer in answers)
 
     def _is_in_name(self, name: str, cell: str, title: str) -> bool:
         """Whether a cell adds nothing to the row's name, whatever their case and accents."""
@@ -149,7 +158,7 @@ class Listing:
     def _fact(self, name: str, cell: str) -> Constraint:
         """A category goes by its value: "Automatic" for the cell "8-Speed A/T"."""
         column = self._columns[name]
-        value = column.find(cell) if column.kind == "category" else None
+        value = column.find(cell) if column.kind == "category" and not column.polar else None
         return Constraint(name, (value or cell,))
 
     def _describe_row(
@@ -207,7 +216,8 @@ def _names_a_value(column: Column, words: frozenset[str]) -> bool:
 
 
 def _tells(cell: str) -> bool:
-    return 0 < len(cell.split()) <= LONGEST_DETAIL and cell.lower() not in PHRASINGS.empty_values
+    is_short = 0 < len(cell.split()) <= LONGEST_DETAIL
+    return (is_short or bool(typed_answer(cell))) and cell.lower() not in PHRASINGS.empty_values
 
 
 def _usual(column: Column) -> str:

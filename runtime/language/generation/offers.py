@@ -2,6 +2,7 @@
 
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import descriptions
+from askwise.database.inference.typed import typed_answer
 from askwise.database.units import symbol
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language.generation.cells import is_prose, sentences_with
@@ -110,8 +111,9 @@ class Offers:
             return self._say("answer_missing", label=label)
         elif column.role == "name" and single:
             return "" if act.note == "described" else self._say("describe", row=value.rstrip("."))
-        elif column.polar and value.lower() in ("yes", "no"):
-            return self._yes_or_no(column, value.lower())
+        elif column.polar and (answer := typed_answer(value)):
+            told = self._yes_or_no(column, answer.main)
+            return f"{told.rstrip('.')}, {answer.remark}." if answer.remark else told
         elif single and self._is_text(name, act.rows[0][name] if act.value else value):
             return self._say("answer_text", label=label, value=value.rstrip(".!?"))
         elif single:

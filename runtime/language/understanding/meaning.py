@@ -199,7 +199,9 @@ def _of_period(column: Column, candidate: Candidate, use: Use) -> list[CallerAct
         "at_most": [(end, "at_most")],
         "under": [(start, "at_most")],
     }
-    bounds = edges.get(use, edges["at_least"] + edges["at_most"])
+    # What is available from February is available in March too.
+    within = edges["at_most"] if column.sense == "minimum" else edges["at_least"] + edges["at_most"]
+    bounds = edges.get(use, within)
     return [CallerAct("inform", name, edge, op, strict=op == "at_most") for edge, op in bounds]
 
 

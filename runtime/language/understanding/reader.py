@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from askwise.database.catalogue import Catalogue
+from askwise.database.units import DATE
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language.english import english, word_set
 from askwise.runtime.language.understanding.exact import ExactMatcher
@@ -28,12 +29,15 @@ class Reader:
     def __init__(self, catalogue: Catalogue, task: Task, lexicon: Lexicon) -> None:
         self._catalogue, self._task, self._lexicon = catalogue, task, lexicon
         self._exact = ExactMatcher(catalogue, lexicon)
+        columns = catalogue.columns.values()
+        self._has_first_days = any((c.unit, c.sense) == (DATE, "minimum") for c in columns)
 
     def read(self, text: str, prompt: SystemAct, today: date, rank: int = 0) -> list[Reading]:
         """The likeliest reading, and then any rival. `rank` is the place in an N-best list."""
         words = sentence(text, prompt) if len(text) <= MOST_CHARACTERS else []
         if len(words) > MOST_WORDS:  # to read a part could turn a refusal into a wish
             return [Reading()]
+        words = _with_today(words) if self._has_first_days else words
         if (acts := self._exact.match(words, prompt)) is not None:
             return [Reading(tuple(acts))]
         if rank >= MOST_SCORED:
@@ -50,6 +54,15 @@ class Reader:
         from askwise.runtime.language.understanding.learned import LearnedReader
 
         return LearnedReader(self._catalogue, self._task, self._lexicon)
+
+
+def _with_today(words: list[str]) -> list[str]:
+    """The scorer knows "available today", and not "available now"."""
+    ends = word_set("conjunctions") | word_set("closers") | {PAUSE, "in", "with", "under"}
+    pairs = zip(words, [*words[1:], PAUSE], strict=False)
+    return [
+        "today" if word in word_set("at_once") and after in ends else word for word, after in pairs
+    ]
 
 
 def sentence(text: str, prompt: SystemAct) -> list[str]:

@@ -166,6 +166,9 @@ class Values:
                 ways = ways + [aloud(way) for way in ways if _TWO_NUMERALS.search(way)]
             for way in ways:
                 yield way, column.name, value
+            if few and column.role != "name":  # one list may have both "VW" and "Volkswagen"
+                twins = filter(None, map(column.find, synonyms(value)))
+                yield from ((value, column.name, twin) for twin in twins)
             if few and has_shades(column):
                 yield from (
                     (value, column.name, each)

@@ -1,0 +1,189 @@
+"""Sheets that an owner typed, with the inconsistencies that people leave in them."""
+
+import calendar
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from askwise.database.catalogue import Constraint
+from askwise.database.meeting import rows_meeting
+from askwise.runtime.task import load
+
+DAYS = list(calendar.day_name)
+
+
+def amounts(column):
+    return [None if number != number else number for number in column.amounts().tolist()]
+
+
+def cells(column):
+    return [column.cell(row) for row in range(len(column.codes))]
+
+
+def meeting(column, *values, negated=False):
+    return column.meets(Constraint(column.name, values, negated)).nonzero()[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "written", "meant"),
+    [
+        ("Price", ["£4.50", "99p", "£9.99 each", "£12", "3 for £5"], [4.5, 0.99, 9.99, 12, None]),
+        ("Price", ["£450k", "£1.2m", "£325,000", "offers over £90k"], [450e3, 12e5, 325e3, 9e4]),
+        ("Price", ["$40/hr", "$55 per hour", "$30", "$25 an hour"], [40, 55, 30, 25]),
+        ("Price", ["12 each", "7 each", "9", "30 each"], [12, 7, 9, 30]),
+        ("Rent", ["£700 pcm", "£550pcm", "£950 per month", "£150 pw"], [700, 550, 950, None]),
+        ("Mileage", ["54000", "61k", "42,000", "approx 80000"], [54e3, 61e3, 42e3, 8e4]),
+        ("Year", ["2016", "'14", "2019 (69)", "2015/16"], [2016, 2014, 2019, 2015]),
+        ("Engine", ["1.2", "2.0L", "1400cc", "1.6"], [1.2, 2, 1.4, 1.6]),
+        ("Doors", ["5", "3dr", "4", "5"], [5, 3, 4, 5]),
+        ("Sleeps", ["4", "4+2", "2 + cot", "6-8"], [4, 6, 2, 8]),
+        ("Min age", ["5", "16+", "None", "8 (1.2m tall)", "3"], [5, 16, 0, 8, 3]),
+        ("Bedrooms", ["2", "Studio", "3BR", "2 + den", "1"], [2, 0, 3, 2, 1]),
+        ("Baths", ["1", "2 1/2", "1½", "2"], [1, 2.5, 1.5, 2]),
+        ("Duration", ["45 min", "20", "1 hr 15", "an hour", "30 min"], [45, 20, 75, 60, 30]),
+        ("Age", ["3 years", "18 months", "5", "approx 4"], [3, 1.5, 5, 4]),
+        ("Start time", ["7pm", "noon", "7-9pm", "18:30"], [19, 12, 19, 18.5]),
+        ("Pot size", ["2L", "5 L", "3 litre", "9cm"], [2, 5, 3, None]),
+    ],
+    ids=str,
+)
+def test_an_amount_is_searched_as_meant_and_kept_as_typed(column, header, written, meant):
+    read = column(*written, name=header)
+    assert (read.kind, amounts(read), cells(read)) == ("number", meant, written)
+
+
+@pytest.mark.parametrize(
+    ("header", "written"),
+    [
+        ("Model", ["500", "208", "3 (Sport)", "2008"]),
+        ("Size", ["S", "M", "10 (UK)", "L"]),
+        ("Grade", ["1a", "2b", "3", "4c"]),
+    ],
+    ids=str,
+)
+def test_words_with_figures_in_them_stay_words(column, header, written):
+    assert column(*written, name=header).kind != "number"
+
+
+def test_dates_may_be_written_in_several_ways(column):
+    starts = column("11 Jan 2027", "12th Jan", "13/1/27", "Dec 30", "2027-02-03", name="Starts")
+    first = amounts(starts)[0]
+    assert [day - first for day in amounts(starts)] == [0, 1, 2, -12, 23]
+
+
+def test_a_qualified_answer_is_that_answer(column):
+    written = "Yes", "Y", "Yes (max 2)", "NO!", "No - sorry", "small ones only", "No charge", "No"
+    dogs = column(*written, name="Dogs")
+    assert (meeting(dogs, "yes"), meeting(dogs, "no")) == ([0, 1, 2], [3, 4, 7])
+    assert cells(dogs) == list(written)
+
+
+@pytest.mark.parametrize(
+    ("cell", "days"),
+    [
+        ("Tues", [1]),
+        ("Fridays", [4]),
+        ("Sat & Sun", [5, 6]),
+        ("Tue/Thu", [1, 3]),
+        ("MWF", [0, 2, 4]),
+        ("M-F", [0, 1, 2, 3, 4]),
+        ("Fri to Mon", [0, 4, 5, 6]),
+        ("Weekends", [5, 6]),
+        ("Daily", range(7)),
+        ("every day except Mon", range(1, 7)),
+        ("Sat only", [5]),
+        ("by arrangement", []),
+    ],
+)
+def test_a_cell_of_days_meets_each_of_them(column, cell, days):
+    read = column(cell, "Mon-Sun", "Wednesday", "Thursday", name="Days")
+    assert [at for at, day in enumerate(DAYS) if 0 in meeting(read, day)] == list(days)
+
+
+@given(first=st.integers(0, 11), length=st.integers(1, 10))
+def test_a_season_holds_the_months_from_its_first_to_its_last(tmp_path_factory, first, length):
+    months = [calendar.month_name[1 + (first + step) % 12] for step in range(length + 1)]
+    path = tmp_path_factory.mktemp("season") / "veg.csv"
+    path.write_text(f"Type,Season\nroot,{months[0][:3]}-{months[-1][:3]}\nleaf,All year\n")
+    season = load(path)[0].columns["Season"]
+    assert {month for month in season.values if 0 in meeting(season, month)} == set(months)
+
+
+@pytest.mark.parametrize(
+    ("refused", "safe"),
+    [
+        ("milk", [0, 2, 3, 5, 6]),
+        ("egg", [0, 3, 4, 5, 6]),
+        ("nuts", [0, 1, 2, 6]),
+        ("almonds", [0, 1, 2, 6]),
+        ("gluten", [0, 1, 4, 5, 6]),
+    ],
+)
+def test_an_allergen_is_found_however_it_is_listed(column, refused, safe):
+    written = (
+        "None", "Egg/milk/soya", "Wheat & egg", "Wheat and almonds", "Milk (may contain nuts)",
+        "Nuts", "Nut free",
+    )  # fmt: skip
+    assert meeting(column(*written, name="Allergens"), refused, negated=True) == safe
+
+
+@pytest.mark.parametrize("ditto", ['""', "ditto", "same", "〃"])
+def test_a_ditto_is_the_cell_above(kayaks, ditto):
+    catalogue = kayaks({"Maker": ["Wake", ditto, ditto, "Drift"]})
+    assert cells(catalogue.columns["Maker"]) == ["Wake", "Wake", "Wake", "Drift"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "told"),
+    [
+        ("Fair (paid Dave £40 for it)", "Fair"),
+        ("Fair (lockbox 4471)", "Fair"),
+        ("Fair (07700 900123)", "Fair"),
+        ("Fair (Mrs Patel)", "Fair"),
+        ("Fair - will take 300", "Fair"),
+        ("Fair (scratched hull)", "Fair (scratched hull)"),
+        ("Fair - Paid in Full edition", "Fair - Paid in Full edition"),
+    ],
+)
+def test_a_remark_for_colleagues_is_dropped_from_its_cell(kayaks, cell, told):
+    catalogue = kayaks({"Condition": ["Good", cell, "Good", "Good"]})
+    assert catalogue.row(1)["Condition"] == told
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"Qty": [3, "none", "lots", 2]},
+        {"Qty": [3, "0 (due Feb)", "10+", "2 (1 damaged)"]},
+        {"Qty": [3, "on order", 1, 2]},
+        {"Notes": ["", "DO NOT SELL - cracked", "Do not sell to children", ""]},
+        {"Available": ["2027-02-01", "Leased", "2027-03-01", "2027-04-01"]},
+        *(
+            {"Name": ["Gull", f"Tern{mark}", "Puffin", "Skua"]}
+            for mark in (" - CANCELLED", " (FULL)", " (on hold)", " - held for Sue Barnes")
+        ),
+    ],
+    ids=str,
+)
+def test_a_row_that_cannot_be_had_is_left_out(kayaks, more):
+    catalogue = kayaks(more)
+    assert cells(catalogue.columns["Name"]) == ["Gull", "Puffin", "Skua"]
+    assert catalogue.unavailable == ("Tern",)
+
+
+def test_a_mark_counts_under_any_header_that_names_the_rows(read):
+    tools = "Mower", "Scarifier (in for repair)", "Saw", "Drill", "Sander", "Chipper"
+    rows = [f"{tool},{('petrol', 'mains')[at % 2]}" for at, tool in enumerate(tools)]
+    catalogue = read("\n".join(["Tool,Fuel", *rows, ""]))
+    assert catalogue.unavailable == ("Scarifier",)
+
+
+def test_a_full_bed_is_a_size(kayaks):
+    assert len(kayaks({"Name": ["Cloud (FULL)", "Cloud (TWIN)", "Cloud (QUEEN)", "Base"]})) == 4
+
+
+def test_a_cell_that_takes_in_a_value_meets_a_wish_for_it(kayaks):
+    catalogue = kayaks({"Level": ["Beginner", "All levels", "Beginner or expert", "Expert"]})
+    rows = rows_meeting(catalogue, Constraint("Level", ("Beginner",)))
+    assert rows.tolist() == [True, True, True, False]
