@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
+from askwise.database.inference.contents import FIGURE, unit_of
 from askwise.database.inference.labels import WORD, singular, stem
 from askwise.database.prose import BOTH, ENDING
 
@@ -75,6 +76,16 @@ def both(column: Column, first: Sequence[str], second: Sequence[str]) -> tuple[s
     words = joint.join(text.removeprefix(MARK) for text in (*first, *second))
     common = members(column, words)
     return (words,) if common and all(common < group for group in groups) else ()
+
+
+def sized(column: Column, things: Sequence[str], sizes: Sequence[str]) -> tuple[str, ...]:
+    """A group of names with a measure, such as "5 kg". That narrows a wish, if only to nothing."""
+    if column.role != "name" or len(things) != 1 or FIGURE.search(things[0]):
+        return ()
+    measures = [size.removeprefix(MARK) for size in sizes if not column.find(size)]
+    is_sized = any(map(unit_of, measures)) and all(map(FIGURE.search, sizes))
+    joined = (f"{things[0].removeprefix(MARK)} {each}" for each in filter(unit_of, measures))
+    return tuple(joined) if is_sized else ()
 
 
 def describing(texts: Iterable[str], words: str) -> list[str]:

@@ -10,7 +10,7 @@ from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, members, mentioning, spelt_out
 from askwise.database.inference.roles import is_shelf
 from askwise.database.inference.vocabulary import listed, vocabulary
-from askwise.database.matching import fold
+from askwise.database.matching import YES, fold
 
 BOILERPLATE = 0.5  # words in a greater share of the descriptions tell nothing of a row
 SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
@@ -53,16 +53,20 @@ def _by_cells(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
 
 
 def _taking_in(column: Column, wish: Constraint) -> NDArray[np.bool_]:
-    """The rows whose cell takes in a wanted value: "Petrol or diesel", "All levels"."""
+    """The rows whose cell takes in a value: "Petrol or diesel", "All levels", "cats only"."""
     wanted = [value for value in wish.values if column.find(value)]
-    if not wanted or column.polar:
+    if not wanted:
         return np.zeros(len(column.codes), np.bool_)
-    everything = listed(vocabulary("cells")["typed"]["everything"])
+    words = vocabulary("cells")["typed"]
     few = column.values if len(column.values) <= FEW else ()
-    wider = [each for each in few if each.lower() in everything]
-    for value in wanted:
-        holders = mentioning(column, value)
-        wider += [each for each in holders if fold(value) in map(fold, _JOINT.split(each))]
+    if column.polar:
+        on_terms = [each for each in few if re.search(words["terms_of_yes"], each)]
+        wider = on_terms if fold(wanted[0]) in YES else []
+    else:
+        wider = [each for each in few if each.lower() in listed(words["everything"])]
+        for value in wanted:
+            holders = mentioning(column, value)
+            wider += [each for each in holders if fold(value) in map(fold, _JOINT.split(each))]
     return column.meets(Constraint(column.name, tuple(wider or wanted)))
 
 

@@ -10,12 +10,14 @@ import numpy as np
 
 from askwise.database.inference import contents
 from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
-from askwise.database.inference.vocabulary import Phrases, listed, vocabulary
-from askwise.database.matching import NO, YES
+from askwise.database.inference.typed import Typed, typed_answer
+from askwise.database.inference.vocabulary import Phrases, listed, plain_words, vocabulary
+from askwise.database.matching import YES
 from askwise.database.table import Cells, Mask, Table, height
 
 _COUNT = re.compile(
-    r"'?([-+]?\d[\d,]*(?:\.\d+)?)\+?(?: (?:pcs|units?|left|in stock|available))?"
+    r"'?([-+]?\d[\d,]*(?:\.\d+)?)\+?"
+    r"(?: (?:pcs|units?|packs?|box(?:es)?|cases?|rolls?|m2|m²|left|in stock|available))?"
     r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
 )
 _MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
@@ -27,7 +29,11 @@ _MARK = re.compile(
     rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
     rf"|(?: - | ?[(\[])(?i:{_SET_OFF})\b.*|(?: - | ?\()FULL\)?$"  # "Otter (on hold)"
 )
-_BAN = re.compile(r"(?i)^\W*(?:do not sell|don'?t sell|not for sale)(?: yet)?(?: ?[-:,.;!*(]|$)")
+_BAN = re.compile(
+    r"(?i)\b(?:(?:do not|don'?t) (?:sell|rent|let|hire|book)|not for sale)"
+    r"(?: yet)?(?: ?[-:,.;!*(]|$)"  # unlike "do not sell to children"
+)
+_TENANT = re.compile(r"(?i)(current )?(tenant|occupant|occupier)( name)?")
 _SHORTAGE = re.compile(r"stock|sold ?out|^oos$", re.IGNORECASE)
 
 
@@ -61,7 +67,7 @@ def unsellable(table: Table) -> list[Exclusion]:
     for place, exclusion in enumerate(exclusions):
         if exclusion.shortage:
             exclusions[place] = exclusion._replace(rows=exclusion.rows & ~orderable)
-    return [*exclusions, *_fragments(table)]
+    return [*exclusions, *_fragments(table), *_tenanted(table)]
 
 
 def tells_availability(name: str, cells: Cells) -> bool:
@@ -111,6 +117,16 @@ def _fragments(table: Table) -> Iterator[Exclusion]:
         yield Exclusion("no name and no price", ~known, public=False)
 
 
+def _tenanted(table: Table) -> Iterator[Exclusion]:
+    """Where nothing else says which rows are free, those with no tenant are."""
+    if any(meaning_of(name).has("status", "sellable", "minimum") for name in table):
+        return
+    for name in filter(_TENANT.fullmatch, table):
+        taken = table[name].test(lambda text: text.lower() not in ("vacant", "empty", "none", "-"))
+        if not taken.all():
+            yield Exclusion(f"{name} is filled in", taken)
+
+
 def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
     meaning = meaning_of(name)
     flags = contents.are_flags(cells.texts)
@@ -130,7 +146,7 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
         for text in sorted(gone):
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
         if meaning.has("note"):
-            yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.match))
+            yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.search))
 
 
 def _first_worded(table: Table) -> str | None:
@@ -174,7 +190,16 @@ def _is_schedule(meaning: HeaderMeaning, cells: Cells) -> bool:
     if contents.share(lambda t: contents.DATE.match(t) or contents.unit_of(t), texts) > 0.3:
         return True
     vague = contents.share(lambda t: _status_of(t) or _COUNT.fullmatch(t), texts) == 0
-    return vague and meaning.has("count") and not contents.are_flags(texts)
+    return vague and meaning.has("count") and not _are_answers(texts)
+
+
+def _are_answers(texts: list[str]) -> bool:
+    """Whether they are mostly yes and no."""
+    return contents.are_flags(texts) or contents.share(_is_worded_answer, texts) >= 0.5
+
+
+def _is_worded_answer(text: str) -> bool:
+    return text[0].isalpha() and typed_answer(text) is not None
 
 
 def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
@@ -182,19 +207,21 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
     meaning = meaning_of(name)
     kinds = [_status_of(text) for text in cells.texts]
     understood = meaning.is_only("status") and any("sellable" in kind for kind in kinds)
+    understood |= meaning.is_only("sellable") and "yes" in map(str.lower, cells.texts)
     released = meaning.has("count") or not re.search("publish|visib|enabl|listed", name.lower())
     counts = _is_count(meaning, cells)
     for code, (text, kind) in enumerate(zip(cells.texts, kinds, strict=True)):
         if counts and _COUNT.fullmatch(text):
             continue
         exclusion = Exclusion(f"{name} is {text}", cells.codes == code)
-        refused = text.lower() in NO or text in ("-1", "'-1")
+        answer = (typed_answer(text) or Typed("")).main
+        refused = answer == "no" or text in ("-1", "'-1")
         if kind & {"gone", "unreleased"} and "backorder" not in kind:
             shortage = bool(_SHORTAGE.search(text))
             yield exclusion._replace(public="unreleased" not in kind, shortage=shortage)
         elif refused and (meaning.has("sellable", "count") or contents.are_flags(cells.texts)):
             yield exclusion._replace(public=released, shortage=bool(_SHORTAGE.search(name)))
-        elif understood and not kind and text.lower() not in YES and not re.search(r"\d", text):
+        elif understood and not kind and answer != "yes" and not re.search(r"\d", text):
             yield exclusion._replace(public=False)
     if meaning.has("sellable") and all(text.lower() in ("x", "✓", "✔") for text in cells.texts):
         yield Exclusion(f"{name} is not ticked", ~cells.filled, released)
@@ -242,9 +269,10 @@ def _is_backorder(text: str) -> bool:
 
 
 def _is_none(text: str) -> bool:
+    is_gone = _status_of(text) == {"gone"}
     if count := _COUNT.fullmatch(text):
-        return float(count[1].replace(",", "")) <= 0
-    return bool(re.match(vocabulary("cells")["status"]["none_left"], text.lower()))
+        return float(count[1].replace(",", "")) <= 0 or (is_gone and "all" in plain_words(text))
+    return is_gone or bool(re.match(vocabulary("cells")["status"]["none_left"], text.lower()))
 
 
 def _is_some(text: str) -> bool:

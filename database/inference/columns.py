@@ -30,8 +30,10 @@ from askwise.database.units import counted, symbol
 Key = TypeVar("Key", str, bool, float, tuple[float, float])
 
 LISTED = 16  # the most numbers that a question takes one by one; more go in bands
+SHORT_LIST = 60  # rows, among which a kind may well come only once or twice
 _NOT_NUMBERS = ("identifier", "code", "phone", "email", "website", "address", "link")
-_SOUGHT = ("credit", "brand", "place", "landmark", "taste", "thing")  # even if each row has its own
+# Callers search by these, even if each row has its own.
+_SOUGHT = ("credit", "brand", "place", "landmark", "taste", "thing", "sort")
 _MARKUP = re.compile(r"</[a-z]+\d?>|<(br|p|li|meta|img)\b[^<>]*>", re.IGNORECASE)
 _UNSHOWN = re.compile(r"<(script|style)\b.*?(</\1>|$)|<!--.*?(-->|$)", re.IGNORECASE)
 _INLINE = re.compile(r"</?(span|b|i|u|em|strong|a)\b[^<>]*>", re.IGNORECASE)
@@ -311,4 +313,5 @@ def _is_text(column: Column) -> bool:
         return len(values) > max(filled / 3, 6) or len(values) == filled
     if meaning_of(column.label).ends_in(*_SOUGHT) and contents.mean_words(values) <= 5:
         return False
-    return len(values) > max(0.8 * filled, 12)
+    is_short_list = len(values) < filled <= SHORT_LIST and contents.mean_words(values) < 2.5
+    return len(values) > max(0.8 * filled, 12) and not is_short_list

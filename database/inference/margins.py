@@ -5,16 +5,27 @@ import re
 import numpy as np
 
 from askwise.database.inference import contents
+from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.vocabulary import listed, vocabulary
 from askwise.database.table import Cells, Table
 
 _REMARK = re.compile(r" ?\([^()]*\)| [-\u2013] .*")
+_REFERRAL = re.compile(r"(ask|ring|call|see|check with) [A-Z][a-z]+")
+_SIGNS = ("(", " - ", "\u2013", "ask ", "ring ", "call ", "see ", "check ")  # of either
 _LONGEST = 100  # characters; a longer cell is prose, and is judged as a whole
 
 
 def with_dittos_filled(table: Table) -> Table:
     """A ditto stands for the cell above it."""
-    return {name: _filled(cells) for name, cells in table.items()}
+    words = vocabulary("cells")["typed"]
+    plain = listed(words["dittos"])
+    filled = {}
+    for place, (name, cells) in enumerate(table.items()):
+        names_rows = place == 0 or meaning_of(name).ends_in("name", "thing")
+        filled[name] = _filled(
+            cells, plain if names_rows else plain | listed(words["titled_dittos"])
+        )
+    return filled
 
 
 def without_asides(table: Table) -> Table:
@@ -22,8 +33,7 @@ def without_asides(table: Table) -> Table:
     return {name: _without_asides(cells) for name, cells in table.items()}
 
 
-def _filled(cells: Cells) -> Cells:
-    marks = listed(vocabulary("cells")["typed"]["dittos"])
+def _filled(cells: Cells, marks: frozenset[str]) -> Cells:
     if marks.isdisjoint(cells.texts):
         return cells
     is_ditto = cells.test(marks.__contains__)
@@ -35,9 +45,11 @@ def _filled(cells: Cells) -> Cells:
 
 def _without_asides(cells: Cells) -> Cells:
     def plain(text: str) -> str:
-        if len(text) > _LONGEST or not ("(" in text[1:] or " - " in text or " \u2013 " in text):
+        if _REFERRAL.fullmatch(text):
+            return "on request"
+        if len(text) > _LONGEST:
             return text
         return _REMARK.sub(lambda found: "" if contents.is_aside(found[0]) else found[0], text)
 
     joined = "\n".join(cells.texts)
-    return cells.rewrite(plain) if "(" in joined or " - " in joined or "\u2013" in joined else cells
+    return cells.rewrite(plain) if any(sign in joined for sign in _SIGNS) else cells

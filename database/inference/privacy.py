@@ -146,6 +146,8 @@ def _identifies(name: str, cells: Cells) -> bool:
     numbers = [int(text) for text in cells.texts[:50] if text.isdecimal() and len(text) < 10]
     counts_up = len(numbers) > 1 and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
     unnamed = not meaning.terms or meaning.is_only("filler")
+    if unnamed and len(numbers) > 2:  # the rows that were left out leave gaps
+        return numbers == sorted(set(numbers)) and numbers[-1] - numbers[0] < 2 * len(numbers)
     return counts_up and (unnamed or (len(numbers) > 8 and not any(meaning.terms)))
 
 

@@ -30,6 +30,7 @@ _KINDS = (
 )  # headers over kinds, however many there are
 _LEAST_BITS = 0.3  # with less, nineteen rows in twenty give the same answer
 _LEAST_FILLED = 0.2  # any answer rules out the rows whose cell is empty
+_FEW_KINDS = 8
 _FEW_TAGS = 12
 _OWN_BRAND = 0.75  # of the rows
 _WORTH = 0.2  # below this, a question is put only if there are hardly any others
@@ -108,9 +109,11 @@ def _rank_as_name(column: Column, noun: str) -> int | None:
         return 1
     codes = contents.share(_CODE.fullmatch, values) > 0.5
     plain = column.kind == "category" and (meaning.ends_in(*_KINDS) or len(values) < 5)
-    return (
-        3 if distinct > 0.8 and contents.mean_words(values) <= 6 and not (codes or plain) else None
-    )
+    if distinct > 0.8 and contents.mean_words(values) <= 6 and not (codes or plain):
+        return 3
+    # For want of a better, a gym's "Class" or a store's "Unit" will do.
+    will_do = meaning.is_only("designation") or (meaning.is_only("taste") and not codes)
+    return 6 if will_do and distinct > 0.8 and len(values) > _FEW_KINDS else None
 
 
 def _choose_slots(columns: Sequence[Column], price: str | None) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from anyascii import anyascii
+from rapidfuzz.distance import OSA
 
 from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import label_of
@@ -16,6 +17,8 @@ from askwise.database.units import split_quantity, symbol
 
 _FEW = 2_000  # more distinct cells than this are names or prose
 _FEW_ANSWERS = 60
+_SHORTEST_SLIP = 5  # letters
+_DOUBLE = re.compile(r"(.)\1")
 _COUNTABLE = re.compile(r"(?i)allergen|level")
 _JOINT = re.compile(r"(?<=[a-z])[-_'\u2019](?=[a-z])")
 
@@ -73,7 +76,8 @@ def values_meant(header: str, texts: Sequence[str]) -> list[str] | None:
 
 def _answers_meant(texts: Sequence[str]) -> list[str] | None:
     """Among yes and no, "Y" and "Yes (max 2)" are a yes. "On request" stays a value of its own."""
-    if len(texts) > _FEW_ANSWERS or not any(text.lower() in ("yes", "no") for text in texts):
+    words = {text.lower() for text in texts[:_FEW_ANSWERS]}
+    if len(texts) > _FEW_ANSWERS or not (words & {"yes", "no"} or words >= {"y", "n"}):
         return None
     answers = [typed_answer(text) if text[0].isalpha() else None for text in texts]
     mains = [answer.main for answer in answers if answer]
@@ -82,6 +86,24 @@ def _answers_meant(texts: Sequence[str]) -> list[str] | None:
     if 2 * len(mains) < len(texts):
         return None
     return [each.main.title() if each else text for each, text in zip(answers, texts, strict=True)]
+
+
+def is_slip_for(odd: str, usual: str) -> bool:
+    """Whether a value is another one mistyped or cut short: "Swfit", "E. Sussex", "NZ"."""
+    first, _, rest = usual.partition(" ")
+    if rest and odd in (f"{first[0]} {rest}", f"{first[0]}. {rest}"):
+        return len(first) > 1
+    if rest and odd.isupper() and odd == "".join(word[0] for word in usual.split()):
+        return True
+    odd, usual = odd.lower(), usual.lower()
+    if odd == usual or len(odd) < _SHORTEST_SLIP or not (odd + usual).isalpha():
+        return False
+    if odd[0] != usual[0] or odd[-1] != usual[-1]:
+        return False
+    is_doubled = _DOUBLE.sub(r"\1", odd) == _DOUBLE.sub(r"\1", usual)
+    is_swapped = sorted(odd) == sorted(usual)
+    is_clipped = len(odd) == len(usual) - 1 > _SHORTEST_SLIP
+    return is_doubled or ((is_swapped or is_clipped) and OSA.distance(odd, usual) == 1)
 
 
 def in_plain_words(header: str, text: str) -> str:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from askwise.database.inference.vocabulary import listed, vocabulary
 from askwise.database.matching import NO, YES, fold
 
-_ANSWER = re.compile(r"(?i)(yes|y|no|n|not yet)\b[!.]*(.*)")
+_ANSWER = re.compile(r"(?i)(?:sorry,? )?(yes|y|no|n|not yet)\b[!.]*(.*)")
 _SET_OFF = re.compile(r" ?[-\u2013(,;:+]| but\b|$")  # unlike the rest of "No charge"
-_REMARK = re.compile(r" ?\(.*\)$|(?: [-\u2013]|[,;]) [A-Za-z].*| ?\+ ?[A-Za-z].*")
+_REMARK = re.compile(r" ?\(.*\)$|(?: [-\u2013]|[,;]) [A-Za-z].*| ?\+ ?[A-Za-z].*| or \d+ for .*")
+_FORMERLY = re.compile(r"(?i)^was \S+ now ")
 _RATE = re.compile(r"(?i)(?<=[\dp])(?: ?/ ?| (?:per|an?) )(\d* ?[a-z][a-z ]*)$")
 _PART = re.compile(r"(?:(\d+) ?)?([½¼¾]|(?<![\d/])(?:1/2|1/4|3/4)(?![\d/]))(.*)")
 _PARTS = {"½": 0.5, "1/2": 0.5, "¼": 0.25, "1/4": 0.25, "¾": 0.75, "3/4": 0.75}
@@ -45,10 +46,11 @@ def typed_amount(text: str, is_money: bool) -> Typed:
     """A cell that may be an amount, with that amount in plain figures."""
     words = vocabulary("cells")["typed"]
     remarks = []
+    text = _FORMERLY.sub("", text) if is_money else text
     hedge = re.match(words["hedges"], text)
     text = text[hedge.end() :] if hedge else text
     if remark := _REMARK.search(text):
-        remarks.append(remark[0].strip(" -\u2013(),;").replace("+", "plus "))
+        remarks.append(_as_said(remark[0]))
         text = text[: remark.start()]
     if is_money:
         text, terms = _without_terms(text)
@@ -56,10 +58,18 @@ def typed_amount(text: str, is_money: bool) -> Typed:
     return Typed(_in_figures(text, is_money), " ".join(" ".join(remarks).split()), bool(hedge))
 
 
-def period_of(price: Typed) -> str:
-    """The length of time that a price is for, if it names one."""
+def period_in(words: str) -> str:
+    """The length of time that a price's header or terms name, if any."""
     periods = listed(vocabulary("cells")["typed"]["periods"])
-    return next((word for word in price.remark.split() if word in periods), "")
+    return next((word for word in words.split() if word in periods), "")
+
+
+def _as_said(remark: str) -> str:
+    """It is set off, so that no figures run together. One that is only a figure means nothing."""
+    words = remark.strip(" -\u2013(),;")
+    if words.startswith(("+", "or ")):
+        return words.replace("+", "plus ")
+    return "" if words.isdigit() else f"({words})"
 
 
 def _without_terms(price: str) -> tuple[str, list[str]]:

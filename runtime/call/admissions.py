@@ -3,7 +3,7 @@
 `before` is the query as it was before this turn.
 """
 
-from askwise.database.catalogue import Catalogue, Constraint
+from askwise.database.catalogue import Constraint
 from askwise.database.groups import MARK, describing, is_described, mentioning
 from askwise.database.inference.contents import FIGURE
 from askwise.database.inference.roles import is_shelf
@@ -15,14 +15,16 @@ DENIED_FROM = 0.7  # less certain words may be an aside, or a thing by another n
 LONGEST = 60  # characters of the caller's own words that are said back
 
 
-def lack_of(wish: CallerAct, meaning: Meaning, catalogue: Catalogue) -> Remark:
+def lack_of(wish: CallerAct, meaning: Meaning, call: Conversation) -> Remark:
     """What to say of an `unknown` wish. Only a sure one is denied outright."""
+    catalogue = call.stock.catalogue
     words, names = (wish.value or "")[:LONGEST], catalogue.columns.get(catalogue.name or "")
     if wish.slot:
         return Remark("unavailable", words)
 
     is_in_names = names is not None and bool(mentioning(names, words))
-    may_be_met = "wish" in meaning.kinds or is_in_names or FIGURE.search(words)
+    has_rows = "wish" in meaning.kinds or call.state.offer.rows
+    may_be_met = has_rows or is_in_names or FIGURE.search(words)
     if may_be_met and meaning.certainty("unknown") < DENIED_FROM:
         every = (act.value for act in meaning.of("unknown") if act.value)
         return Remark("passed_over", " or ".join(every)[:LONGEST])

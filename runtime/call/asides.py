@@ -42,7 +42,7 @@ def answer_faq(call: Conversation, meaning: Meaning) -> SystemAct | None:
 def admit_lack(call: Conversation, meaning: Meaning) -> None:
     wish = meaning.of("unknown")[0]
     if not call.remark and wish.value and meaning.confidence("unknown") >= call.audible:
-        call.remark = lack_of(wish, meaning, call.stock.catalogue)
+        call.remark = lack_of(wish, meaning, call)
 
 
 def decline_quantity(call: Conversation, meaning: Meaning) -> None:

@@ -9,7 +9,7 @@ from askwise.database.groups import namesakes
 from askwise.runtime.call import checkout
 from askwise.runtime.call.admissions import admit_descriptions, admit_no_change, admit_release
 from askwise.runtime.call.conversation import Conversation
-from askwise.runtime.call.refiling import make_way, refile
+from askwise.runtime.call.refiling import make_way, refile, skip_idle_check
 from askwise.runtime.call.sought import note_words
 from askwise.runtime.call.state import Bookmark, Offer
 from askwise.runtime.call.stock import Quote
@@ -194,6 +194,7 @@ def search(
         return None
     admit_release(call, meaning, before)
     refile(call, before)
+    skip_idle_check(call)
     call.search.check_first(call.stock.catalogue.name or "")
     admit_descriptions(call, before)
     earlier = call.state.bookmark

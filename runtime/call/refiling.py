@@ -17,7 +17,7 @@ from askwise.database.inference.roles import is_kind, is_shelf
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
-from askwise.runtime.dialogue.acts import CallerAct, Remark
+from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Remark
 from askwise.runtime.language.spelling import decoded
 
 Acts: TypeAlias = tuple[CallerAct, ...]
@@ -48,6 +48,20 @@ def refile(call: Conversation, before: tuple[Constraint, ...]) -> None:
             return
     if question.type == "relax" and question.slot == call.stock.catalogue.name:
         call.search.spare(question.slot or "")  # the thing itself is the last to be given up
+
+
+def skip_idle_check(call: Conversation) -> None:
+    """A guess at where the shop files the matching rows needs no answer if they are all there."""
+    question, catalogue = call.search.act(), call.stock.catalogue
+    if question.type != "confirm" or not is_shelf(catalogue.columns[question.slot or ""]):
+        return
+    query = call.search.query()
+    if all(wish.column != catalogue.name or wish.negated for wish in query):
+        return
+    rows, guessed = call.stock.meeting(query), call.stock.meeting(question.constraints)
+    is_held = any(wish.column == question.slot for wish in query)
+    if rows.any() and guessed[rows].all() and not is_held:
+        call.search.hear([Hypothesis((CallerAct("no"),))], question)
 
 
 def make_way(call: Conversation, meaning: Meaning) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Constraint
-from askwise.database.groups import abbreviate, all_members, both, members
+from askwise.database.groups import abbreviate, all_members, both, members, sized
 from askwise.database.units import CLOCK, DATE
 from askwise.runtime.dialogue.acts import CallerAct
 
@@ -127,7 +127,8 @@ def _inform(column: Column, held: Wish, informed: list[tuple[CallerAct, Constrai
         earlier = held.wanted.values if joins else ()
         named = abbreviate(column, [*earlier, *values])
         # "A hybrid" after "a Tucson" is a Tucson that is a hybrid, if there is one.
-        wanted = replace(wanted, values=both(column, held.wanted.values, named) or named)
+        joined = both(column, held.wanted.values, named) or sized(column, held.wanted.values, named)
+        wanted = replace(wanted, values=joined or named)
         kept = [value for value in held.unwanted if value not in wanted.values]
         if column.kind != "list":  # "no hybrids" still holds for a Tucson, but "no Dell" is moot
             allowed = all_members(column, wanted.values)

@@ -47,7 +47,7 @@ _ADJECTIVE = re.compile(
     r"|new|used|small|large|big|cheap|vegan|vegetarian|smart"
     r"|online|offline|remote|indoor|outdoor|hybrid|halal|kosher|spicy|open|raw|frozen|unisex|evergreen"
     r"|.+ (safe|resistant|compatible|ready)|in \w+|\w+ic to .+"
-    r"|\w+ \w+[ai]ble|(accepting|taking) .+"
+    r"|\w+ \w+[ai]ble|(accepting|taking) .+|\w{3,}ed for .+"
     r"|(on|for|good|suitable|safe) .+|\w+ (?!allowed|included|required|provided|permitted)\w{3,}ed"
 )
 _SIZE_WORDS = {"small": ("s", "sm", "sml"), "large": ("l", "lg", "lrg")}

@@ -33,6 +33,9 @@ def meeting(column, *values, negated=False):
         ("Price", ["$40/hr", "$55 per hour", "$30", "$25 an hour"], [40, 55, 30, 25]),
         ("Price", ["12 each", "7 each", "9", "30 each"], [12, 7, 9, 30]),
         ("Rent", ["£700 pcm", "£550pcm", "£950 per month", "£150 pw"], [700, 550, 950, None]),
+        ("Price", ["was £30 now £22", "£11 or 2 for £20", "£9", "£8 (£12 peak)"], [22, 11, 9, 8]),
+        ("Rate per hour", ["£30", "£20 per half hour", "£36", "£28"], [30, None, 36, 28]),
+        ("Capacity", ["120", "80 seated / 120 standing", "2 adults + 2 kids"], [120, 80, 4]),
         ("Mileage", ["54000", "61k", "42,000", "approx 80000"], [54e3, 61e3, 42e3, 8e4]),
         ("Year", ["2016", "'14", "2019 (69)", "2015/16"], [2016, 2014, 2019, 2015]),
         ("Engine", ["1.2", "2.0L", "1400cc", "1.6"], [1.2, 2, 1.4, 1.6]),
@@ -134,6 +137,11 @@ def test_a_ditto_is_the_cell_above(kayaks, ditto):
     assert cells(catalogue.columns["Maker"]) == ["Wake", "Wake", "Wake", "Drift"]
 
 
+def test_a_row_may_be_called_same(kayaks):
+    names = ["Gull", "Same", "Ditto", "Skua"]
+    assert cells(kayaks({"Name": names}).columns["Name"]) == names
+
+
 @pytest.mark.parametrize(
     ("cell", "told"),
     [
@@ -142,6 +150,7 @@ def test_a_ditto_is_the_cell_above(kayaks, ditto):
         ("Fair (07700 900123)", "Fair"),
         ("Fair (Mrs Patel)", "Fair"),
         ("Fair - will take 300", "Fair"),
+        ("ask Sue", "on request"),
         ("Fair (scratched hull)", "Fair (scratched hull)"),
         ("Fair - Paid in Full edition", "Fair - Paid in Full edition"),
     ],
@@ -158,6 +167,11 @@ def test_a_remark_for_colleagues_is_dropped_from_its_cell(kayaks, cell, told):
         {"Qty": [3, "0 (due Feb)", "10+", "2 (1 damaged)"]},
         {"Qty": [3, "on order", 1, 2]},
         {"Notes": ["", "DO NOT SELL - cracked", "Do not sell to children", ""]},
+        {"In stock": ["12 packs", "none - due 20th", "35 m2", "plenty"]},
+        {"Stock": [24, "3 (all reserved)", "2 (1 reserved)", "loads"]},
+        {"Spots left": [8, "FULL", "no limit", 3]},
+        {"Available?": ["Yes", "No - seasonal", "y", "Yes"]},
+        {"Tenant": ["", "J. Alvarez", "VACANT", ""]},
         {"Available": ["2027-02-01", "Leased", "2027-03-01", "2027-04-01"]},
         *(
             {"Name": ["Gull", f"Tern{mark}", "Puffin", "Skua"]}
@@ -187,3 +201,25 @@ def test_a_cell_that_takes_in_a_value_meets_a_wish_for_it(kayaks):
     catalogue = kayaks({"Level": ["Beginner", "All levels", "Beginner or expert", "Expert"]})
     rows = rows_meeting(catalogue, Constraint("Level", ("Beginner",)))
     assert rows.tolist() == [True, True, True, False]
+
+
+def test_a_yes_on_terms_meets_a_wish_for_a_yes(kayaks):
+    catalogue = kayaks({"Dogs": ["Yes", "No", "£5 extra", "untested"]})
+    rows = rows_meeting(catalogue, Constraint("Dogs", ("yes",)))
+    assert rows.tolist() == [True, False, True, False]
+
+
+def test_several_amounts_in_a_cell_are_each_found(column):
+    assert meeting(column("4m", "4m & 5m", "3m", "5m", name="Width"), "5 m") == [1, 3]
+
+
+def test_row_numbers_stay_unspoken_when_a_row_is_left_out(kayaks):
+    catalogue = kayaks({"No.": [1, 2, 3, 4], "Qty": [1, 0, 1, 1]})
+    assert list(catalogue.unspoken) == ["No."]
+
+
+def test_a_short_list_can_be_searched_by_a_kind_that_hardly_repeats(read):
+    kinds = "piano piano drums cello flute guitar oboe harp viola tuba horn sax organ banjo"
+    rows = [f"Teacher {chr(65 + at)},{kind},{30 + at % 3}" for at, kind in enumerate(kinds.split())]
+    catalogue = read("\n".join(["Name,Teaches,Price", *rows, ""]))
+    assert catalogue.columns["Teaches"].kind == "category"

@@ -24,6 +24,8 @@ Buddleia Black Knight,Shrub,no,0,£11.99
 Choisya Sundance,Shrub,yes,3,£14.99
 Clematis Montana,Climber,no,9,£15.99
 Primrose,Perennial,no,90,99p
+Hosta Halcyon,Perennial,no,9,£8.99
+Salvia Caradonna,Perenial,no,9,£5.99
 """
 MOTORS = """\
 Handle,Title,Body (HTML),Vendor,Type,Option1 Name,Option1 Value,Variant Price
@@ -112,6 +114,29 @@ def test_a_word_that_is_only_near_a_flag_is_checked(agents, ring):
     assert call.slots.get("Evergreen") != ("yes", "HIGH")
 
 
+def test_a_slip_in_one_cell_does_not_hide_its_row(agents, ring):
+    call = ring(agents["plants"])
+    call.say("perennial")
+    assert (call.turn.matches, "Perenial" in call.turn.say.partition(".")[0]) == (3, False)
+
+
+def test_a_measure_narrows_a_wish_for_a_name_and_does_not_replace_it(make_model, ring):
+    names = "Dune Basmati", "Hill Basmati", "Dune Jasmine 5kg", "Hill Sona 5kg", "Brown Rice 1kg"
+    rows = [f"{name},{('dry', 'sack')[at % 2]},{at + 2}" for at, name in enumerate(names)]
+    call = ring(Agent(make_model("\n".join(["Name,Pack,Price", *rows, ""]))))
+    call.do(CallerAct("inform", "Name", "Basmati"))
+    call.do(CallerAct("inform", "Name", "5kg"))
+    assert (call.act["type"], call.turn.matches) == ("relax", 0)
+
+
+def test_an_allergy_rules_out_what_contains_or_may_contain_the_thing(make_model, ring):
+    nuts = {"Korma": "Y - almonds", "Masala": "may contain", "Madras": "N", "Dal": "N", "Naan": "Y"}
+    rows = [f"{dish},{cell},{at + 5}" for at, (dish, cell) in enumerate(nuts.items())]
+    call = ring(Agent(make_model("\n".join(["Dish,Contains nuts,Price", *rows, ""]))))
+    call.say("I'm allergic to nuts")
+    assert {row["Dish"] for row in call.show()["rows"]} == {"Madras", "Dal"}
+
+
 def test_a_misspelt_word_of_one_name_finds_it(agents, ring):
     rows = ring(agents["plants"]).search("do you have any lavendar")["rows"]
     assert [row["Name"] for row in rows] == ["Lavender Hidcote"]
@@ -124,6 +149,7 @@ def test_a_misspelt_word_of_one_name_finds_it(agents, ring):
         ("clothes", "do you sell jeans", "nothing called jeans"),
         ("clothes", "some chinos and I'm a size ten", "can't search for size 10"),
         ("motors", "a Drift with at least 200 horsepower", "can't search for 200 horsepower"),
+        ("motors", "I need a 60 horsepower Drift", "can't search for 60 horsepower"),
         ("motors", "at least sixty horsepower", "can't search for 60 horsepower"),
     ],
 )

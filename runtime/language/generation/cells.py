@@ -100,7 +100,7 @@ def _say_amount(column: Column, text: str) -> str | None:
         return None if column.number(text) is None else text.lower()
     typed = typed_amount(text, is_money=column.unit in CURRENCIES or column.label == "price")
     amount = _say_number(column, typed.main) or _say_number(column, column.find(text) or text)
-    remark = "" if typed.remark.isdigit() else with_units(typed.remark)
+    remark = with_units(typed.remark)
     return amount and " ".join(filter(None, ("about" * typed.rough, amount, remark)))
 
 
@@ -125,6 +125,7 @@ def _say_number(column: Column, text: str) -> str | None:
         return say_age(number)
     if column.sense == "range" and number is None:
         spread = re.sub(r"(?<=\d) ?[-\u2013] ?(?=\d)", " to ", text)
+        spread = re.sub(r" ?[&/] ?(?=\W?\d)", " or ", spread)
         return with_units(re.sub(r"^(.*\d)\+(.*)", r"\1\2 or more", spread))
     quantity = split_quantity(text)
     if quantity is None:

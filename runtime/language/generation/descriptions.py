@@ -10,6 +10,7 @@ from askwise.database.groups import MARK
 from askwise.database.inference.contents import FIGURE
 from askwise.database.inference.labels import singular
 from askwise.database.inference.roles import has_shades
+from askwise.database.inference.spellings import is_slip_for
 from askwise.database.inference.typed import typed_answer
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, DATE
@@ -86,6 +87,7 @@ class Describer:
             return f"{'under' if constraint.strict_high else 'up to'} {most}"
         said = (self.value(name, value) for value in constraint.values)
         values = list({each.lower(): each for each in said}.values())  # "L" and "Large" are one
+        values = [each for each in values if each == values[0] or not is_slip_for(each, values[0])]
         order = order_of(self._columns[name]) if len(values) > MOST_LISTED else []
         if order and " ".join(constraint.values) in " ".join(order * 2):
             values = [f"{values[0]} to {values[-1]}"]

@@ -12,7 +12,7 @@ from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.inference.labels import WORD, singular, stem
 from askwise.database.inference.roles import are_tags, is_own_brand
 from askwise.database.inference.typed import typed_answer
-from askwise.database.matching import NO, fold
+from askwise.database.matching import NO, YES, fold
 from askwise.database.units import CLOCK, CURRENCIES, DATE
 from askwise.runtime.language.generation.descriptions import Describer
 from askwise.runtime.language.generation.frames import NAMING
@@ -124,8 +124,9 @@ class Listing:
 
     def _is_qualified(self, name: str, cells: Sequence[str]) -> bool:
         """Whether some yes comes with a condition, which a caller who wished for it must hear."""
-        answers = map(typed_answer, cells if self._columns[name].polar else ())
-        return any(answer and answer.remark for answer in answers)
+        return self._columns[name].polar and any(
+            fold(cell) not in YES | NO for cell in cells if cell
+        )
 
     def _is_in_name(self, name: str, cell: str, title: str) -> bool:
         """Whether a cell adds nothing to the row's name, whatever their case and accents."""
@@ -193,7 +194,7 @@ def _is_filing(column: Column) -> bool:
     return (
         shelves
         or are_tags(column)
-        or re.search("(?i)product (category|type)", column.name) is not None
+        or re.search("(?i)product (category|type)|sub.?category", column.name) is not None
     )
 
 

@@ -114,6 +114,8 @@ class Offers:
         elif column.polar and (answer := typed_answer(value)):
             told = self._yes_or_no(column, answer.main)
             return f"{told.rstrip('.')}, {answer.remark}." if answer.remark else told
+        elif column.polar and single:
+            return self._say("answer_other", label=label, value=value)
         elif single and self._is_text(name, act.rows[0][name] if act.value else value):
             return self._say("answer_text", label=label, value=value.rstrip(".!?"))
         elif single:

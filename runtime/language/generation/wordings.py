@@ -13,7 +13,7 @@ WORDINGS: dict[str, str] = tomllib.loads(
 _UNUSED = {
     "label": "ask_price ask_flag ask_choice ask_again ask_variant confirm confirm_any choose "
     "relax relax_feature answer_text answer_yes answer_no answer_count "
-    "answer_quality answer_missing",
+    "answer_other answer_quality answer_missing",
     "feature": "answer_yes answer_no",
     "question": "ask_last",
     "wish": "relax relax_feature",

@@ -11,6 +11,7 @@ from askwise.runtime.language.spelling import as_said
 from askwise.runtime.language.understanding.candidates import Candidate, Span, Use
 from askwise.runtime.language.understanding.lexicon import Lexicon, fixed_phrases
 from askwise.runtime.language.understanding.meaning import ActMaker
+from askwise.runtime.language.understanding.name_words import NameWords
 from askwise.runtime.language.understanding.prompt import wants_yes_or_no
 from askwise.runtime.language.understanding.quantities import Fit
 from askwise.runtime.language.words import PAUSE, split
@@ -33,6 +34,7 @@ _DEGREES: dict[str, tuple[Use, Use]] = {  # downwards and upwards
 class ExactMatcher:
     def __init__(self, catalogue: Catalogue, lexicon: Lexicon) -> None:
         self._catalogue, self._lexicon = catalogue, lexicon
+        self._names = NameWords(catalogue)
 
     def match(self, words: Sequence[str], prompt: SystemAct) -> list[CallerAct] | None:
         """None if the words are more than an exact answer."""
@@ -83,6 +85,10 @@ class ExactMatcher:
         on_offer |= bool(describing(offered, " ".join(words)))
         if len(names) > 1 or on_offer:  # "the Dell" may pick a row
             return []
+        if symbol.grade == "part" and names == {self._catalogue.name}:
+            name = names.pop()
+            holders = self._names.all_holding(" ".join(words), [value for _, value in values])
+            values = [(name, value) for value in holders]
         return [CallerAct("inform", name, value) for name, value in values]
 
     def _among(self, words: list[str], prompt: SystemAct) -> list[CallerAct]:

@@ -81,6 +81,8 @@ class Interpretation:
         taken = self._as_worded(taken, candidates, scores)
         row, row_chance = next(self._rows_referred_to(taken), (None, 1))
         idle = things.idle_purposes(taken, self._catalogue, self._unplaced, words)
+        unmatched = things.unmatched_measures(taken, self._catalogue, words)
+        taken = [each for each in taken if each not in unmatched]
         kept = [each for each in taken if each not in idle]
         chances, alternatives = self._of_candidates(kept, candidates, row)
 
@@ -175,7 +177,9 @@ class Interpretation:
                 continue
             words = self._as_written(span)
             lack = self._lack(span, candidates, scores)
-            if wanted and self._unplaced.is_purpose(span, taken) and not lack.is_meant:
+            if self._unplaced.is_refused(span):
+                acts = lookup.avoided(words, tagged)
+            elif wanted and self._unplaced.is_purpose(span, taken) and not lack.is_meant:
                 acts = lookup.purpose(words, lack)
             else:
                 acts = lookup.wished(words, tagged, lack)
@@ -229,6 +233,7 @@ class Interpretation:
     def _with_suggestion(self, chances: Chances, taken: list[Choice]) -> Chances:
         if self._prompt.type not in ("greet", "ask"):
             return chances
+        chances = things.with_goods_asked_for(chances, self._meanings.nearness, self._words)
         amounts = [each.candidate.span for each in taken if each.candidate.kind == "number"]
         places = {at for span in amounts for at in range(span.start, span.end)}
         rest = [word for at, word in enumerate(self._words) if at not in places]

@@ -95,7 +95,7 @@ class Lookup:
         """Words that may be part of a wish."""
         untold = [c for c in self._columns if c.role == "name" or c.name not in self._told]
         if acts := _in_values(untold, words, None):
-            return dict.fromkeys(acts, LIKELY)
+            return {act: LIKELY for act in acts if not self._is_true_of_all(act)}
         return self.described(words, LIKELY) or {CallerAct("unknown", value=words): chance}
 
     def described(self, words: str, chance: float = CERTAIN_FROM) -> Chances:

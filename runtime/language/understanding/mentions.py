@@ -228,7 +228,7 @@ def _is_pronoun(words: Sequence[str], span: Span) -> bool:
     """As in "a small one"."""
     before = words[max(span.start - 2, 0) : span.start]
     is_one = list(words[span.start : span.end]) == ["1"]
-    return is_one and len(before) == 2 and before[0] in word_set("articles")
+    return is_one and len(before) == 2 and before[0] in word_set("pointers")
 
 
 def _narrows(longer: Candidate, family: Candidate) -> bool:

@@ -93,7 +93,8 @@ class Proposer:
         """Whether a column might count things that it does not name, unlike a price."""
         column = self._columns[number.column]
         typical = column.numbers[len(column.values) // 2]
-        return column.name not in self._prices and not typical > MOST_COUNTED
+        is_small = column.sense == "capacity" or not typical > MOST_COUNTED
+        return column.name not in self._prices and is_small
 
     def _amounts(
         self, words: Sequence[str], mentions: list[Candidate], names: Names

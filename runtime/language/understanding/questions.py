@@ -39,7 +39,8 @@ def answerable(
     if act.slot is None and prompt.rows[1:] and not word_set("comparing").isdisjoint(words):
         return CallerAct("request")  # rows are told by what they differ in
     prose = descriptions(columns.values())
-    if act.slot and prose and is_shelf(columns[act.slot]) and word_set("kinds").isdisjoint(words):
+    is_filing = act.slot and (is_shelf(columns[act.slot]) or "category" in columns[act.slot].label)
+    if is_filing and prose and word_set("kinds").isdisjoint(words):
         act = replace(act, slot=prose[0].name)  # the scorer only guessed at that column
     only_row = prompt.rows[0] if len(prompt.rows) == 1 else None
     row = act.among(prompt.listed) if act.index else only_row

@@ -19,8 +19,10 @@ from askwise.runtime.language.understanding.combining import Chances
 from askwise.runtime.language.understanding.lexicon import is_content, is_everyday
 from askwise.runtime.language.understanding.meaning import LIKELY
 from askwise.runtime.language.understanding.nearness import Nearness
-from askwise.runtime.language.understanding.unplaced import Unplaced
-from askwise.runtime.language.words import split
+from askwise.runtime.language.understanding.unplaced import Unplaced, goods_in
+from askwise.runtime.language.words import is_number, split
+
+LIKE_GOODS = 0.4  # the least cosine of such words with some row's name
 
 
 def without_wider_names(found: Chances, told: Chances, names: Column | None) -> Chances:
@@ -61,6 +63,37 @@ def idle_purposes(
     for each in things:
         of_things |= rows(each)
     return [each for each in keywords if not (rows(each) & of_things).any()]
+
+
+def unmatched_measures(
+    taken: list[Choice], catalogue: Catalogue, words: Sequence[str]
+) -> list[Choice]:
+    """One maker puts "150 HP" in its names. That does not show that another has no such motor."""
+    wanted = [each for each in taken if each.use == "want" and each.candidate.values]
+    makers = [
+        each.candidate
+        for each in wanted
+        if catalogue.columns[each.candidate.column].label == "brand"
+    ]
+    if not makers:
+        return []
+    theirs = _rows(catalogue, makers[0].column, makers[0].values)
+    return [
+        each
+        for each in wanted
+        if each.candidate.is_keyword and is_number(words[each.candidate.span.start])
+        if not (theirs & _rows(catalogue, catalogue.name, each.candidate.values)).any()
+    ]
+
+
+def with_goods_asked_for(chances: Chances, nearness: Nearness, words: Sequence[str]) -> Chances:
+    """To a baker, "do you make doughnuts?" is a wish, and "do you have parking?" a question."""
+    goods = " ".join(words[at] for at in goods_in(words, "having"))
+    is_unanswerable = all(act.type == "request" and not act.slot for act in chances)
+    cosines = nearness.of_rows(goods) if goods and chances and is_unanswerable else None
+    if cosines is None or cosines.max() < LIKE_GOODS:
+        return chances
+    return {CallerAct("unknown", value=goods): max(chances.values())}
 
 
 def without_side_guesses(chances: Chances, catalogue: Catalogue, words: Sequence[str]) -> Chances:

@@ -68,12 +68,24 @@ def with_own_words(
 def with_allergies(
     chances: Chances, columns: Mapping[str, Column], words: Sequence[str]
 ) -> Chances:
-    """An allergy that no column takes care of."""
+    """An allergy is a refusal of what a `Contains nuts` column holds, or else cannot be met."""
+    allergic = [at for at, word in enumerate(words) if word in word_set("allergies")]
+    if not allergic:
+        return chances
+    is_denied = words[allergic[0] - 1] in word_set("negations") and allergic[0] > 0
+    chances = chances if is_denied else dict(_safely(*each, columns) for each in chances.items())
     wished = [columns[act.slot] for act in chances if act.slot and act.type in ("inform", "deny")]
     is_met = any(column.polar or "allerg" in column.label for column in wished)
-    if is_met or word_set("allergies").isdisjoint(words):
-        return chances
-    return {CallerAct("unknown", value="allergies"): DOUBTFUL} | chances
+    return chances if is_met else {CallerAct("unknown", value="allergies"): DOUBTFUL} | chances
+
+
+def _safely(
+    act: CallerAct, chance: float, columns: Mapping[str, Column]
+) -> tuple[CallerAct, float]:
+    column = columns.get(act.slot or "")
+    if act.type != "inform" or not (column and column.polar and "contain" in column.label):
+        return act, chance
+    return CallerAct("inform", act.slot, column.find("no") or "no"), 1.0
 
 
 def with_quantity(chances: Chances, words: Sequence[str], used: Sequence[Span]) -> Chances:

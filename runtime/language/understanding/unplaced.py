@@ -89,6 +89,10 @@ class Unplaced:
         supposed = Candidate("value", span, text, {"whole": 1, "list_column": 1})
         return float(self._score(self._words, [supposed]).uses[-1, USES.index("refuse")])
 
+    def is_refused(self, span: Span) -> bool:
+        """Whether a "no" that is no answer stands just before it: "I said no snake skin"."""
+        return span.start > 1 and self._words[span.start - 1] in ("no", "without")
+
     def is_purpose(self, span: Span, taken: list[Choice]) -> bool:
         """Whether it says what a wish is for: "beef for burgers", unlike "I came for beef"."""
         wished = self._tagged >= LIKELY
@@ -124,10 +128,10 @@ class Unplaced:
         return bool(tagged[wish.start : wish.start + len(noun)].max() >= LIKELY)
 
 
-def goods_in(words: Sequence[str]) -> list[int]:
+def goods_in(words: Sequence[str], verbs: str = "selling") -> list[int]:
     """The places of the words after "do you sell", which are a wish and no question."""
     for at in range(1, len(words)):
-        if words[at - 1] == "you" and words[at] in word_set("selling"):
+        if words[at - 1] == "you" and words[at] in word_set(verbs):
             start = at + 1 + ("".join(words[at + 1 : at + 2]) in word_set("determiners"))
             return list(takewhile(lambda at: _is_goods(words[at]), range(start, len(words))))
     return []

@@ -11,7 +11,7 @@ import numpy as np
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.groups import mentioning
 from askwise.database.inference.roles import are_tags, has_shades, is_kind
-from askwise.database.inference.spellings import in_plain_words
+from askwise.database.inference.spellings import in_plain_words, is_slip_for
 from askwise.database.matching import NO, YES, fold
 from askwise.database.units import UNITS, symbol
 from askwise.runtime.language.english import Doubt, Symbol, english, expand
@@ -146,6 +146,7 @@ class Values:
         own = self._synonyms[column.name]
         forms = self.forms[column.name] = {}
         few, codes = len(column.values) <= MANY, decoded(column.values)
+        rare = _used_once(column)
         for value in _worded(column):
             ways = [value, *own.get(value, ())]
             ways += [value.partition(" (")[0]] if few and value.endswith(")") else []  # "Mint (M)"
@@ -167,7 +168,8 @@ class Values:
             for way in ways:
                 yield way, column.name, value
             if few and column.role != "name":  # one list may have both "VW" and "Volkswagen"
-                twins = filter(None, map(column.find, synonyms(value)))
+                twins = [*filter(None, map(column.find, synonyms(value)))]
+                twins += [each for each in rare if is_slip_for(each, value)]
                 yield from ((value, column.name, twin) for twin in twins)
             if few and has_shades(column):
                 yield from (
@@ -290,6 +292,14 @@ class Values:
         )
         whole = own and not {words[0], words[-1]} & {"and", "or", "the", "of"}
         return bool((whole and " ".join(words) not in self._phrases) or _CODE.fullmatch(form))
+
+
+def _used_once(column: Column) -> list[str]:
+    """The values of a short list that only one row has, and which may therefore be slips."""
+    if column.kind != "category" or len(column.values) > MOST_SHARED:
+        return []
+    counts = np.bincount(column.codes[column.codes >= 0], minlength=len(column.values))
+    return [column.values[at] for at in (counts == 1).nonzero()[0]]
 
 
 def _measure_in(variant: str) -> list[str]:
