@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.inference.availability import Exclusion, unsellable, without_mark
-from askwise.database.inference.columns import without_markup
 from askwise.database.inference.margins import without_asides
+from askwise.database.inference.markup import without_markup
 from askwise.database.matching import fold
 from askwise.database.readers.source import Source
 from askwise.database.row_filter import RowFilter, conditions_by_name, filtered_out

@@ -21,13 +21,14 @@ _COUNT = re.compile(
     r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
 )
 _MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
+_DASH = " [-\u2013\u2014] "
 _SET_OFF = "|".join(sorted(listed(vocabulary("cells")["status"]["marks"])))
 _MARK = re.compile(
     rf"^\W*(?:{_MARKS.upper()})(?: ?[-:*!]+ *|\W+(?=.*[a-z]))"  # "SOLD Otter", "**SOLD** OTTER"
     rf"|^[(\[*]+(?i:{_MARKS})[])*]+ *"  # "(Sold) Otter"
-    rf"|(?: - | ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
+    rf"|(?:{_DASH}| ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
     rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
-    rf"|(?: - | ?[(\[])(?i:{_SET_OFF})\b.*|(?: - | ?\()FULL\)?$"  # "Otter (on hold)"
+    rf"|(?:{_DASH}| ?[(\[])(?i:{_SET_OFF})\b.*|(?:{_DASH}| ?\()FULL\)?$"  # "Otter (on hold)"
 )
 _BAN = re.compile(
     r"(?i)\b(?:(?:do not|don'?t) (?:sell|rent|let|hire|book)|not for sale)"
@@ -56,7 +57,7 @@ def unsellable(table: Table) -> list[Exclusion]:
     for name, cells in table.items():
         header = _without_branch(name)  # one branch among several does not speak for the row
         exclusions += _exclusions(header if headers[header] == 1 else name, cells, bool(counts))
-        if meaning_of(header).ends_in("name", "thing") or name == _first_worded(table):
+        if may_name_rows(header, cells):
             exclusions += _marked(name, cells)
     if counts:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
@@ -90,6 +91,15 @@ def is_unsellable_title(title: str) -> bool:
     phrases = vocabulary("cells")["status"]
     known = listed(phrases["gone"]) | listed(phrases["unreleased"]) - {"private"}
     return not known.isdisjoint({words, title.lower()})
+
+
+def may_name_rows(name: str, cells: Cells) -> bool:
+    """Whether it is headed as names are, or has a few words of their own for nearly all rows."""
+    meaning = meaning_of(name)
+    if meaning.ends_in("name", "thing"):
+        return True
+    is_varied = len(cells.texts) >= 0.8 * len(cells.codes) and contents.mean_words(cells.texts) < 8
+    return is_varied and not meaning.has("note", "description", "record", "amenity", "person")
 
 
 def without_mark(name: str) -> str:
@@ -147,12 +157,6 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
         if meaning.has("note"):
             yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.search))
-
-
-def _first_worded(table: Table) -> str | None:
-    """Whatever its header, the first column that is not of codes is likely to name the rows."""
-    worded = (name for name, cells in table.items() if not contents.are_codes(cells.texts))
-    return next((name for name in worded if not meaning_of(name).has("identifier", "code")), None)
 
 
 def _marked(name: str, cells: Cells) -> Iterator[Exclusion]:

@@ -1,8 +1,6 @@
 """What kind of thing a column holds: numbers, yes and no, lists, categories or free text."""
 
-import html
 import math
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,11 +18,12 @@ from askwise.database.inference.dates import read_times
 from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import label_of
 from askwise.database.inference.lists import split_lists
+from askwise.database.inference.markup import without_markup
 from askwise.database.inference.numbers import BLANK, MISSING, read_quantities
 from askwise.database.inference.ranges import sense_of, split_ranges
 from askwise.database.inference.spellings import spelling_keys, values_meant
 from askwise.database.matching import NO, YES, fold
-from askwise.database.table import ITEM, Cells, trim
+from askwise.database.table import ITEM, Cells
 from askwise.database.units import counted, symbol
 
 Key = TypeVar("Key", str, bool, float, tuple[float, float])
@@ -34,14 +33,6 @@ SHORT_LIST = 60  # rows, among which a kind may well come only once or twice
 _NOT_NUMBERS = ("identifier", "code", "phone", "email", "website", "address", "link")
 # Callers search by these, even if each row has its own.
 _SOUGHT = ("credit", "brand", "place", "landmark", "taste", "thing", "sort")
-_MARKUP = re.compile(r"</[a-z]+\d?>|<(br|p|li|meta|img)\b[^<>]*>", re.IGNORECASE)
-_UNSHOWN = re.compile(r"<(script|style)\b.*?(</\1>|$)|<!--.*?(-->|$)", re.IGNORECASE)
-_INLINE = re.compile(r"</?(span|b|i|u|em|strong|a)\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r"<[/!]?[a-z][^<>]*>", re.IGNORECASE)
-_ENTITY = re.compile(r"&(#\d+|#x[\da-f]+|[a-z]+);", re.IGNORECASE)
-_SHORTCODE = re.compile(r"\[(/?)([a-z][\w-]*)((?:\s[^\[\]]*|/)?)\]")
-_MEDIA = "caption|embed|gallery|audio|video|playlist|vc_raw_html|vc_raw_js"
-_MEDIA_BLOCK = re.compile(rf"\[({_MEDIA})(?:\s[^\[\]]*)?\][^\[]*\[/\1\]")
 
 
 def is_identifier(name: str) -> bool:
@@ -80,34 +71,6 @@ def understand(
     if meant := values_meant(name, cells.texts):
         return _category(name, cells, meant)
     return column
-
-
-def without_markup(cells: Cells) -> Cells:
-    """Cells as a web page would show them, if they hold HTML or WordPress's shortcodes."""
-
-    def shown(text: str) -> str:
-        text = _TAG.sub(" ", _INLINE.sub("", _UNSHOWN.sub(" ", text)))
-        return trim(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
-
-    joined = "\n".join(cells.texts)
-    marked = ("<" in joined and _MARKUP.search(joined)) or (
-        "&" in joined and _ENTITY.search(joined)
-    )
-    if "[" in joined and _SHORTCODE.search(joined):
-        cells = cells.rewrite(_without_shortcodes)
-    return cells.rewrite(shown) if marked else cells
-
-
-def _without_shortcodes(text: str) -> str:
-    """A shortcode is closed, has settings or is named like code, unlike "[sic]" and "[2 pack]"."""
-    closed = {name for slash, name, _ in _SHORTCODE.findall(text) if slash}
-
-    def shown(code: re.Match[str]) -> str:
-        _, name, settings = code.groups()
-        is_code = name in closed or "_" in name or re.search(r"\w=|/$", settings)
-        return " " if is_code or code[0] == "[gallery]" else code[0]
-
-    return trim(_SHORTCODE.sub(shown, _MEDIA_BLOCK.sub(" ", text)))
 
 
 def _category(name: str, cells: Cells, meant: list[str]) -> Column:

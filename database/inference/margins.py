@@ -5,13 +5,13 @@ import re
 import numpy as np
 
 from askwise.database.inference import contents
-from askwise.database.inference.headers import meaning_of
+from askwise.database.inference.availability import may_name_rows
 from askwise.database.inference.vocabulary import listed, vocabulary
 from askwise.database.table import Cells, Table
 
-_REMARK = re.compile(r" ?\([^()]*\)| [-\u2013] .*")
+_REMARK = re.compile(r" ?\([^()]*\)| [-\u2013\u2014] .*")
 _REFERRAL = re.compile(r"(ask|ring|call|see|check with) [A-Z][a-z]+")
-_SIGNS = ("(", " - ", "\u2013", "ask ", "ring ", "call ", "see ", "check ")  # of either
+_SIGNS = ("(", " - ", "\u2013", "\u2014", "ask ", "ring ", "call ", "see ", "check ")  # of either
 _LONGEST = 100  # characters; a longer cell is prose, and is judged as a whole
 
 
@@ -20,8 +20,8 @@ def with_dittos_filled(table: Table) -> Table:
     words = vocabulary("cells")["typed"]
     plain = listed(words["dittos"])
     filled = {}
-    for place, (name, cells) in enumerate(table.items()):
-        names_rows = place == 0 or meaning_of(name).ends_in("name", "thing")
+    for name, cells in table.items():
+        names_rows = may_name_rows(name, cells)
         filled[name] = _filled(
             cells, plain if names_rows else plain | listed(words["titled_dittos"])
         )

@@ -175,7 +175,13 @@ def test_a_remark_for_colleagues_is_dropped_from_its_cell(kayaks, cell, told):
         {"Available": ["2027-02-01", "Leased", "2027-03-01", "2027-04-01"]},
         *(
             {"Name": ["Gull", f"Tern{mark}", "Puffin", "Skua"]}
-            for mark in (" - CANCELLED", " (FULL)", " (on hold)", " - held for Sue Barnes")
+            for mark in (
+                " - CANCELLED",
+                " \u2013 sold",
+                " (FULL)",
+                " (on hold)",
+                " - held for Sue Barnes",
+            )
         ),
     ],
     ids=str,
@@ -188,8 +194,8 @@ def test_a_row_that_cannot_be_had_is_left_out(kayaks, more):
 
 def test_a_mark_counts_under_any_header_that_names_the_rows(read):
     tools = "Mower", "Scarifier (in for repair)", "Saw", "Drill", "Sander", "Chipper"
-    rows = [f"{tool},{('petrol', 'mains')[at % 2]}" for at, tool in enumerate(tools)]
-    catalogue = read("\n".join(["Tool,Fuel", *rows, ""]))
+    rows = [f"{('petrol', 'mains')[at % 2]},{tool}" for at, tool in enumerate(tools)]
+    catalogue = read("\n".join(["Fuel,Tool", *rows, ""]))
     assert catalogue.unavailable == ("Scarifier",)
 
 
