@@ -11,7 +11,7 @@ import numpy as np
 from askwise.database.inference import contents
 from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
 from askwise.database.inference.typed import Typed, typed_answer
-from askwise.database.inference.vocabulary import Phrases, listed, plain_words, vocabulary
+from askwise.database.inference.vocabulary import Phrases, listed, vocabulary
 from askwise.database.matching import YES
 from askwise.database.table import Cells, Mask, Table, height
 
@@ -21,20 +21,23 @@ _COUNT = re.compile(
     r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
 )
 _MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
+_LONGEST_NAME = 200  # characters
 _DASH = " [-\u2013\u2014] "
-_SET_OFF = "|".join(sorted(listed(vocabulary("cells")["status"]["marks"])))
+_SET_OFF = vocabulary("cells")["status"]["marks"]
+_FULL = re.compile(rf"(?:{_DASH}| ?\()FULL\)?$")  # of a class, though not of a breakfast
 _MARK = re.compile(
     rf"^\W*(?:{_MARKS.upper()})(?: ?[-:*!]+ *|\W+(?=.*[a-z]))"  # "SOLD Otter", "**SOLD** OTTER"
     rf"|^[(\[*]+(?i:{_MARKS})[])*]+ *"  # "(Sold) Otter"
     rf"|(?:{_DASH}| ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
     rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
-    rf"|(?:{_DASH}| ?[(\[])(?i:{_SET_OFF})\b.*|(?:{_DASH}| ?\()FULL\)?$"  # "Otter (on hold)"
+    rf"|(?:{_DASH}| ?[(\[])(?x:{_SET_OFF})[])!]*$"  # "Otter (on hold)"
 )
 _BAN = re.compile(
     r"(?i)\b(?:(?:do not|don'?t) (?:sell|rent|let|hire|book)|not for sale)"
     r"(?: yet)?(?: ?[-:,.;!*(]|$)"  # unlike "do not sell to children"
 )
-_TENANT = re.compile(r"(?i)(current )?(tenant|occupant|occupier)( name)?")
+_TENANT = re.compile(r"(?i)(current )?tenant( name)?")
+_NOBODY = ("vacant", "empty", "available", "none", "n/a", "-")
 _SHORTAGE = re.compile(r"stock|sold ?out|^oos$", re.IGNORECASE)
 
 
@@ -53,12 +56,13 @@ def unsellable(table: Table) -> list[Exclusion]:
         return []
     counts = _count_columns(table)
     headers = Counter(map(_without_branch, table))
+    is_timetable = any(meaning_of(name).has("when", "schedule") for name in table)
     exclusions: list[Exclusion] = []
     for name, cells in table.items():
         header = _without_branch(name)  # one branch among several does not speak for the row
         exclusions += _exclusions(header if headers[header] == 1 else name, cells, bool(counts))
         if may_name_rows(header, cells):
-            exclusions += _marked(name, cells)
+            exclusions.append(_marked(name, cells, is_timetable))
     if counts:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
         some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
@@ -75,6 +79,8 @@ def tells_availability(name: str, cells: Cells) -> bool:
     """Whether a column is about stock or status, which is no concern of a caller's."""
     meaning = meaning_of(_without_branch(name))
     if meaning.is_only("ambiguous") and not any(map(_status_of, cells.texts[:100])):
+        return False
+    if meaning.is_only("sellable") and any(map(_on_terms, cells.texts[:100])):
         return False
     if meaning.has("backorder", "gone", "exit", "unreleased") or _is_status(meaning, cells):
         return True
@@ -104,7 +110,7 @@ def may_name_rows(name: str, cells: Cells) -> bool:
 
 def without_mark(name: str) -> str:
     """A row's name without the "SOLD" that someone typed into it."""
-    return _MARK.sub("", name)
+    return _FULL.sub("", _MARK.sub("", name))
 
 
 def _orderable(table: Table) -> Mask:
@@ -132,8 +138,8 @@ def _tenanted(table: Table) -> Iterator[Exclusion]:
     if any(meaning_of(name).has("status", "sellable", "minimum") for name in table):
         return
     for name in filter(_TENANT.fullmatch, table):
-        taken = table[name].test(lambda text: text.lower() not in ("vacant", "empty", "none", "-"))
-        if not taken.all():
+        taken = table[name].test(lambda text: text.lower() not in _NOBODY)
+        if contents.are_people(table[name].take(taken).texts) and not taken.all():
             yield Exclusion(f"{name} is filled in", taken)
 
 
@@ -152,20 +158,20 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
     elif not meaning.has("record", "description") and not meaning.ends_in("name", "thing"):
         gone = _unmistakable().intersection(cells.texts)
         if meaning.is_only("sellable", "minimum"):  # "Leased", among the days under "Available"
-            gone |= {text for text in cells.texts[:1000] if _status_of(text) == {"gone"}}
+            gone |= {text for text in cells.texts[:1000] if _is_gone(text)}
         for text in sorted(gone):
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
         if meaning.has("note"):
             yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.search))
 
 
-def _marked(name: str, cells: Cells) -> Iterator[Exclusion]:
-    """Among beds, "(FULL)" is a size."""
-    joined = "\n".join(cells.texts).lower()
-    if any(mark in joined for mark in (*_MARKS.split("|"), *_SET_OFF.split("|"), "full")):
-        sized = re.search(r"\b(twin|queen|half)\b", joined)
-        marked = cells.test(lambda text: _MARK.search(text) and not (sized and "FULL" in text))
-        yield Exclusion(f"{name} is marked as gone", marked)
+def _marked(name: str, cells: Cells, is_timetable: bool) -> Exclusion:
+    def is_marked(text: str) -> bool:
+        return len(text) < _LONGEST_NAME and bool(
+            _MARK.search(text) or (is_timetable and _FULL.search(text))
+        )
+
+    return Exclusion(f"{name} is marked as gone", cells.test(is_marked))
 
 
 def _is_status(meaning: HeaderMeaning, cells: Cells) -> bool:
@@ -225,7 +231,9 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
             yield exclusion._replace(public="unreleased" not in kind, shortage=shortage)
         elif refused and (meaning.has("sellable", "count") or contents.are_flags(cells.texts)):
             yield exclusion._replace(public=released, shortage=bool(_SHORTAGE.search(name)))
-        elif understood and not kind and answer != "yes" and not re.search(r"\d", text):
+        elif understood and not (
+            kind or answer == "yes" or re.search(r"\d", text) or _on_terms(text)
+        ):
             yield exclusion._replace(public=False)
     if meaning.has("sellable") and all(text.lower() in ("x", "✓", "✔") for text in cells.texts):
         yield Exclusion(f"{name} is not ticked", ~cells.filled, released)
@@ -268,15 +276,28 @@ def _is_local_count(meaning: HeaderMeaning, cells: Cells) -> bool:
     return not meaning.has("sellable") and _is_count(known, cells)
 
 
+def _on_terms(text: str) -> bool:
+    """As "Weekends only" is, which callers have to hear."""
+    is_worded = text[0].isalpha() and not re.search(r"\d", text)
+    return is_worded and bool(re.search(vocabulary("cells")["typed"]["terms_of_yes"], text))
+
+
 def _is_backorder(text: str) -> bool:
     return "backorder" in _status_of(text) and not re.match(r"(?i)no\b|not\b", text)
 
 
 def _is_none(text: str) -> bool:
-    is_gone = _status_of(text) == {"gone"}
     if count := _COUNT.fullmatch(text):
-        return float(count[1].replace(",", "")) <= 0 or (is_gone and "all" in plain_words(text))
-    return is_gone or bool(re.match(vocabulary("cells")["status"]["none_left"], text.lower()))
+        all_gone = re.search(r"(?i)\ball (\w+)", text)  # "3 (all reserved)"
+        return float(count[1].replace(",", "")) <= 0 or bool(all_gone and _is_gone(all_gone[1]))
+    return _is_gone(text) or bool(
+        re.match(vocabulary("cells")["status"]["none_left"], text.lower())
+    )
+
+
+def _is_gone(text: str) -> bool:
+    """Unlike "Sold by the metre", it says no more than that."""
+    return _status_of(text) == {"gone"} and len(text.split()) <= 3
 
 
 def _is_some(text: str) -> bool:

@@ -22,6 +22,7 @@ from askwise.database.inference.markup import without_markup
 from askwise.database.inference.numbers import BLANK, MISSING, read_quantities
 from askwise.database.inference.ranges import sense_of, split_ranges
 from askwise.database.inference.spellings import spelling_keys, values_meant
+from askwise.database.inference.vocabulary import vocabulary
 from askwise.database.matching import NO, YES, fold
 from askwise.database.table import ITEM, Cells
 from askwise.database.units import counted, symbol
@@ -111,6 +112,8 @@ def _amounts(
     column, filled = read(cells), _without(MISSING, cells)
     if literal or (column and not _is_untidy(column)):
         return column
+    if column is None and "/" not in "".join(cells.texts[:200]) and split_lists(name, cells, like):
+        return None  # "8, 10, 12"
     meant = amounts_meant(filled, meaning_of(name), label_of(name)[0], are_amounts)
     if meant is None or (meant == filled.texts and column):
         return column
@@ -129,7 +132,9 @@ def _unread(column: Column) -> list[str]:
 def _is_untidy(column: Column) -> bool:
     """Whether some cell is no number, or has terms that were taken for a unit: "12 each"."""
     is_open = column.highs is not None and meaning_of(column.name).has("minimum", "capacity")
-    return bool(_unread(column)) or is_open or column.unit == counted("each")
+    known = vocabulary("cells")["typed"]["amounts"]
+    is_unread = any(contents.FIGURE.search(t) or t.lower() in known for t in _unread(column))
+    return is_unread or is_open or column.unit == counted("each")
 
 
 def _flag(name: str, cells: Cells, sure: bool) -> Column | None:

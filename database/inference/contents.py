@@ -135,16 +135,5 @@ def hold_asides(texts: Sequence[str]) -> bool:
     return any(aside in joined for aside in _private("asides"))
 
 
-def is_aside(remark: str) -> bool:
-    """Whether a remark on a cell is for colleagues. A subtitle needs plainer signs."""
-    if hold_asides([remark]) or PHONE.search(remark) or EMAIL.search(remark):
-        return True
-    if re.fullmatch(r" ?\(M(rs?|iss|s)\.? [A-Z][a-z]+\)", remark):
-        return True
-    words = f" {' '.join(plain_words(remark))} "
-    is_title = remark.strip(" (-\u2013")[:1].isupper() and not remark.isupper()
-    return not is_title and any(f" {each} " in words for each in _private("in_passing"))
-
-
 def _private(name: str) -> frozenset[str]:
     return listed(vocabulary("cells")["private"][name])

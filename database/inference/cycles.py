@@ -8,6 +8,8 @@ from askwise.database.inference.vocabulary import vocabulary
 
 MOSTLY = 0.7  # of the distinct cells
 _FEW = 300  # distinct cells
+_LONGEST = 200  # characters
+_REMARK = re.compile(r" \((?!(except|not|excl\.?) [A-Z]).*\)$| only$")
 _DAYS, _MONTHS = tuple(calendar.day_name), tuple(calendar.month_name)[1:]
 _BETWEEN = re.compile(r" ?[,;/&+\x1f] ?(?:and )?| (?:and|or) ")
 _THROUGH = re.compile(r" ?[-\u2013] ?| (?:to|through|thru|till) ")
@@ -19,20 +21,21 @@ _BY_INITIAL |= {"T": "Tuesday", "R": "Thursday"}
 
 def days_or_months(texts: Sequence[str]) -> list[list[str]] | None:
     """The days or the months that each text names. Any other text stands for itself."""
-    if not 1 < len(texts) <= _FEW:
+    if not 1 < len(texts) <= _FEW or max(map(len, texts)) > _LONGEST:
         return None
     words = vocabulary("cells")["cycles"]
     for cycle, groups in ((_DAYS, words["days"]), (_MONTHS, words["months"])):
         named = [_named(text, cycle, groups) for text in texts]
-        is_plain = any(len(text) > 2 and _one(text[:3], cycle) for text in texts)  # not "M", "F"
-        is_plain |= cycle is _DAYS and "MWF" in texts
+        # A lone "Sun" may be a place in the garden, and "M" and "F" may be sexes.
+        written = {_one(word, cycle) for text in texts for word in re.findall(r"\w{3,}", text)}
+        is_plain = len(written - {""}) > 1 or (cycle is _DAYS and "MWF" in texts)
         if is_plain and sum(map(bool, named)) >= MOSTLY * len(texts):
             return [each or [text] for each, text in zip(named, texts, strict=True)]
     return None
 
 
 def _named(text: str, cycle: Sequence[str], groups: Mapping[str, str]) -> list[str]:
-    wanted, *excepted = _EXCEPT.split(text.removesuffix(" only").rstrip(")."), maxsplit=1)
+    wanted, *excepted = _EXCEPT.split(_REMARK.sub("", text).rstrip(")."), maxsplit=1)
     parts = [_stretch(part, cycle, groups) for part in _BETWEEN.split(wanted)]
     left_out = _named(excepted[0], cycle, groups) if excepted else []
     if not all(parts) or (excepted and not left_out):

@@ -35,6 +35,7 @@ _SPAN = re.compile(r"(\d+) ?(?:h|hrs?|hours?) ?(\d\d?|(?=$))(?: ?m[a-z]*)?", re.
 _STOPWATCH = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?")
 _AGED = re.compile(r"\bage\b")
 _AGE_PART = re.compile(r"(\d+(?:\.\d+)?) ?([ymwd])[a-z]*\.?(?:,? (?:and )?|(?=\d)|$)")
+_YEARS = re.compile(r"\d\d?(\.\d+)?")
 _IN_A_YEAR = {"y": 1, "m": 12, "w": 52, "d": 365}
 _MOST_MIXED = 1_000  # distinct cells, in a column that was typed by hand
 _SERIAL = re.compile(r"[2-7]\d{4}")  # a date as a spreadsheet counts it
@@ -102,7 +103,7 @@ def _ages(texts: list[str]) -> Numbers | None:
     """Ages that take more than one unit between them: "3 years", "1y 2m", "9 weeks old"."""
     parts = {text: _AGE_PART.findall(text.lower()) for text in texts}
     units = {unit for each in parts.values() for _, unit in each}
-    bare = {text: [(text, "y")] for text in texts if "y" in units and parse_digits(text)}
+    bare = {text: [(text, "y")] for text in texts if "y" in units and _YEARS.fullmatch(text)}
     rests = {_AGE_PART.sub("", text.lower()) for text in texts if text not in bare}
     if len(units) < 2 or not rests <= {"", "old"}:
         return None

@@ -6,19 +6,21 @@ from collections.abc import Sequence
 
 from askwise.database.column import Column
 from askwise.database.inference.contents import mean_words
-from askwise.database.inference.labels import singular
+from askwise.database.inference.labels import label_of, singular
 from askwise.database.inference.vocabulary import listed, plain_words, vocabulary
 from askwise.database.table import ITEM, Cells
 
 _JOINT = re.compile(r" ?[/&+] ?| and ")
-_ABSENT = re.compile(r"(?i)\bfree\b|^(no|without)\b")
+_ALLERGEN = frozenset({"allergen", "allergens"})
+_ABSENT = re.compile(r"(?i)\b\w+[ -]free\b(?![ -]range)|\b(no|without|free from|free of) \w+")
 _ALLERGEN_JOINT = re.compile(r"(?i)[][,;|/&+()\x1f]|\b(?:and|may contain|contains|traces? of)\b")
 
 
 def split_lists(name: str, cells: Cells, like: Column | None) -> list[list[str]] | None:
     """Each cell's items, if the cells are lists."""
     texts, joined = cells.texts, "\n".join(cells.texts)
-    if "allergen" in name.lower() and "free" not in name.lower() and mean_words(texts) < 10:
+    words = plain_words(label_of(name)[0])
+    if not _ALLERGEN.isdisjoint(words) and "free" not in words and mean_words(texts) < 10:
         return _allergens(texts)
     kinds = 3 * len(texts) < len(cells.codes)  # and not names or addresses
     for mark in filter(joined.__contains__, (ITEM, ";", "|", ",", "/")):
@@ -49,7 +51,7 @@ def _allergens(texts: Sequence[str]) -> list[list[str]]:
     cells = [[piece for piece in pieces if piece] for pieces in cells]
     spellings = {_allergen(piece): piece for pieces in cells for piece in pieces}
     for pieces in cells:
-        present = [piece for piece in pieces if not _ABSENT.search(piece)]
+        present = [_ABSENT.sub("", piece) for piece in pieces]
         words = {singular(word) for piece in present for word in plain_words(piece)}
         implied = words & spellings.keys()
         for group, kinds in vocabulary("cells")["allergens"].items():

@@ -62,7 +62,9 @@ def read_quantities(
     uses = Counter(forms[shape][1] for shape in shapes if shape in forms)
     if len(money := sorted(uses.keys() & CURRENCIES)) > 1:
         raise ValueError(f"column {name!r} mixes currencies ({' and '.join(money)}); use one")
-    bare = stated or _unit_of_bare(forms.values()) or _main_unit(uses) or target
+    are_mostly_bare = 2 * uses[""] >= uses.total()
+    guessed = _unit_of_bare(forms.values()) if are_mostly_bare else ""
+    bare = stated or guessed or _main_unit(uses) or target
     unit = target or bare
     marks = decimal_marks(examples.values()) or {decimal}
     readers = {}

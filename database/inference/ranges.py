@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from askwise.database.column import Column, Sense
 from askwise.database.inference.headers import meaning_of
-from askwise.database.units import CURRENCIES, DATE, UNITS
+from askwise.database.units import CURRENCIES, DATE, UNITS, parse_time
 
 MAX_RANGES = 200  # distinct cells, since a question lists ranges and cannot put them in bands
 _BETWEEN = re.compile(r"(?i)(?:from )?(.*\d.*?)(?: ?[\u2013\u2014] ?| to | - )(.*\d.*)")
@@ -35,7 +35,11 @@ def ends_of(text: str) -> tuple[str, str]:
         unit = _UNIT.search(high)
         if _UNIT.search(low) and not unit:  # a code, such as "10W-40"
             return text, text
-        return low + unit[0] if unit and low[-1].isdigit() else low, high
+        if not (unit and low[-1].isdigit()):
+            return low, high
+        start, end = parse_time(low + unit[0]), parse_time(high)
+        spans_noon = start is not None and end is not None and start > end  # "9-5pm"
+        return low + ("am" if spans_noon else unit[0]), high
     if upward := _UPWARD.fullmatch(text):
         return upward[1] + (upward[2] or ""), ""
     if downward := _DOWNWARD.fullmatch(text):

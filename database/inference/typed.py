@@ -10,18 +10,19 @@ from askwise.database.inference.vocabulary import listed, vocabulary
 from askwise.database.matching import NO, YES, fold
 
 _ANSWER = re.compile(r"(?i)(?:sorry,? )?(yes|y|no|n|not yet)\b[!.]*(.*)")
-_SET_OFF = re.compile(r" ?[-\u2013(,;:+]| but\b|$")  # unlike the rest of "No charge"
+_SET_OFF = re.compile(r" [-\u2013]| ?[(,;:+]| but\b|$")  # unlike the rest of "No charge"
 _REMARK = re.compile(r" ?\(.*\)$|(?: [-\u2013]|[,;]) [A-Za-z].*| ?\+ ?[A-Za-z].*| or \d+ for .*")
 _FORMERLY = re.compile(r"(?i)^was \S+ now ")
 _RATE = re.compile(r"(?i)(?<=[\dp])(?: ?/ ?| (?:per|an?) )(\d* ?[a-z][a-z ]*)$")
-_PART = re.compile(r"(?:(\d+) ?)?([½¼¾]|(?<![\d/])(?:1/2|1/4|3/4)(?![\d/]))(.*)")
-_PARTS = {"½": 0.5, "1/2": 0.5, "¼": 0.25, "1/4": 0.25, "¾": 0.75, "3/4": 0.75}
-_THOUSANDS = re.compile(r"(?i)^([$£€]?)(\d+(?:\.\d+)?)k\b")
+_PART = re.compile(r"(?:(\d+) )?(1?[13579])/(2|4|8|16)(?![\d/])(.*)")
+_SIGNS = str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
+THOUSANDS = re.compile(r"(?i)^([$£€]?)(\d{1,3}(?:\.\d+)?)k\b")
 _MILLIONS = re.compile(r"(?i)([$£€])(\d\.\d|\d\.\d\d\d|\d\d?)m")  # "£4.50m" may be for a metre
 _COINS = re.compile(r"(\d\d?) ?(p|c|¢)")
 _HOURS_AND_MINUTES = re.compile(r"(\d+) ?(?:h|hrs?|hours?) ?(\d\d)(?: ?m[a-z]*)?")
 _SHORT_YEAR = re.compile(r"['\u2019](\d\d)")
 _TWO_YEARS = re.compile(r"((?:19|20)\d\d)/\d\d")
+LONGEST = 60  # characters of a cell that is worth reading so
 LAST_CENTURY = 50  # '50 and later
 
 
@@ -36,7 +37,7 @@ def typed_answer(text: str) -> Typed | None:
     if fold(text) in YES | NO:
         return Typed("yes" if fold(text) in YES else "no")
     found = _ANSWER.fullmatch(text)
-    if not found or not (found[1].lower() == "yes" or _SET_OFF.match(found[2])):
+    if not found or not (_SET_OFF.match(found[2]) or text.lower().startswith("yes ")):
         return None
     remark = found[2].strip(" -\u2013(),;:").replace("+", "plus")
     return Typed("yes" if found[1].lower() in YES else "no", remark)
@@ -44,6 +45,8 @@ def typed_answer(text: str) -> Typed | None:
 
 def typed_amount(text: str, is_money: bool) -> Typed:
     """A cell that may be an amount, with that amount in plain figures."""
+    if len(text) > LONGEST:
+        return Typed(text)
     words = vocabulary("cells")["typed"]
     remarks = []
     text = _FORMERLY.sub("", text) if is_money else text
@@ -91,8 +94,10 @@ def _without_terms(price: str) -> tuple[str, list[str]]:
 def _in_figures(text: str, is_money: bool) -> str:
     if plain := vocabulary("cells")["typed"]["amounts"].get(text.lower()):
         return str(plain)
-    if (part := _PART.fullmatch(text)) and (part[1] or part[3] or len(part[2]) == 1):
-        return f"{int(part[1] or 0) + _PARTS[part[2]]:g}{part[3]}"  # a bare "3/4" may be 3 or 4
+    if part := _PART.fullmatch(" ".join(text.translate(_SIGNS).split())):
+        whole, above, below, unit = part.groups()
+        if (whole or unit) and int(above) < int(below):  # a bare "3/4" may be 3 or 4
+            return f"{int(whole or 0) + int(above) / int(below):g}{unit}"
     if is_money and (coins := _COINS.fullmatch(text)):
         return f"{'£' if coins[2] == 'p' else ''}{int(coins[1]) / 100:.2f}"
     if is_money and (millions := _MILLIONS.fullmatch(text)):
@@ -103,4 +108,4 @@ def _in_figures(text: str, is_money: bool) -> str:
         return f"{19 if int(year[1]) >= LAST_CENTURY else 20}{year[1]}"
     if years := _TWO_YEARS.fullmatch(text):
         return years[1]
-    return _THOUSANDS.sub(lambda found: f"{found[1]}{round(float(found[2]) * 1e3)}", text)
+    return THOUSANDS.sub(lambda found: f"{found[1]}{round(float(found[2]) * 1e3)}", text)

@@ -169,6 +169,8 @@ def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
         return None
     if act := _variant_in_focus(call, meaning):
         return act
+    if act := _variants_instead(call, meaning):
+        return act
     if meaning.confidence("wish") < NOISE_SHARE * state.best:
         return call.try_again()
     if remark := _nothing_beyond(call, meaning):
@@ -285,6 +287,23 @@ def _variant_in_focus(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if meaning.confidence("wish") < call.audible or not call.stock.variants(row, variant):
         return None
     return checkout.begin(call, row, sure=False, variant=variant)
+
+
+def _variants_instead(call: Conversation, meaning: Meaning) -> SystemAct | None:
+    """A caller who named a product, and wants a size that it lacks, hears those that it has."""
+    row, variant = call.state.offer.subject, _options_named(call, meaning)
+    is_named = call.stock.catalogue.name in call.search.view()
+    if not (row and variant and is_named) or len(variant) < len(plain_wishes(call, meaning)):
+        return None
+    columns = call.stock.catalogue.columns
+    varying = map(columns.__getitem__, call.stock.varying(row, call.state.question.constraints))
+    sizes = {each.name for each in varying if each.kind == "number" or "size" in each.label.lower()}
+    if any(wish.column not in sizes for wish in variant) or call.stock.variants(row, variant):
+        return None
+    if call.search.matches.count() > 1 or not meaning.is_sure("wish", call.audible):
+        return None
+    call.remark = Remark("no_variant")
+    return checkout.begin(call, row, sure=False)
 
 
 def _nothing_beyond(call: Conversation, meaning: Meaning) -> Remark | None:

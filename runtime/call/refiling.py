@@ -51,12 +51,14 @@ def refile(call: Conversation, before: tuple[Constraint, ...]) -> None:
 
 
 def skip_idle_check(call: Conversation) -> None:
-    """A guess at where the shop files the matching rows needs no answer if they are all there."""
+    """A guess at the matching rows' shelf or description needs no answer if it fits them all."""
     question, catalogue = call.search.act(), call.stock.catalogue
-    if question.type != "confirm" or not is_shelf(catalogue.columns[question.slot or ""]):
+    column = catalogue.columns.get(question.slot or "")
+    if question.type != "confirm" or not (column and (column.prose or is_shelf(column))):
         return
     query = call.search.query()
-    if all(wish.column != catalogue.name or wish.negated for wish in query):
+    things = (catalogue.columns[wish.column] for wish in query if not wish.negated)
+    if not any(each.role == "name" or (column.prose and is_kind(each)) for each in things):
         return
     rows, guessed = call.stock.meeting(query), call.stock.meeting(question.constraints)
     is_held = any(wish.column == question.slot for wish in query)

@@ -47,6 +47,10 @@ def meeting(column, *values, negated=False):
         ("Duration", ["45 min", "20", "1 hr 15", "an hour", "30 min"], [45, 20, 75, 60, 30]),
         ("Age", ["3 years", "18 months", "5", "approx 4"], [3, 1.5, 5, 4]),
         ("Start time", ["7pm", "noon", "7-9pm", "18:30"], [19, 12, 19, 18.5]),
+        ("Time", ["11:30-1pm", "10-12pm", "9-5pm", "7-9pm"], [11.5, 10, 9, 19]),
+        ("Thickness", ["1/2 in", "3/8 in", "1 1/4 in", "2 in"], [0.5, 0.375, 1.25, 2]),
+        ("Sleeps", ["2/4", "6/8", "2", "4"], [4, 8, 2, 4]),
+        ("Storage", ["128 GB", "256 GB", "1 TB", "2 TB", "16"], [128, 256, 1000, 2000, 16]),
         ("Pot size", ["2L", "5 L", "3 litre", "9cm"], [2, 5, 3, None]),
     ],
     ids=str,
@@ -61,6 +65,11 @@ def test_an_amount_is_searched_as_meant_and_kept_as_typed(column, header, writte
     [
         ("Model", ["500", "208", "3 (Sport)", "2008"]),
         ("Size", ["S", "M", "10 (UK)", "L"]),
+        ("Colour temperature", ["2700K", "3000K", "4000K"]),
+        ("Storage", ["256GB (SSD)", "256GB (HDD)", "1TB (HDD)"]),
+        ("Gold", ["9k", "18k", "14k", "925"]),
+        ("Rating", ["4/5", "3/5", "5/5", "2/5"]),
+        ("Sizes", ["8, 10, 12", "10, 14", "8, 16", "12", "10, 12, 14", "8"]),
         ("Grade", ["1a", "2b", "3", "4c"]),
     ],
     ids=str,
@@ -73,6 +82,10 @@ def test_dates_may_be_written_in_several_ways(column):
     starts = column("11 Jan 2027", "12th Jan", "13/1/27", "Dec 30", "2027-02-03", name="Starts")
     first = amounts(starts)[0]
     assert [day - first for day in amounts(starts)] == [0, 1, 2, -12, 23]
+
+
+def test_sun_alone_is_no_day(column):
+    assert set(column("Sun", "Any", "Sun", name="Light").values) == {"Sun", "Any"}
 
 
 def test_a_qualified_answer_is_that_answer(column):
@@ -96,6 +109,7 @@ def test_a_qualified_answer_is_that_answer(column):
         ("Daily", range(7)),
         ("every day except Mon", range(1, 7)),
         ("Sat only", [5]),
+        ("Mon, Wed (term time)", [0, 2]),
         ("by arrangement", []),
     ],
 )
@@ -117,7 +131,7 @@ def test_a_season_holds_the_months_from_its_first_to_its_last(tmp_path_factory, 
     ("refused", "safe"),
     [
         ("milk", [0, 2, 3, 5, 6]),
-        ("egg", [0, 3, 4, 5, 6]),
+        ("egg", [0, 3, 4, 5]),
         ("nuts", [0, 1, 2, 6]),
         ("almonds", [0, 1, 2, 6]),
         ("gluten", [0, 1, 4, 5, 6]),
@@ -126,7 +140,7 @@ def test_a_season_holds_the_months_from_its_first_to_its_last(tmp_path_factory, 
 def test_an_allergen_is_found_however_it_is_listed(column, refused, safe):
     written = (
         "None", "Egg/milk/soya", "Wheat & egg", "Wheat and almonds", "Milk (may contain nuts)",
-        "Nuts", "Nut free",
+        "Nuts", "Free-range egg - nut free",
     )  # fmt: skip
     assert meeting(column(*written, name="Allergens"), refused, negated=True) == safe
 
@@ -151,8 +165,7 @@ def test_a_row_may_be_called_same(kayaks):
         ("Fair (Mrs Patel)", "Fair"),
         ("Fair - will take 300", "Fair"),
         ("ask Sue", "on request"),
-        ("Fair (scratched hull)", "Fair (scratched hull)"),
-        ("Fair - Paid in Full edition", "Fair - Paid in Full edition"),
+        *((cell, cell) for cell in ("Fair (scratched)", "Fair (paid)", "Fair (wide margin)")),
     ],
 )
 def test_a_remark_for_colleagues_is_dropped_from_its_cell(kayaks, cell, told):
@@ -178,7 +191,6 @@ def test_a_remark_for_colleagues_is_dropped_from_its_cell(kayaks, cell, told):
             for mark in (
                 " - CANCELLED",
                 " \u2013 sold",
-                " (FULL)",
                 " (on hold)",
                 " - held for Sue Barnes",
             )
@@ -199,8 +211,66 @@ def test_a_mark_counts_under_any_header_that_names_the_rows(read):
     assert catalogue.unavailable == ("Scarifier",)
 
 
-def test_a_full_bed_is_a_size(kayaks):
-    assert len(kayaks({"Name": ["Cloud (FULL)", "Cloud (TWIN)", "Cloud (QUEEN)", "Base"]})) == 4
+def test_full_marks_a_row_only_in_a_timetable(kayaks):
+    names = {"Name": ["Cloud (FULL)", "Cloud (HALF)", "Dune", "Base"]}
+    assert (len(kayaks(names)), len(kayaks(names | {"Day": ["Mon", "Tue"] * 2}))) == (4, 3)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"Name": ["Gull (not available in red)", "Tern (sold to over 18s)", "Puffin", "Skua"]},
+        {"Available": ["Yes", "On request", "Weekends only", "Yes"]},
+        {"Tenant": ["", "Available", "n/a", ""]},
+    ],
+    ids=str,
+)
+def test_a_condition_is_no_mark(kayaks, more):
+    assert len(kayaks(more)) == 4
+
+
+@pytest.mark.parametrize("written", [["next day", "same"], ["Next day", "Same"], ["cm", '""']])
+def test_a_value_that_looks_like_a_ditto_stays(kayaks, written):
+    assert len(kayaks({"Way": written * 2}, shown=["Way"]).columns["Way"].values) == 2
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(
+                [
+                    "1",
+                    "1,000",
+                    "9" * 400,
+                    " / ",
+                    "k",
+                    " 1/2",
+                    "Mon",
+                    " not ",
+                    "(",
+                    ")",
+                    " years",
+                    "Yes",
+                    "£",
+                    "-",
+                    "pm",
+                ]
+            ),
+            min_size=1,
+            max_size=30,
+        ).map("".join),
+        min_size=3,
+        max_size=6,
+    ),
+    st.sampled_from(["Age", "Price", "Sleeps", "Days", "Allergens", "Time"]),
+)
+def test_any_cells_are_read_or_refused_in_words(tmp_path_factory, written, header):
+    rows = "".join(f'{"ab"[at % 2]},"{cell}"\n' for at, cell in enumerate(written))
+    (path := tmp_path_factory.mktemp("odd") / "odd.csv").write_text(f"group,{header}\n{rows}")
+    try:
+        assert len(load(path)[0]) <= len(written)
+    except ValueError as error:
+        assert "convert" not in str(error)
 
 
 def test_a_cell_that_takes_in_a_value_meets_a_wish_for_it(kayaks):

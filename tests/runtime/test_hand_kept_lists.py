@@ -192,6 +192,27 @@ def test_the_shortest_variant_can_be_asked_for(agents, ring):
     assert call.turn.chosen["Shaft"] == "20 inch"
 
 
+def test_a_size_that_a_named_product_lacks_leads_to_those_that_it_has(agents, ring):
+    call = ring(agents["motors"])
+    call.search("the Drift Quiet Portable")
+    act = call.do(CallerAct("inform", "Shaft", "25 inch"))
+    assert (act["note"], act["slot"]) == ("no_variant", "Shaft")
+
+
+def test_thats_it_agrees_to_an_offer_and_does_not_end_the_call(agents, ring):
+    call = ring(agents["plants"])
+    call.search("Primrose")
+    call.say("yes that's it")
+    assert (call.turn.outcome, call.turn.done) == ("selected", False)
+
+
+def test_a_comparison_that_no_column_settles_is_owned_up_to(agents, ring):
+    call = ring(agents["clothes"])
+    call.search("pants")
+    call.say("actually is there a warmer one")
+    assert call.act["note"] in ("passed_over", "unanswerable")
+
+
 def test_a_refusal_that_changes_nothing_is_not_said_to_be_met(agents, ring):
     call = ring(agents["motors"])
     call.search("the Wake Medium Duty")

@@ -54,8 +54,15 @@ def say_cell(column: Column, text: str) -> str:
         return " ".join(filter(str.isdigit, text))
     if _POSTCODE.fullmatch(text):  # its "1db" is no decibel
         return text.upper()
-    if column.kind == "list" and text in column.texts and is_calendar(column.values[:3]):
+    if (
+        column.kind == "list"
+        and text in column.texts
+        and is_calendar(column.values[:3])
+        and "(" not in text
+    ):
         return _say_days(column, text)
+    if column.kind == "list" and "allergen" in column.label:  # every word of it may matter
+        return _say_words(column, re.sub(" ?[/;|] ?", ", ", text))
     if column.kind == "list" and column.find(text) is None:
         items = re.split(r" *[;|,] *" if re.search("[;|,]", text) else " */ *", text)
         return listed(_say_words(column, item) for item in items if item)
@@ -98,10 +105,12 @@ def _say_amount(column: Column, text: str) -> str | None:
     """A number with whatever was typed around it: "about 80,000", "700 pounds per month"."""
     if not FIGURE.search(text):  # "Free", "Now"
         return None if column.number(text) is None else text.lower()
+    if column.unit == "min" and _COMPOUND.search(text):
+        return _say_number(column, text)
     typed = typed_amount(text, is_money=column.unit in CURRENCIES or column.label == "price")
-    amount = _say_number(column, typed.main) or _say_number(column, column.find(text) or text)
+    amount = _say_number(column, typed.main) or _say_spread(typed.main)
     remark = with_units(typed.remark)
-    return amount and " ".join(filter(None, ("about" * typed.rough, amount, remark)))
+    return " ".join(filter(None, ("about" * typed.rough, amount, remark)))
 
 
 def _say_days(column: Column, text: str) -> str:
@@ -124,9 +133,7 @@ def _say_number(column: Column, text: str) -> str | None:
     if column.unit == "year" and number and (number < 1 or not _PLAIN_AGE.fullmatch(text)):
         return say_age(number)
     if column.sense == "range" and number is None:
-        spread = re.sub(r"(?<=\d) ?[-\u2013] ?(?=\d)", " to ", text)
-        spread = re.sub(r" ?[&/] ?(?=\W?\d)", " or ", spread)
-        return with_units(re.sub(r"^(.*\d)\+(.*)", r"\1\2 or more", spread))
+        return _say_spread(text)
     quantity = split_quantity(text)
     if quantity is None:
         return None
@@ -138,6 +145,14 @@ def _say_number(column: Column, text: str) -> str | None:
     if unit and symbol(unit) is None and _abbreviates(unit, column.label):  # "2 bd" under "beds"
         unit = singular(column.label) if number == 1 else column.label
     return measure(digits, unit)
+
+
+def _say_spread(text: str) -> str:
+    """More than one number: "2-4", "8+", "4m/5m"."""
+    text = re.sub(r"(?<=\d) ?[-\u2013] ?(?=\d)", " to ", text)
+    text = re.sub(r"(?<=\d) ?\+ ?(?=\d)", " plus ", text)
+    text = re.sub(r"(?<=[a-z]) ?[&/] ?(?=\d)|(?<=\d)/(?=[$£€])", " or ", text)
+    return with_units(re.sub(r"^(.*\d)\+(.*)", r"\1\2 or more", text))
 
 
 def _unwritten_unit(column: Column) -> str:
@@ -157,7 +172,7 @@ def _say_words(column: Column, text: str) -> str:
     if text.isupper() and are_conditions(column.values):
         return text.lower()
     text = " ".join(_PICTURES.sub(" ", text).split()) or text
-    text = text if column.role == "name" else text.replace(" | ", ", ")
+    text = text if column.role == "name" else text.replace(" | ", ", ").replace(" · ", " ")
     shouted = _is_shouted(column, text)
     is_name = column.role == "name" or column.kind == "text"
     text = unabbreviated(without_humps(text.strip("*_~/` ") or text), is_name)

@@ -138,6 +138,14 @@ def with_second_thoughts(chances: Chances, prompt: SystemAct, words: Sequence[st
     return {CallerAct("back"): 1.0} | others
 
 
+def without_false_goodbye(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:
+    """Only after "Anything else?" does "yes, that's it" end the call."""
+    agrees = prompt.type != "answer" and CallerAct("yes") in chances
+    if not (agrees and " ".join(words).endswith(tuple(word_set("finished")))):
+        return chances
+    return {act: chance for act, chance in chances.items() if act.type != "bye"}
+
+
 def without_gaps(chances: Chances, column: Column) -> Chances:
     """Bounds can only give one stretch, unlike "March or October" or "not between 5 and 9".
 

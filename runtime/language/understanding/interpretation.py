@@ -106,11 +106,13 @@ class Interpretation:
         chances = self._with_suggestion(chances, taken)
         chances = unmet.with_own_words(chances, kept, self._catalogue, words)
         chances = unmet.with_measures(chances, words, candidates, used + placed)
+        chances = unmet.with_comparison(chances, prompt, words)
         chances = unmet.with_allergies(chances, columns, words)
         chances = unmet.with_quantity(chances, words, used + placed)
         chances = combining.with_haste(chances, prompt, words)
         chances = combining.with_repetition(chances, prompt, words, self._guessed(taken))
         chances = combining.with_second_thoughts(chances, prompt, words)
+        chances = combining.without_false_goodbye(chances, prompt, words)
 
         # Rounding hides the last bits, in which two kinds of processor may differ.
         certainty = tuple(round(chance, 2) for chance in chances.values())

@@ -18,6 +18,7 @@ from askwise.runtime.language.understanding.combining import Chances
 from askwise.runtime.language.understanding.lexicon import row_words
 from askwise.runtime.language.understanding.likeness import Meanings, sounding_like
 from askwise.runtime.language.understanding.meaning import LIKELY
+from askwise.runtime.language.understanding.pooling import PATCHY
 from askwise.runtime.language.understanding.values import MOST_SHARED
 
 WELL_FILLED = 0.9  # of the rows. What such a column lacks, the shop lacks
@@ -68,7 +69,8 @@ class Lookup:
         is_loose = is_thing and not lack.is_meant
         if found := self.described(words) or (is_loose and self._nearest(words)):
             return found
-        if is_lacking and not is_described(self._columns, words):
+        is_patchy = (column.codes >= 0).mean() < PATCHY and not lack.is_meant
+        if is_lacking and not is_patchy and not is_described(self._columns, words):
             return lacking
         return {unknown: chance}
 

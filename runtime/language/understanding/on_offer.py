@@ -70,7 +70,8 @@ def with_own_variants(
         if fitting is None:
             continue
         rivals = [each for each in found if each.column in own and each.span.overlaps(fitting.span)]
-        if any(len(each.span) > len(fitting.span) and each.as_written for each in rivals):
+        heeded = [each for each in rivals if each.column == name or name != prompt.slot]
+        if any(len(each.span) > len(fitting.span) and each.as_written for each in heeded):
             continue  # "dark grey", where there is only a grey
         same = [each for each in rivals if is_own(each) and each.span == fitting.span]
         kept = [each for each in same if each.as_written] or [fitting]

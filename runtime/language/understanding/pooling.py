@@ -15,7 +15,7 @@ from askwise.runtime.language.understanding.meaning import LIKELY
 
 SAME_ROWS = 0.8  # two values that share so much of their rows are one wish
 NESTED = 0.95  # a value with so much of its rows among another's is a part of that
-PATCHY = 0.5  # a kind that fewer of the rows are filed under misses many that it fits
+PATCHY = 0.5  # a column that fewer of the rows fill misses many that a value fits
 _NONE, _WANT, _REFUSE = map(USES.index, ("none", "want", "refuse"))
 
 

@@ -6,7 +6,7 @@ from askwise.database.catalogue import Catalogue, Column
 from askwise.database.inference.labels import stem
 from askwise.database.inference.roles import is_shelf
 from askwise.database.units import UNITS, symbol
-from askwise.runtime.dialogue.acts import WISHES, CallerAct
+from askwise.runtime.dialogue.acts import WISHES, CallerAct, SystemAct
 from askwise.runtime.language.english import word_set
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, Candidate, Span
 from askwise.runtime.language.understanding.choices import Choice
@@ -45,6 +45,14 @@ def _measures(words: Sequence[str]) -> Iterator[Span]:
             yield Span(at, at + 2)
         elif padded[at - 1] == "size":
             yield Span(at - 1, at + 1)
+
+
+def with_comparison(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:
+    """A wish for "the bigger one", where no column says which that is."""
+    compared = [word for word in words if word in word_set("compared")]
+    if not (compared and prompt.rows) or any(act.type != "unknown" for act in chances):
+        return chances
+    return {CallerAct("unknown", value=compared[0]): DOUBTFUL}
 
 
 def with_own_words(
