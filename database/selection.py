@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from askwise.database.inference.availability import Exclusion, unsellable, without_mark
+from askwise.database.inference.availability import Exclusion, unsellable
 from askwise.database.inference.margins import without_asides
+from askwise.database.inference.marks import without_mark
 from askwise.database.inference.markup import without_markup
 from askwise.database.matching import fold
 from askwise.database.readers.source import Source

@@ -10,6 +10,7 @@ import numpy as np
 
 from askwise.database.inference import contents
 from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
+from askwise.database.inference.marks import BAN, marked, may_name_rows
 from askwise.database.inference.typed import Typed, typed_answer
 from askwise.database.inference.vocabulary import Phrases, listed, vocabulary
 from askwise.database.matching import YES
@@ -19,22 +20,6 @@ _COUNT = re.compile(
     r"'?([-+]?\d[\d,]*(?:\.\d+)?)\+?"
     r"(?: (?:pcs|units?|packs?|box(?:es)?|cases?|rolls?|m2|m²|left|in stock|available))?"
     r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
-)
-_MARKS = "sold out|sold|reserved|adopted|discontinued|out of stock|let agreed|under offer"
-_LONGEST_NAME = 200  # characters
-_DASH = " [-\u2013\u2014] "
-_SET_OFF = vocabulary("cells")["status"]["marks"]
-_FULL = re.compile(rf"(?:{_DASH}| ?\()FULL\)?$")  # of a class, though not of a breakfast
-_MARK = re.compile(
-    rf"^\W*(?:{_MARKS.upper()})(?: ?[-:*!]+ *|\W+(?=.*[a-z]))"  # "SOLD Otter", "**SOLD** OTTER"
-    rf"|^[(\[*]+(?i:{_MARKS})[])*]+ *"  # "(Sold) Otter"
-    rf"|(?:{_DASH}| ?[(\[*]{{1,3}})(?i:{_MARKS})[])*! ]*$"  # "Otter - sold"
-    rf"|(?<=[a-z\d]) (?:{_MARKS.upper()})$"  # "Otter SOLD"
-    rf"|(?:{_DASH}| ?[(\[])(?x:{_SET_OFF})[])!]*$"  # "Otter (on hold)"
-)
-_BAN = re.compile(
-    r"(?i)\b(?:(?:do not|don'?t) (?:sell|rent|let|hire|book)|not for sale)"
-    r"(?: yet)?(?: ?[-:,.;!*(]|$)"  # unlike "do not sell to children"
 )
 _TENANT = re.compile(r"(?i)(current )?tenant( name)?")
 _NOBODY = ("vacant", "empty", "available", "none", "n/a", "-")
@@ -62,7 +47,7 @@ def unsellable(table: Table) -> list[Exclusion]:
         header = _without_branch(name)  # one branch among several does not speak for the row
         exclusions += _exclusions(header if headers[header] == 1 else name, cells, bool(counts))
         if may_name_rows(header, cells):
-            exclusions.append(_marked(name, cells, is_timetable))
+            exclusions.append(Exclusion(f"{name} is marked as gone", marked(cells, is_timetable)))
     if counts:
         none = np.logical_or.reduce([table[name].test(_is_none) for name in counts])
         some = np.logical_or.reduce([table[name].test(_is_some) for name in counts])
@@ -97,20 +82,6 @@ def is_unsellable_title(title: str) -> bool:
     phrases = vocabulary("cells")["status"]
     known = listed(phrases["gone"]) | listed(phrases["unreleased"]) - {"private"}
     return not known.isdisjoint({words, title.lower()})
-
-
-def may_name_rows(name: str, cells: Cells) -> bool:
-    """Whether it is headed as names are, or has a few words of their own for nearly all rows."""
-    meaning = meaning_of(name)
-    if meaning.ends_in("name", "thing"):
-        return True
-    is_varied = len(cells.texts) >= 0.8 * len(cells.codes) and contents.mean_words(cells.texts) < 8
-    return is_varied and not meaning.has("note", "description", "record", "amenity", "person")
-
-
-def without_mark(name: str) -> str:
-    """A row's name without the "SOLD" that someone typed into it."""
-    return _FULL.sub("", _MARK.sub("", name))
 
 
 def _orderable(table: Table) -> Mask:
@@ -149,8 +120,8 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
     if not cells.texts:
         return
     if meaning.is_only("gone", "unreleased") and flags:
-        marked = cells.test(lambda text: text.lower() in YES)
-        yield Exclusion(f"{name} is yes", marked, meaning.has("gone"), bool(_SHORTAGE.search(name)))
+        ticked = cells.test(lambda text: text.lower() in YES)
+        yield Exclusion(f"{name} is yes", ticked, meaning.has("gone"), bool(_SHORTAGE.search(name)))
     elif _is_status(meaning, cells):
         yield from _by_status(name, cells)
     elif _records_a_sale(meaning, cells) and not counted:
@@ -162,16 +133,7 @@ def _exclusions(name: str, cells: Cells, counted: bool) -> Iterator[Exclusion]:
         for text in sorted(gone):
             yield Exclusion(f"{name} is {text}", cells.codes == cells.texts.index(text))
         if meaning.has("note"):
-            yield Exclusion(f"{name} says not to sell it", cells.test(_BAN.search))
-
-
-def _marked(name: str, cells: Cells, is_timetable: bool) -> Exclusion:
-    def is_marked(text: str) -> bool:
-        return len(text) < _LONGEST_NAME and bool(
-            _MARK.search(text) or (is_timetable and _FULL.search(text))
-        )
-
-    return Exclusion(f"{name} is marked as gone", cells.test(is_marked))
+            yield Exclusion(f"{name} says not to sell it", cells.test(BAN.search))
 
 
 def _is_status(meaning: HeaderMeaning, cells: Cells) -> bool:
@@ -231,9 +193,7 @@ def _by_status(name: str, cells: Cells) -> Iterator[Exclusion]:
             yield exclusion._replace(public="unreleased" not in kind, shortage=shortage)
         elif refused and (meaning.has("sellable", "count") or contents.are_flags(cells.texts)):
             yield exclusion._replace(public=released, shortage=bool(_SHORTAGE.search(name)))
-        elif understood and not (
-            kind or answer == "yes" or re.search(r"\d", text) or _on_terms(text)
-        ):
+        elif understood and not kind and answer != "yes" and not _is_condition(text):
             yield exclusion._replace(public=False)
     if meaning.has("sellable") and all(text.lower() in ("x", "✓", "✔") for text in cells.texts):
         yield Exclusion(f"{name} is not ticked", ~cells.filled, released)
@@ -276,6 +236,10 @@ def _is_local_count(meaning: HeaderMeaning, cells: Cells) -> bool:
     return not meaning.has("sellable") and _is_count(known, cells)
 
 
+def _is_condition(text: str) -> bool:
+    return bool(contents.FIGURE.search(text)) or _on_terms(text)
+
+
 def _on_terms(text: str) -> bool:
     """As "Weekends only" is, which callers have to hear."""
     is_worded = text[0].isalpha() and not re.search(r"\d", text)
@@ -290,9 +254,8 @@ def _is_none(text: str) -> bool:
     if count := _COUNT.fullmatch(text):
         all_gone = re.search(r"(?i)\ball (\w+)", text)  # "3 (all reserved)"
         return float(count[1].replace(",", "")) <= 0 or bool(all_gone and _is_gone(all_gone[1]))
-    return _is_gone(text) or bool(
-        re.match(vocabulary("cells")["status"]["none_left"], text.lower())
-    )
+    none_left = re.match(vocabulary("cells")["status"]["none_left"], text.lower())
+    return _is_gone(text) or none_left is not None
 
 
 def _is_gone(text: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from askwise.database.inference import contents
-from askwise.database.inference.availability import may_name_rows
+from askwise.database.inference.marks import may_name_rows
 from askwise.database.inference.vocabulary import listed, vocabulary
 from askwise.database.table import Cells, Table
 from askwise.database.units import symbol

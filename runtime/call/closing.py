@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Constraint
-from askwise.runtime.call import checkout, commands, offering
+from askwise.runtime.call import changing, checkout, commands, offering
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.refiling import as_option_of
 from askwise.runtime.call.weighing import Meaning
@@ -103,7 +103,7 @@ def hear(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if meaning.confidence("wish") < call.audible:
         return call.try_again()
     resumed = _withdraw(call)
-    return offering.change(call, meaning) or resumed
+    return changing.change(call, meaning) or resumed
 
 
 def _extreme(call: Conversation, question: SystemAct, op: str | None) -> Constraint:

@@ -1,4 +1,4 @@
-"""Talk about the rows on offer: a pick, a question, more of them, a change of the search."""
+"""Talk about the rows on offer: a pick, a question, more of them, or a new search."""
 
 from collections import defaultdict
 
@@ -16,7 +16,7 @@ from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Note, Remark, SystemAct
 from askwise.runtime.dialogue.state import OFFERED
-from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, CLEAR_FROM, EXPECTED_FROM, NOISE_SHARE
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM, CLEAR_FROM, EXPECTED_FROM
 
 
 def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -26,7 +26,7 @@ def select(call: Conversation, meaning: Meaning) -> SystemAct | None:
     row = meant.pop()
     if row and any(_is_beaten(call, row, act) for act in meaning.of("request")):
         call.remark = call.remark or Remark("of_those_read")
-    return _take(call, meaning, row, "select")
+    return take(call, meaning, row, "select")
 
 
 def _is_beaten(call: Conversation, row: Quote, request: CallerAct) -> bool:
@@ -43,7 +43,7 @@ def agree(call: Conversation, meaning: Meaning) -> SystemAct | None:
     if call.prompt.asking.type == "answer":
         return replace(call.resume(), attempt=1)
     row = row_meant(call, meaning.of("yes")[0])
-    return _take(call, meaning, row, "yes") if row else _which(call)
+    return take(call, meaning, row, "yes") if row else _which(call)
 
 
 def suggest(call: Conversation, meaning: Meaning) -> SystemAct | None:
@@ -72,14 +72,14 @@ def answer(call: Conversation, meaning: Meaning) -> SystemAct | None:
 
 def about_variant(call: Conversation, meaning: Meaning, act: SystemAct) -> SystemAct:
     """An answer is about the variant that the question names: "how much is the large?"."""
-    row, variant = call.state.offer.subject, _options_named(call, meaning)
+    row, variant = call.state.offer.subject, options_named(call, meaning)
     if row and variant and not call.stock.variants(row, variant):
         call.remark = Remark("no_variant")
         return call.resume()
     return replace(act, constraints=variant if row else ())
 
 
-def _options_named(call: Conversation, meaning: Meaning) -> tuple[Constraint, ...]:
+def options_named(call: Conversation, meaning: Meaning) -> tuple[Constraint, ...]:
     options = call.stock.catalogue.options
     return tuple(wish for wish in plain_wishes(call, meaning) if wish.column in options)
 
@@ -153,35 +153,6 @@ def last_word(call: Conversation, meaning: Meaning) -> SystemAct | None:
     return None
 
 
-def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
-    """Wishes after an offer change the search, unless they only point at a row or ask about it."""
-    state, kinds = call.state, meaning.kinds
-    if meaning.acts == (CallerAct("dontcare"),) and call.prompt.asking.type != "ask":
-        return call.resume() if state.offer.focus else suggest(call, meaning)  # "any of them"
-    if row := _row_described(call, meaning):
-        if "no" in kinds and state.offer.rows == (row,):  # "no, I mean a real saddle"
-            return None
-        if "request" in kinds and "select" not in kinds:
-            call.focus(row)
-            return None
-        return _take(call, meaning, row, "wish")
-    if "request" in kinds and state.offer.subject and not _names_a_row(call, meaning):
-        return None
-    if act := _variant_in_focus(call, meaning):
-        return act
-    if act := _variants_instead(call, meaning):
-        return act
-    if meaning.confidence("wish") < NOISE_SHARE * state.best:
-        return call.try_again()
-    if remark := _nothing_beyond(call, meaning):
-        if act := _offer_namesakes(call):
-            return act
-        call.remark = remark
-        return call.resume()
-
-    return search(call, meaning, Bookmark(state.search, state.question, state.offer))
-
-
 def search(
     call: Conversation, meaning: Meaning, leaving: Bookmark | None = None
 ) -> SystemAct | None:
@@ -237,14 +208,14 @@ def _which(call: Conversation) -> SystemAct:
     return replace(call.state.question, told=call.state.offer.told, attempt=1)
 
 
-def _take(call: Conversation, meaning: Meaning, row: Quote | None, kind: str) -> SystemAct | None:
+def take(call: Conversation, meaning: Meaning, row: Quote | None, kind: str) -> SystemAct | None:
     """Begin a pick. One that was heard badly, or of a row not heard in full, is put back."""
     offer = call.state.offer
     if row is None:
         return None
     unheard = row in offer.rows[offer.told :]
     sure = meaning.is_sure(kind, EXPECTED_FROM) and not unheard and row != call.being_read
-    act = checkout.begin(call, row, sure, _options_named(call, meaning))
+    act = checkout.begin(call, row, sure, options_named(call, meaning))
     return replace(act, fields=fields_asked(meaning)) if act.type == "answer" else act
 
 
@@ -259,69 +230,6 @@ def plain_wishes(call: Conversation, meaning: Meaning) -> list[Constraint]:
     return [Constraint(name, tuple(named)) for name, named in values.items()]
 
 
-def _names_a_row(call: Conversation, meaning: Meaning) -> bool:
-    return any(wish.column == call.stock.catalogue.name for wish in plain_wishes(call, meaning))
-
-
-def _row_described(call: Conversation, meaning: Meaning) -> Quote | None:
-    """The one row on offer that is meant by "the Latitude 120" or "the second, in medium"."""
-    wishes, selects = plain_wishes(call, meaning), meaning.of("select")
-    if not wishes or not (selects or _names_a_row(call, meaning)):
-        return None
-    if meaning.kinds.isdisjoint({"select", "request"}) and any(each.values[1:] for each in wishes):
-        return None  # "a Latitude" asks for all of them
-    pointed = [row for act in selects if (row := row_meant(call, act))]
-    fitting = [
-        row
-        for row in pointed or call.state.offer.rows
-        if call.stock.variants(row, (*call.state.question.constraints, *wishes))
-    ]
-    return fitting[0] if len(fitting) == 1 else None
-
-
-def _variant_in_focus(call: Conversation, meaning: Meaning) -> SystemAct | None:
-    """After talk of one row, "do you have that in large?" is about that row, if it comes so."""
-    row, variant = call.state.offer.focus, _options_named(call, meaning)
-    if row is None or not variant or len(variant) < len(plain_wishes(call, meaning)):
-        return None
-    if meaning.confidence("wish") < call.audible or not call.stock.variants(row, variant):
-        return None
-    return checkout.begin(call, row, sure=False, variant=variant)
-
-
-def _variants_instead(call: Conversation, meaning: Meaning) -> SystemAct | None:
-    """A caller who named a product, and wants a size that it lacks, hears those that it has."""
-    row, variant = call.state.offer.subject, _options_named(call, meaning)
-    is_named = call.stock.catalogue.name in call.search.view()
-    if not (row and variant and is_named) or len(variant) < len(plain_wishes(call, meaning)):
-        return None
-    columns = call.stock.catalogue.columns
-    varying = map(columns.__getitem__, call.stock.varying(row, call.state.question.constraints))
-    sizes = {each.name for each in varying if each.kind == "number" or "size" in each.label.lower()}
-    if any(wish.column not in sizes for wish in variant) or call.stock.variants(row, variant):
-        return None
-    if call.search.matches.count() > 1 or not meaning.is_sure("wish", call.audible):
-        return None
-    call.remark = Remark("no_variant")
-    return checkout.begin(call, row, sure=False)
-
-
-def _nothing_beyond(call: Conversation, meaning: Meaning) -> Remark | None:
-    """To "something cheaper" when nothing is, say so. Dropping the budget would offer dearer."""
-    act, *others = meaning.of("wish")
-    if others or not (act.strict and act.slot and act.value):
-        return None
-    highest, column = act.op == "at_least", call.stock.catalogue.columns[act.slot]
-    extreme = call.stock.extreme(act.slot, highest, call.state.question.constraints)
-    if extreme is None:
-        return None
-    cell = call.stock.row(extreme)[act.slot]
-    on_offer = any(call.stock.row(row)[act.slot] == cell for row in call.state.offer.rows)
-    if not on_offer or column.number(cell) != column.number(act.value):
-        return None
-    return Remark("no_higher" if highest else "no_lower", act.slot)
-
-
 def _answer_extreme(call: Conversation, name: str, highest: bool) -> SystemAct | None:
     """Of all the rows that match, and not just of those on offer."""
     row = call.stock.extreme(name, highest, call.state.question.constraints)
@@ -333,7 +241,7 @@ def _answer_extreme(call: Conversation, name: str, highest: bool) -> SystemAct |
     return SystemAct("answer", fields=(name,), matches=call.search.matches.count(), note=note)
 
 
-def _offer_namesakes(call: Conversation) -> SystemAct | None:
+def offer_namesakes(call: Conversation) -> SystemAct | None:
     """A caller who named a row, and wants another, hears of those whose names hold its name."""
     question = call.state.question
     for wish in question.constraints:
@@ -359,7 +267,7 @@ def _next_rows(call: Conversation, kept: list[Quote]) -> SystemAct:
     shown = offer.passed + len(offer.rows)
     following = _ranking(call, shown + OFFERED - len(kept))[shown:]
     if not kept and not following:
-        if act := _offer_namesakes(call):
+        if act := offer_namesakes(call):
             return act
         call.hold(replace(offer, focus=None, chosen=None, refused=True))
         return replace(listing, note="no_more", told=len(offer.rows), echo=listing.constraints)

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from askwise.runtime.call import asides, closing, commands, offering, restocked, searching
+from askwise.runtime.call import asides, changing, closing, commands, offering, restocked, searching
 from askwise.runtime.call.conversation import Conversation, gist
 from askwise.runtime.call.state import Phase
 from askwise.runtime.call.weighing import Meaning, weigh
@@ -30,7 +30,7 @@ TABLE: dict[str, tuple[Handler, ...]] = {
     "operator": _always(commands.transfer),
     "restart":  _always(commands.restart),
     "bye":      (commands.leave,       commands.leave,    commands.leave,    closing.leave),
-    "wish":     (searching.hear,       offering.change,   offering.change,   closing.hear),
+    "wish":     (searching.hear,       changing.change,   changing.change,   closing.hear),
     "back":     (searching.go_back,    offering.go_back,  offering.go_back,  closing.go_back),
     "select":   (searching.select,     offering.select,   offering.select,   closing.select),
     "help":     _always(asides.give_help),
