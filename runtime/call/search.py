@@ -158,9 +158,10 @@ class Search:
             pair = [
                 (*each.constraints, each.wanted)[0] for each in (stated, slots.wish(s, "rival"))
             ]
-            if not any(each.negated for each in pair):
+            if not any(each.negated or len(each.values) > 1 for each in pair):
                 return replace(act, constraints=tuple(pair))
-            act = replace(act, type="confirm")  # nobody can answer "not tea, or coffee?"
+            # Nobody can answer "not tea, or coffee?", or "tea or milk, or tea or coffee?"
+            act = replace(act, type="confirm")
         # A confirmation names what would change: a constraint, a preference, or "don't care".
         held = slots.wish(s, "held")
         news = [each for each in stated.constraints if each not in held.constraints]

@@ -38,6 +38,20 @@ def test_two_close_hypotheses_give_a_choice(ring, agent):
     assert call.slots["brand"] == (act["values"][1], "HIGH")
 
 
+@pytest.mark.parametrize(
+    "texts", [("Ryzen 7", "Ryzen"), ("Dell or HP", "Dell or Acer"), ("Dell", "Acer or HP")]
+)
+def test_a_list_of_values_is_no_side_of_a_choice(ring, agent, texts):
+    call = ring(agent)
+    first = Hypothesis(text=texts[0], confidence=0.35)
+    act = call.hear(first, Hypothesis(text=texts[1], confidence=0.3))
+    assert act["type"] == "confirm"
+    value, level = call.slots[act["slot"]]
+    assert level == "LOW"
+    call.say("yes")
+    assert call.slots[act["slot"]] == (value, "HIGH")
+
+
 @pytest.mark.parametrize("correction", ["no, I said HP", "not Dell, HP", "actually an HP"])
 def test_a_correction_replaces_the_value(call, correction):
     call.say("a Dell")
