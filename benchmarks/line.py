@@ -219,7 +219,8 @@ async def converse(caller, seed, side, noise, results):
             text = caller.reply(turn["act"])
             ended = phone.say(await asyncio.to_thread(record, text, voice))
             turn = await turns.get()
-            results["cut"].append(turn["time"] < ended)
+            is_cut = turn["time"] < ended
+            results["cut"].append(is_cut)
             await asyncio.sleep(ended - time.monotonic())
             if not turn["picked"]:
                 began, has_hole = await hear_out(phone, ended)
@@ -230,9 +231,9 @@ async def converse(caller, seed, side, noise, results):
                 began = next((each for each in phone.sounds if each > ended), time.monotonic())
             while not turns.empty():
                 turn = turns.get_nowait()
-            if not results["cut"][-1]:
+            if not is_cut:
                 results["delays"].append(began - ended)
-            delay = "cut short" if results["cut"][-1] else f"{began - ended:.2f} s"
+            delay = "cut short" if is_cut else f"{began - ended:.2f} s"
             script.append(f"  {text!r} > {turn['words'][:1]} {delay} > {turn['say']}")
         results["late"] += [gap > 0.1 for gap in np.diff([at for at, _ in phone.packets])]
     results["right"].append(bool(turn["picked"] and caller.accepts(turn["picked"])))
