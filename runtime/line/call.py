@@ -19,6 +19,7 @@ from askwise.runtime.line.activity import FRAME, FRAME_SECONDS, SoundFrame, Voic
 from askwise.runtime.line.playback import Playback, Voice, clauses
 from askwise.runtime.line.settings import LONG_SILENCE, SILENCE
 from askwise.runtime.line.utterance import (
+    AFTER_ANSWER,
     AFTER_NONSENSE,
     AFTER_WISH,
     SpeechSegment,
@@ -210,6 +211,9 @@ class LiveCall:
         self._longest_pause = max(self._longest_pause, utterance.longest_pause)
         if self._is_aside(heard, utterance, turn):
             self._pass_over(turn)
+        elif _is_doubtful(heard) and not self._playback.finished:
+            if utterance.quiet >= AFTER_ANSWER:  # until then, it may be the start of a sentence
+                self._pass_over(turn)
         elif utterance.quiet < max(pause, own_pause(self._longest_pause)):
             self._interrupt()
         elif heard.hypotheses:
@@ -245,10 +249,7 @@ class LiveCall:
         before_question = any(utterance.played < clause.start for clause in clauses(turn.say))
         if before_question and is_yes(heard):
             return turn.act.type not in ("confirm", "relax")
-        if is_backchannel(heard):
-            return before_question or not self._playback.finished
-        confidence = heard.hypotheses[0].confidence if heard.hypotheses else 0
-        return confidence < SURE and not self._playback.finished
+        return is_backchannel(heard) and (before_question or not self._playback.finished)
 
     def _pass_over(self, turn: Turn) -> None:
         """Forget the utterance, and go on with the prompt if it was stopped."""
@@ -277,3 +278,7 @@ class LiveCall:
         if self._utterance:
             self._utterance.drop_recognition()
         self._utterance = None
+
+
+def _is_doubtful(heard: Recognition) -> bool:
+    return not heard.hypotheses or heard.hypotheses[0].confidence < SURE

@@ -201,6 +201,8 @@ def test_a_call_on_loopback_takes_no_packet_from_the_network(server):
 
 
 def test_a_sip_call_outlives_bad_packets_and_is_transferred_to_the_operator(server):
+    request, yes = speech("I want to talk to a person"), speech("yes please")
+
     async def call():
         async with Softphone(SIP_PORT) as phone:
             await phone.dial()
@@ -208,7 +210,12 @@ def test_a_sip_call_outlives_bad_packets_and_is_transferred_to_the_operator(serv
             for junk in (b"\x80", b"\xff" * 900, b"INVITE sip:shop SIP/2.0\r\nVia:\r\n\r\n"):
                 phone.sip.sendto(junk, ("127.0.0.1", SIP_PORT))
                 phone.rtp.sendto(junk, phone.media)
-            phone.say(speech("I want to talk to a person"))
+            phone.say(request)
+            reply = await asyncio.to_thread(server.turn, 1)
+            assert reply.act.type in ("transfer", "confirm"), reply.hypotheses
+            if reply.act.type == "confirm":  # a busy machine loses packets, and so some words
+                await asyncio.to_thread(until, lambda: time.monotonic() > phone.sounds[-1] + 1)
+                phone.say(yes)
             refers = lambda: [each for each in phone.requests if each.startswith("REFER")]  # noqa: E731
             refer = (await asyncio.to_thread(until, refers))[0]
             before_apology = len(phone.sounds)

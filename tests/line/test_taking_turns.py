@@ -58,6 +58,7 @@ class Scene:
         return done(spoken(text, "slt"))
 
     def recognize(self, sound, prompt, outdated):
+        self.recognized = len(sound) / 8000
         return done(self.words)
 
     def reply(self, hypotheses, played):
@@ -216,6 +217,18 @@ def test_barge_in_stops_the_prompt_and_tells_how_much_was_heard(scene, text, ech
     [(_, _, played)] = call.replies
     assert call.clears[0] - began < 0.6
     assert ROWS.index("wool") < played < ROWS.index("green")
+
+
+@pytest.mark.parametrize(("gap", "is_one_sentence"), [(0.25, True), (0.4, True), (1.2, False)])
+def test_first_words_over_a_prompt_are_kept_through_a_short_gap(scene, gap, is_one_sentence):
+    call = scene(PRESENT, ROWS, noise=100)
+    began = call.wait(1.5)
+    call.say("not")
+    call.wait(gap)
+    ended = call.say("the red one", RED)
+    call.wait(1)
+    assert len(call.replies) == 1
+    assert (call.recognized > ended - began + 0.3) == is_one_sentence
 
 
 def cough():
