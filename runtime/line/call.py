@@ -22,6 +22,7 @@ from askwise.runtime.line.utterance import (
     AFTER_ANSWER,
     AFTER_NONSENSE,
     AFTER_WISH,
+    Answer,
     SpeechSegment,
     closing_pause,
     is_backchannel,
@@ -58,6 +59,9 @@ class TurnWorker(Protocol):
 
     def reply(self, hypotheses: Sequence[Hypothesis], played: int | None) -> Future[Turn]: ...
 
+    def take_back(self) -> None:
+        """Make the next reply take the place of the last."""
+
 
 @dataclass
 class Play:
@@ -92,7 +96,7 @@ class LiveCall:
         self._recent: deque[SoundFrame] = deque(maxlen=round(LEAD_IN / FRAME_SECONDS))
         self._utterance: SpeechSegment | None = None
         self._longest_pause = 0.0  # that the caller has made in mid-turn
-        self._turn_ended = now - AFTER_NONSENSE  # when they last seemed to have finished
+        self._last: Answer | None = None  # the last turn, if it was spoken and understood
         self._keys: deque[str] = deque(maxlen=MOST_KEYS)
         self._typed: deque[Sequence[Hypothesis]] = deque(maxlen=MOST_KEYS)
 
@@ -145,8 +149,8 @@ class LiveCall:
         starts = frame.voiced and bool(self._recent) and self._recent[-1].voiced
         if starts and not self._utterance:
             self._utterance = SpeechSegment(self._recent, 0 if self._next else self._position())
-            if (pause := self._now - self._turn_ended) < AFTER_NONSENSE:  # they were cut short
-                self._utterance.longest_pause = pause
+            if self._last and (pause := self._now - self._last.ended) < AFTER_NONSENSE:
+                self._utterance.continues, self._utterance.longest_pause = self._last, pause
         if self._utterance:
             self._utterance.add(frame)
         self._recent.append(frame)
@@ -191,7 +195,7 @@ class LiveCall:
 
     def _follow(self, utterance: SpeechSegment, turn: Turn) -> None:
         """Recognise at the first short pause, and wait longer only if the words are unfinished."""
-        prompt = turn.act.asking
+        prompt = utterance.continues.prompt if utterance.continues else turn.act.asking
         if not self._playback.finished and self._barges_in(utterance, prompt):
             self._interrupt()
         if utterance.quiet < FIRST_PAUSE:
@@ -209,16 +213,17 @@ class LiveCall:
         pause = closing_pause(heard, prompt)
         utterance.thinking = pause > AFTER_WISH
         self._longest_pause = max(self._longest_pause, utterance.longest_pause)
-        if self._is_aside(heard, utterance, turn):
+        if not utterance.continues and self._is_aside(heard, utterance, turn):
             self._pass_over(turn)
         elif _is_doubtful(heard) and not self._playback.finished:
             if utterance.quiet >= AFTER_ANSWER:  # until then, it may be the start of a sentence
                 self._pass_over(turn)
         elif utterance.quiet < max(pause, own_pause(self._longest_pause)):
             self._interrupt()
+        elif utterance.continues and heard.acts == utterance.continues.acts:  # "..., please"
+            self._pass_over(turn)
         elif heard.hypotheses:
-            self._turn_ended = self._now - utterance.quiet
-            self._answer(heard.hypotheses, utterance.played)
+            self._answer_speech(utterance, heard, prompt)
         elif self._interrupted and utterance.voiced < BRIEF:
             self._pass_over(turn)
         else:
@@ -259,7 +264,20 @@ class LiveCall:
             self._playback = Playback(self._voice, turn.say, self._now, self._playback.said)
             self._interrupted = False
 
+    def _answer_speech(
+        self, utterance: SpeechSegment, heard: Recognition, prompt: SystemAct
+    ) -> None:
+        """A sentence that was answered too soon is answered again, as a whole."""
+        played = utterance.played
+        if utterance.continues:
+            played = utterance.continues.played
+            self._dialogue.take_back()
+        self._answer(heard.hypotheses, played)
+        ended = self._now - utterance.quiet
+        self._last = Answer(utterance.samples(), heard.acts, prompt, played, ended)
+
     def _answer(self, hypotheses: Sequence[Hypothesis], played: int | None) -> None:
+        self._last = None
         self._interrupt()
         self._drop_utterance()
         self._next = self._dialogue.reply(hypotheses, played)

@@ -43,6 +43,7 @@ class ServedDialogue:
         self, exchange: TurnService, caller: str | None, turns: Executor, recognitions: Executor
     ) -> None:
         self.last_reply: Any = None
+        self._reply_before: Any = None
         self._exchange, self._caller = exchange, caller
         self._turns, self._recognitions = turns, recognitions
         self._pending: Future[Turn] = Future()
@@ -52,8 +53,13 @@ class ServedDialogue:
         return self._pending
 
     def reply(self, hypotheses: Sequence[Hypothesis], played: int | None) -> Future[Turn]:
+        self._reply_before = self.last_reply
         self._pending = self._turns.submit(self._reply, hypotheses, played)
         return self._pending
+
+    def take_back(self) -> None:
+        """A ticket may be answered twice, and the log then follows the later answer."""
+        self.last_reply = self._reply_before
 
     def recognize(
         self, sound: Samples, prompt: SystemAct, outdated: threading.Event

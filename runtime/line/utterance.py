@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from concurrent.futures import Future
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
-from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.language.english import word_set
 from askwise.runtime.line.activity import FRAME_SECONDS, SoundFrame
 from askwise.runtime.speech.listener import Recognition
@@ -36,11 +37,22 @@ _BREAKS_OFF = re.compile(rf"\b(?:{_MURMUR}|{'|'.join(sorted(word_set('unfinished
 _DIGIT = re.compile(r"\d|\b(?:oh|zero|one|two|three|four|five|six|seven|eight|nine|double)\b")
 
 
+class Answer(NamedTuple):
+    """Speech that was taken for a whole turn."""
+
+    sound: Samples
+    acts: frozenset[CallerAct]
+    prompt: SystemAct
+    played: int | None
+    ended: float  # the time of its last word
+
+
 class SpeechSegment:
     """Grows a frame at a time. Its `recognition` is dropped whenever the caller goes on."""
 
     def __init__(self, before: Iterable[SoundFrame], played: int | None) -> None:
         self.played = played  # how much of the prompt had been said, if it was still being said
+        self.continues: Answer | None = None  # what the caller was cut short in
         self.voiced = 0.0  # seconds
         self.quiet = 0.0  # seconds since the last speech
         self.longest_pause = 0.0  # that the caller went on after, unless they were `thinking`
@@ -81,7 +93,9 @@ class SpeechSegment:
             self.quiet += FRAME_SECONDS
 
     def samples(self) -> Samples:
-        return np.concatenate(self._frames[: self._speech_end + round(TAIL / FRAME_SECONDS)])
+        earlier = [self.continues.sound] if self.continues else []
+        own = self._frames[: self._speech_end + round(TAIL / FRAME_SECONDS)]
+        return np.concatenate(earlier + own)
 
     def drop_recognition(self) -> None:
         if self.recognition:

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from unittest.mock import AsyncMock
 
 import numpy as np
@@ -11,9 +11,12 @@ import soundfile
 import soxr
 
 from askwise.runtime import Agent
+from askwise.runtime.calllog.writer import CallLog
+from askwise.runtime.dialogue.acts import Hypothesis
+from askwise.runtime.line.dialogue import ServedDialogue
 from askwise.runtime.line.settings import SipSettings
 from askwise.runtime.line.switchboard import Switchboard
-from askwise.runtime.server import Exchange
+from askwise.runtime.server import Exchange, read_calls
 from askwise.trainer.speech import synthesize
 
 OPERATOR = "sip:desk@example.com"
@@ -80,6 +83,20 @@ def test_a_failed_turn_is_apologised_for_and_goes_to_the_operator(exchange):
     channel = Channel(lambda call: call.press("1"))
     assert asyncio.run(Switchboard(exchange, Voice()).converse(channel, None)) == OPERATOR
     assert channel.turns[1].act.note == "giving_up"
+
+
+def test_an_answer_that_is_taken_back_leaves_nothing_in_the_call(exchange, tmp_path):
+    exchange.log = CallLog(tmp_path / "calls.db")
+    with ThreadPoolExecutor(1) as threads:
+        dialogue = ServedDialogue(exchange, None, threads, threads)
+        dialogue.start().result()
+        dialogue.reply([Hypothesis(text="red")], None).result()
+        dialogue.take_back()
+        turn = dialogue.reply([Hypothesis(text="green")], None).result()
+    exchange.close()
+    [call] = read_calls(tmp_path / "calls.db")
+    assert (turn.number, turn.slots["colour"].value) == (1, "green")
+    assert [each.hypotheses[0].text for each in call.turns[1:]] == ["green"]
 
 
 def test_a_call_with_no_voice_goes_to_the_operator(exchange):

@@ -20,8 +20,9 @@ from askwise.trainer.speech import synthesize
 
 ROWS = "I have three. First, a red wool scarf. Second, a green silk scarf. Which would you like?"
 QUESTION = "Which colour would you like?"
+THANKS = "Thank you. What else?"
 ASK, PRESENT = SystemAct("ask", "colour"), SystemAct("present")
-RED = CallerAct("inform", "colour", "red")
+RED, SILK = CallerAct("inform", "colour", "red"), CallerAct("inform", "fabric", "silk")
 
 
 @cache
@@ -48,6 +49,7 @@ class Scene:
         self.out = np.zeros(8000 * 90)  # what the caller hears, by time
         self.queued = 0
         self.words, self.replies, self.clears, self.texts = Recognition(), [], [], []
+        self.taken_back = []
         self.call = LiveCall(self, self, 0.0)
 
     def start(self):
@@ -58,12 +60,16 @@ class Scene:
         return done(spoken(text, "slt"))
 
     def recognize(self, sound, prompt, outdated):
-        self.recognized = len(sound) / 8000
+        self.recognized, self.prompt = len(sound) / 8000, prompt
         return done(self.words)
 
     def reply(self, hypotheses, played):
         self.replies.append((self.now, list(hypotheses), played))
-        return done(replace(self.turn, say="Thank you. What else?", number=len(self.replies)))
+        act = SystemAct("ask", "fabric")
+        return done(replace(self.turn, act=act, say=THANKS, number=len(self.replies)))
+
+    def take_back(self):
+        self.taken_back.append(self.replies.pop())
 
     def play(self, sound, packets=True):
         for frame in np.pad(sound, (0, -len(sound) % 160)).reshape(-1, 160):
@@ -157,20 +163,49 @@ def test_a_caller_who_was_cut_short_is_given_longer_from_then_on(scene):
         call.wait(0.7)
         call.say("red please", RED)
     call.wait(1.2)
-    assert call.heard() == [["red"], ["red please"], ["red please"]]
+    assert call.heard() == [["red"], ["red please"]]
 
 
-def test_a_caller_who_goes_on_as_the_reply_begins_is_given_way_to(scene):
-    call = scene()
-    call.wait(2.5)
+def cut_short(call):
+    """Say a word, and wait until its answer has just begun. Gives when the word began."""
+    began = call.wait(2.5)
     call.say("red", RED)
     while not call.replies:
         call.wait(0.02)
-    began = call.wait(0.1)
-    call.say("and silk", CallerAct("inform", "fabric", "silk"))
-    call.wait(1)
-    assert call.clears[0] - began < 0.3
-    assert call.heard() == [["red"], ["and silk"]]
+    call.wait(0.1)
+    return began
+
+
+def test_a_caller_who_goes_on_as_the_reply_begins_is_given_way_to_and_heard_whole(scene):
+    call = scene()
+    began = cut_short(call)
+    went_on = call.now
+    ended = call.say("red and silk", RED, SILK, sound=spoken("and silk"))
+    call.wait(1.2)
+    assert call.clears[0] - went_on < 0.3
+    assert (call.heard(), len(call.taken_back)) == ([["red and silk"]], 1)
+    assert (call.prompt, call.replies[0][2]) == (ASK, None)
+    assert call.recognized > ended - began
+
+
+def test_words_that_add_nothing_to_a_cut_sentence_are_no_turn(scene):
+    call = scene()
+    cut_short(call)
+    call.say("red please", RED, sound=spoken("please"))
+    call.wait(4)
+    assert (call.heard(), call.taken_back) == ([["red"]], [])
+    assert call.texts.count("What else?") == 2
+
+
+@pytest.mark.parametrize("key", [None, "1"])
+def test_a_turn_is_not_taken_back_after_a_long_pause_or_a_key(scene, key):
+    call = scene()
+    cut_short(call)
+    call.call.press(key) if key else call.wait(0.6)
+    call.wait(0.04)
+    call.say("silk please", SILK)
+    call.wait(1.2)
+    assert (call.heard()[0], call.heard()[-1], call.taken_back) == (["red"], ["silk please"], [])
 
 
 def test_a_voice_that_loses_its_pitch_at_the_end_is_heard_out(scene):
