@@ -1,5 +1,6 @@
 """A wish while rows are on offer: it points at one of them, or else changes the search."""
 
+from askwise.database.catalogue import Constraint
 from askwise.runtime.call import checkout, offering
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.state import Bookmark
@@ -16,19 +17,21 @@ def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
         return (
             call.resume() if state.offer.focus else offering.suggest(call, meaning)
         )  # "any of them"
-    if row := _row_described(call, meaning):
+    wishes = offering.plain_wishes(call, meaning)
+    if row := _row_described(call, meaning, wishes):
         if "no" in kinds and state.offer.rows == (row,):  # "no, I mean a real saddle"
             return None
         if "request" in kinds and "select" not in kinds:
             call.focus(row)
             return None
         return offering.take(call, meaning, row, "wish")
-    if "request" in kinds and state.offer.subject and not _names_a_row(call, meaning):
+    if "request" in kinds and state.offer.subject and not _names_a_row(call, wishes):
         return None
-    if act := _variant_in_focus(call, meaning):
-        return act
-    if act := _variants_instead(call, meaning):
-        return act
+    if wishes and all(wish.column in call.stock.catalogue.options for wish in wishes):
+        variant = tuple(wishes)
+        act = _variant_in_focus(call, meaning, variant) or _other_sizes(call, meaning, variant)
+        if act:
+            return act
     if meaning.confidence("wish") < NOISE_SHARE * state.best:
         return call.try_again()
     if remark := _nothing_beyond(call, meaning):
@@ -40,16 +43,14 @@ def change(call: Conversation, meaning: Meaning) -> SystemAct | None:
     return offering.search(call, meaning, Bookmark(state.search, state.question, state.offer))
 
 
-def _names_a_row(call: Conversation, meaning: Meaning) -> bool:
-    return any(
-        wish.column == call.stock.catalogue.name for wish in offering.plain_wishes(call, meaning)
-    )
+def _names_a_row(call: Conversation, wishes: list[Constraint]) -> bool:
+    return any(wish.column == call.stock.catalogue.name for wish in wishes)
 
 
-def _row_described(call: Conversation, meaning: Meaning) -> Quote | None:
+def _row_described(call: Conversation, meaning: Meaning, wishes: list[Constraint]) -> Quote | None:
     """The one row on offer that is meant by "the Latitude 120" or "the second, in medium"."""
-    wishes, selects = offering.plain_wishes(call, meaning), meaning.of("select")
-    if not wishes or not (selects or _names_a_row(call, meaning)):
+    selects = meaning.of("select")
+    if not wishes or not (selects or _names_a_row(call, wishes)):
         return None
     if meaning.kinds.isdisjoint({"select", "request"}) and any(each.values[1:] for each in wishes):
         return None  # "a Latitude" asks for all of them
@@ -62,23 +63,23 @@ def _row_described(call: Conversation, meaning: Meaning) -> Quote | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _variant_in_focus(call: Conversation, meaning: Meaning) -> SystemAct | None:
+def _variant_in_focus(
+    call: Conversation, meaning: Meaning, variant: tuple[Constraint, ...]
+) -> SystemAct | None:
     """After talk of one row, "do you have that in large?" is about that row, if it comes so."""
-    row, variant = call.state.offer.focus, offering.options_named(call, meaning)
-    if row is None or not variant or len(variant) < len(offering.plain_wishes(call, meaning)):
-        return None
-    if meaning.confidence("wish") < call.audible or not call.stock.variants(row, variant):
+    row = call.state.offer.focus
+    is_heard = meaning.confidence("wish") >= call.audible
+    if not (row and is_heard and call.stock.variants(row, variant)):
         return None
     return checkout.begin(call, row, sure=False, variant=variant)
 
 
-def _variants_instead(call: Conversation, meaning: Meaning) -> SystemAct | None:
+def _other_sizes(
+    call: Conversation, meaning: Meaning, variant: tuple[Constraint, ...]
+) -> SystemAct | None:
     """A caller who named a product, and wants a size that it lacks, hears those that it has."""
-    row, variant = call.state.offer.subject, offering.options_named(call, meaning)
-    is_named = call.stock.catalogue.name in call.search.view()
-    if not (row and variant and is_named) or len(variant) < len(
-        offering.plain_wishes(call, meaning)
-    ):
+    row = call.state.offer.subject
+    if not row or call.stock.catalogue.name not in call.search.view():
         return None
     columns = call.stock.catalogue.columns
     varying = map(columns.__getitem__, call.stock.varying(row, call.state.question.constraints))
