@@ -34,7 +34,8 @@ def leave(call: Conversation, meaning: Meaning) -> SystemAct | None:
         return None
     searching = call.state.phase == Phase.SEARCHING
     kind = "bye" if "bye" in kinds else "no"
-    if not meaning.is_sure(kind, COMMAND_FROM if searching else EXPECTED_FROM):
+    is_invited = call.prompt.asking.type == "answer" or call.state.phase == Phase.CHOSEN
+    if not meaning.is_sure(kind, EXPECTED_FROM if is_invited else COMMAND_FROM):
         return _doubt(call, meaning, "bye")
     if not searching and kind == "bye":
         act = offering.last_word(call, meaning)

@@ -16,6 +16,7 @@ from askwise.runtime.dialogue.thresholds import (
     ANSWERED_FROM,
     CERTAIN_FROM,
     NOISE_SHARE,
+    RIVAL_CHANCE,
     RIVAL_SHARE,
     SUMS_TO_ONE,
 )
@@ -86,7 +87,9 @@ class Meaning(Struct, frozen=True):
         rivals = [each for each in others if _rivals(kind, each)]
         support = _total(holding, self.hypotheses)
         against = _total(map(_discounted, rivals), self.hypotheses)
-        return support >= confidence and against < RIVAL_SHARE * support
+        is_weighty = kind == "select" and _are_chances(self.hypotheses)
+        tolerated = RIVAL_CHANCE if is_weighty else RIVAL_SHARE
+        return support >= confidence and against < tolerated * support
 
     def _holding(self, kind: str) -> list[Hypothesis]:
         acts = set(self.of(kind))
@@ -114,8 +117,11 @@ def _rivals(kind: str, hypothesis: Hypothesis) -> bool:
 def _total(some: Iterable[Hypothesis], whole: Sequence[Hypothesis]) -> float:
     """Scores add up where they are shares of 1. On any other scale, the best speaks for all."""
     scores = [hypothesis.confidence for hypothesis in some]
-    shares = sum(hypothesis.confidence for hypothesis in whole) <= SUMS_TO_ONE
-    return sum(scores) if shares else max(scores, default=0)
+    return sum(scores) if _are_chances(whole) else max(scores, default=0)
+
+
+def _are_chances(hypotheses: Sequence[Hypothesis]) -> bool:
+    return sum(hypothesis.confidence for hypothesis in hypotheses) <= SUMS_TO_ONE
 
 
 def _certainty(hypothesis: Hypothesis, acts: Sequence[CallerAct]) -> float:

@@ -6,6 +6,7 @@ EXPECTED_FROM = 0.6  # the same for one that the prompt invited, such as a pick 
 ASSENT_FROM = 0.45  # a fainter "yes" confirms nothing
 NOISE_SHARE = 0.3  # under this share of the call's best confidence, a turn is taken for noise
 RIVAL_SHARE = 0.8  # another meaning with this share of the best one's weight puts it in doubt
+RIVAL_CHANCE = 0.05  # the same for a pick, among chances: a wrong one costs as much as 20 checks
 LEAST_SCALE = 0.5  # a call's best confidence is taken to be at least this
 FAINT_SHARE = 0.45  # under this share of the call's best confidence, a value is faint
 CLEAR_FROM = 0.9  # a value is clearly heard, and is never passed over

@@ -113,11 +113,15 @@ class Steering:
         polar = usual([CallerAct("yes"), CallerAct("no")])
         picks = [CallerAct("select", index=index) for index in (1, 2, 3, -1)]
         requests = [CallerAct("request", name) for name in columns]
-        onward = usual([*picks, *requests, CallerAct("more"), CallerAct("bye")])
+        onward = usual([*picks, *requests, CallerAct("more")])
+        leaving = usual([CallerAct("bye")])
 
         yes_no = entries(polar, YES_NO)
         self._yes_no = Trie(yes_no)
-        self._offer = Trie(yes_no + entries(onward, CORRECTION))
+        self._offers = {
+            "present": Trie(yes_no + entries(onward, CORRECTION)),
+            "answer": Trie(yes_no + entries([*onward, *leaving], CORRECTION)),
+        }
         self._asks, self._checks = {}, {}
         for name, column in columns.items():
             values = polar if column.kind == "flag" else listed.get(name, [])
@@ -152,8 +156,8 @@ class Steering:
             return {Sort.COMMAND: self._always[Sort.COMMAND]}
         if prompt.type in ("confirm", "relax"):
             answers = self._checks.get(prompt.slot or "", self._yes_no)
-        elif prompt.type in ("present", "answer"):
-            answers = self._offer
+        elif prompt.type in self._offers:
+            answers = self._offers[prompt.type]
         elif prompt.slot in self._asks:
             answers = self._asks[prompt.slot]
         else:

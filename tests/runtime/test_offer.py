@@ -41,6 +41,28 @@ def test_a_choice_stands_until_the_caller_goes_back_on_it(ring, agent, then, sta
     assert (call.turn.outcome == "selected", call.turn.chosen == rows[1]) == (stands, stands)
 
 
+@pytest.mark.parametrize(
+    ("top", "rival", "taken"), [(0.8, 0.15, False), (0.9, 0.02, True), (0.9, 0.5, True)]
+)
+def test_a_pick_is_checked_if_another_row_has_a_fair_chance(ring, agent, top, rival, taken):
+    """The last list's scores are no chances, so its rival is far behind."""
+    call = ring(agent)
+    rows = call.search("a Dell")["rows"]
+    third = Hypothesis((CallerAct("select", index=3),), confidence=rival)
+    act = call.hear(Hypothesis((SECOND,), confidence=top), third)
+    assert (act["row"], call.turn.outcome == "selected") == (rows[1], taken)
+
+
+@pytest.mark.parametrize("has_picked", [False, True])
+def test_a_faint_goodbye_ends_the_call_only_where_one_was_invited(ring, agent, has_picked):
+    call = ring(agent)
+    call.search("a Dell")
+    if has_picked:
+        call.do(SECOND)
+    call.do(CallerAct("bye"), confidence=0.7)
+    assert call.turn.done == has_picked
+
+
 def test_the_cheapest_are_offered_first_to_one_who_prefers_them(call):
     rows = call.search("the cheapest Dell you have")["rows"] + call.say("more")["rows"]
     catalogue = call.agent.model.catalogue

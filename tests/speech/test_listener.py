@@ -9,7 +9,7 @@ import soundfile
 
 from askwise.database.catalogue import Constraint
 from askwise.runtime import Agent
-from askwise.runtime.dialogue.acts import CALLER, CallerAct, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.hub import fetch
 from askwise.runtime.server import create_app
 from askwise.runtime.speech import DEFAULT_MODEL, Listener
@@ -120,3 +120,11 @@ def test_a_drill_gives_a_recogniser_to_train_with_and_its_confusions(listener):
     assert fitted.rates()["deletion"] == 0.5
     model = train(learner="rule", dialogues=200, recognizer=fitted.recognizer)
     assert model.task.recognizer.deletion == 0.5
+
+
+@pytest.mark.parametrize("voice", ["awb", "slt"])
+def test_a_short_pick_in_noise_does_not_end_the_call(listener, agent, voice):
+    offer = agent.reply(agent.start().state, [Hypothesis((CallerAct("show"),))])
+    for take, text in enumerate(["The third.", "The first."] * 4):
+        heard = listener.hear(telephone(synthesize(text, voice), 8, take), offer.act)
+        assert not agent.reply(offer.state, heard).done

@@ -187,7 +187,8 @@ def test_a_platform_may_have_any_confidence_scale_and_post_in_the_query(dial, sh
             return url, shop.test_client().post(f"{url}&event=&nbest={quote(nbest)}").data
         return url, shop.test_client().get(url).data
 
-    call = dial(platform, "škoda blue", "goodbye", url="http://ivr.test/voice?subdialog=1")
+    goodbye = ["goodbye", "yes"] if confidence == "95" else ["goodbye"]  # a doubtful one is checked
+    call = dial(platform, "škoda blue", *goodbye, url="http://ivr.test/voice?subdialog=1")
     assert call.ending.returned["row"]["name"] == "Sky 6"
 
 
