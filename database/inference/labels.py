@@ -167,6 +167,9 @@ def noun_of(title: str, header: Sequence[str]) -> str:
         if keyed or (place == 0 and first in words and not rest):
             return first
     headed = {singular(word.lower()) for name in header for word in words_of(name)}
+    whole = [name.lower() for name in header if name.lower() in _list("timetabled")]
+    if whole and not _list("timetable_signs").isdisjoint(headed):
+        return whole[0]
     nouns: dict[str, str] = vocabulary("labels")["nouns"]
     shown = [noun for noun, signs in nouns.items() if not listed(signs).isdisjoint(headed)]
     named = [noun for noun in nouns if noun in words]

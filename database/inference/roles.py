@@ -154,6 +154,10 @@ def are_tags(column: Column) -> bool:
     return column.kind == "list" and column.label == "tags"
 
 
+def are_allergens(column: Column) -> bool:
+    return column.kind == "list" and "allergen" in column.label
+
+
 def is_shelf(column: Column) -> bool:
     """Whether it says where the shop files a row: under a kind, or under tags."""
     return is_kind(column) or are_tags(column)
@@ -173,6 +177,8 @@ def _worth(column: Column, answers: NDArray[np.int64]) -> float:
     information = min(_entropy(answers[answers > 0]), 2)
     if information < _LEAST_BITS or (answers > 0).mean() < _LEAST_FILLED:
         return 0
+    if are_allergens(column):  # nobody wishes for one
+        return 0
     if is_own_brand(column) or (are_tags(column) and len(column.values) > _FEW_TAGS):
         return 0
     return float(column.interest * (information / 2) ** 0.3)
@@ -191,6 +197,8 @@ def _redundant(
         return False
     if one.kind == other.kind == "number" and np.ptp(a[both]) and np.ptp(b[both]):
         return bool(abs(np.corrcoef(a[both], b[both])[0, 1]) > (0.995 if budget else 0.9))
+    if budget:
+        return False
     x, y = answers[one.name][both], answers[other.name][both]
     joint = _entropy(x * (y.max() + 1) + y)
     return joint > 0 and min(_entropy(x), _entropy(y)) > 0.93 * joint

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from askwise.database.matching import fold
 from askwise.runtime.call.admissions import lack_of
 from askwise.runtime.call.conversation import Conversation
+from askwise.runtime.call.state import Phase
 from askwise.runtime.call.weighing import Meaning
 from askwise.runtime.dialogue.acts import CallerAct, Hypothesis, Remark, SystemAct
 
@@ -53,6 +54,9 @@ def decline_quantity(call: Conversation, meaning: Meaning) -> None:
 def admit_ignorance(call: Conversation, meaning: Meaning) -> None:
     if meaning.confidence("unanswerable") >= call.audible:
         call.remark = call.remark or Remark("unanswerable")
+        row = meaning.of("unanswerable")[0].among(call.state.offer.rows)
+        if row and call.state.phase == Phase.OFFERING:  # "it" now means that row
+            call.focus(row)
 
 
 def give_help(call: Conversation, meaning: Meaning) -> SystemAct:

@@ -178,7 +178,7 @@ def search(
         if "more" in meaning.kinds:
             return None
         if leaving and meaning.confidence("wish") >= CLEAR_FROM:  # a fainter one may have been lost
-            admit_no_change(call, meaning)
+            return _reassure(call, meaning)
         return call.resume()
     if meaning.is_sure("show", call.audible):
         call.search.show()
@@ -187,6 +187,17 @@ def search(
     if act.type == "present" and requests and (call.state.offer.subject or requests[0].op):
         return answer(call, meaning)
     return act
+
+
+def _reassure(call: Conversation, meaning: Meaning) -> SystemAct:
+    """A wish that one row already meets is mostly a question: "and it has no peanuts?"."""
+    columns = call.stock.catalogue.columns
+    names = dict.fromkeys(act.slot for act in meaning.of("wish") if act.slot and act.value)
+    fields = tuple(name for name in names if columns[name].role in ("ask", "filter"))
+    if fields and len(fields) == len(names) and len(call.state.offer.rows) == 1:
+        return SystemAct("answer", fields=fields, question=call.resume())
+    admit_no_change(call, meaning)
+    return call.resume()
 
 
 def row_meant(call: Conversation, act: CallerAct) -> Quote | None:

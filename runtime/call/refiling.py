@@ -13,7 +13,7 @@ from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import MARK, abbreviate, members, mentioning
 from askwise.database.heads import ends_in
 from askwise.database.inference.labels import WORD
-from askwise.database.inference.roles import is_kind, is_shelf
+from askwise.database.inference.roles import are_allergens, is_kind, is_shelf
 from askwise.runtime.call.conversation import Conversation
 from askwise.runtime.call.stock import Quote
 from askwise.runtime.call.weighing import Meaning
@@ -46,8 +46,9 @@ def refile(call: Conversation, before: tuple[Constraint, ...]) -> None:
         if acts:
             call.search.assume(acts, question)
             return
-    if question.type == "relax" and question.slot == call.stock.catalogue.name:
-        call.search.spare(question.slot or "")  # the thing itself is the last to be given up
+    column = call.stock.catalogue.columns[question.slot or ""]
+    if question.type == "relax" and (column.role == "name" or are_allergens(column)):
+        call.search.spare(column.name)  # the thing itself, or an allergy, is the last to give up
 
 
 def skip_idle_check(call: Conversation) -> None:

@@ -8,6 +8,7 @@ from functools import cache
 from askwise.database.catalogue import Catalogue, Column
 from askwise.database.units import CLOCK, CURRENCIES, DATE, UNITS, symbol
 from askwise.runtime.language.english import Doubt, Symbol, Topic, english, expand
+from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.spelling import inflections, readings
 from askwise.runtime.language.words import split
 from askwise.runtime.task import Task
@@ -54,10 +55,10 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
                 )
             if columns[0].role == "answer":  # "any price" is about the column that can be asked
                 labels.add([columns[0].label], column.name)
-        numeric = tuple(each.name for each in columns if each.kind == "number")
-        for phrase, meaning in _comparisons(topic, numeric):
+        ranked = tuple(each.name for each in columns if each.kind == "number" or order_of(each))
+        for phrase, meaning in _comparisons(topic, ranked):
             # "Big" may suit whatever was asked about, but "cheap" suits only a price.
-            if numeric or meaning.kind != "degree" or key != "price":
+            if ranked or meaning.kind != "degree" or key != "price":
                 others.append((phrase, meaning))
         others += [
             (way, Symbol("request", columns=names)) for way in expand(topic.questions) if names

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from askwise.database.catalogue import Column
-from askwise.runtime.language.english import english
+from askwise.runtime.language.english import english, word_set
 from askwise.runtime.language.spelling import decoded, is_calendar
 
 MOST_STEPS = 26
@@ -28,9 +28,10 @@ def _steps(column: Column) -> list[tuple[list[str], list[str]]]:
         return []
     codes = decoded(column.values)
     values = {codes.get(value.lower(), value).lower(): value for value in column.values}
+    ordered = [value for value in column.values if value.lower() not in word_set("unordered")]
     for order in _orders():
         steps = [(words, [values[word] for word in words if word in values]) for words in order]
-        if sum(len(held) for _, held in steps) == len(column.values):
+        if sum(len(held) for _, held in steps) == len(ordered) > 1:
             return steps
     return []
 

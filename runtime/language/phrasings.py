@@ -17,6 +17,7 @@ class Phrasing(Struct, frozen=True, forbid_unknown_fields=True):
     labels: str
     place: Place
     holds: Literal["words", "numbers"] = "words"
+    nouns: tuple[str, ...] = ()
     sense: str | None = None
     unitless: bool | None = None
     wish: str = "{value}"
@@ -30,6 +31,8 @@ class Phrasing(Struct, frozen=True, forbid_unknown_fields=True):
         if (self.holds == "numbers") != (column.kind == "number") or column.polar:
             return False
         if self.sense not in (None, column.sense) or self.unitless == bool(column.unit):
+            return False
+        if self.nouns and noun not in self.nouns:
             return False
         pattern = self.labels.replace("{noun}", re.escape(noun))
         return bool(re.fullmatch(rf"(?:{pattern})(?: \d)?", column.label, re.IGNORECASE))

@@ -10,6 +10,7 @@ from askwise.database.catalogue import Column
 from askwise.database.groups import describing
 from askwise.database.inference.contents import FIGURE
 from askwise.database.inference.labels import are_conditions, singular
+from askwise.database.inference.roles import are_allergens
 from askwise.database.inference.spellings import in_plain_words
 from askwise.database.inference.typed import typed_amount, typed_answer
 from askwise.database.units import CLOCK, CURRENCIES, DATE, split_quantity, symbol
@@ -61,7 +62,7 @@ def say_cell(column: Column, text: str) -> str:
         and "(" not in text
     ):
         return _say_days(column, text)
-    if column.kind == "list" and "allergen" in column.label:  # every word of it may matter
+    if are_allergens(column):  # every word of it may matter
         return _say_words(column, re.sub(" ?[/;|] ?", ", ", text))
     if column.kind == "list" and column.find(text) is None:
         items = re.split(r" *[;|,] *" if re.search("[;|,]", text) else " */ *", text)

@@ -235,7 +235,8 @@ class Describer:
             return f"by {words[0]}"
         unfinished = not is_thing and self._needs_noun(words[-1], places[-1])
         uncounted = places[-1] == "type" and re.fullmatch(PHRASINGS.uncounted, words[-1].lower())
-        if title and is_vague and (unfinished or uncounted):  # "the Sirloin, Beef, by Affco"
+        is_no_noun = unfinished or uncounted or places[-1] == "brand"
+        if title and is_vague and is_no_noun:  # "the Sirloin, Beef, by Affco"
             brands = [heads[name] for name in names if self.frames[name].place == "brand"]
             kinds = [word for word in words if word not in brands]
             return ", ".join([*kinds, *(f"by {brand}" for brand in brands)])

@@ -104,6 +104,9 @@ class Listing:
                 return False
             if self._is_qualified(name, cells) and name in asked_for:
                 return True
+            place = self._describe.frames[name].place
+            if not any(titles) and place in NAMING and (place == "head" or name not in asked_for):
+                return True  # with no name, nothing else says what the rows are
             if len(rows) > 1:
                 return len(set(cells)) > 1
             if name in self._options:

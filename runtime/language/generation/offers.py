@@ -3,7 +3,7 @@
 from askwise.database.catalogue import Catalogue, Column, Constraint
 from askwise.database.groups import descriptions
 from askwise.database.inference.typed import typed_answer
-from askwise.database.units import symbol
+from askwise.database.units import CLOCK, DATE, symbol
 from askwise.runtime.dialogue.acts import SystemAct
 from askwise.runtime.language.generation.cells import is_prose, sentences_with
 from askwise.runtime.language.generation.descriptions import Describer, is_deed, thing_in
@@ -54,6 +54,8 @@ class Offers:
             return self._say.clause("dearest" if highest else "cheapest")
         if self._columns[name].label == "size":
             return self._say.clause("largest" if highest else "smallest")
+        if self._columns[name].unit in (CLOCK, DATE):
+            return self._say.clause("latest" if highest else "earliest")
         return self._say.clause("most" if highest else "least", label=self._columns[name].label)
 
     def answer(self, act: SystemAct) -> str:

@@ -6,6 +6,7 @@ from askwise.runtime.language.generation.descriptions import Describer, is_deed
 from askwise.runtime.language.generation.frames import PREPOSITIONS, counted_things, is_relation
 from askwise.runtime.language.generation.wordings import Wordings
 from askwise.runtime.language.names import is_amount, unit_of
+from askwise.runtime.language.orders import order_of
 from askwise.runtime.language.spelling import is_adjective, is_plural
 from askwise.runtime.task import Task
 
@@ -55,4 +56,6 @@ def _for_number(column: Column, describer: Describer, say: Wordings) -> str:
 def examples_of(column: Column) -> tuple[Constraint, ...]:
     if column.continuous:
         return tuple(column.options()[0][:EXAMPLES])
-    return tuple(Constraint(column.name, (value,)) for value in column.values[:EXAMPLES])
+    commonest = column.values[:EXAMPLES]
+    in_order = [value for value in order_of(column) if value in commonest]
+    return tuple(Constraint(column.name, (value,)) for value in in_order or commonest)

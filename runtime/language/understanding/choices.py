@@ -107,7 +107,7 @@ def _is_worth_asking(candidate: Candidate, chance: float, scores: Scores, alone:
     """Whether a value is in the table's own words, or is the likeliest sense of a wish."""
     if candidate.is_keyword and candidate.chance < 1:  # the thesaurus fits some name to most words
         return chance >= POSSIBLE
-    if candidate.as_written:
+    if candidate.as_written or candidate.kind == "period":  # the "evening" of "Tuesday evening"
         return chance >= AS_WRITTEN
     if candidate.is_keyword:  # beside another wish it may well be idle, as in "Thai cuisine"
         return chance >= (FAINT if alone else POSSIBLE)

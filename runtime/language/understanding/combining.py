@@ -131,19 +131,29 @@ def with_second_thoughts(chances: Chances, prompt: SystemAct, words: Sequence[st
     no = CallerAct("no")
     if prompt.type != "answer" or not chances.keys() & {no, CallerAct("bye")}:
         return chances
-    runs = (" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
-    if not any(fixed_phrases().get(run, UNKNOWN).kind in ("refuse", "rethink") for run in runs):
+    if _kinds_of_phrase(words).isdisjoint({"refuse", "rethink"}):
         return chances
     others = {act: chance for act, chance in chances.items() if act.type not in ("no", "select")}
     return {CallerAct("back"): 1.0} | others
 
 
 def without_false_goodbye(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:
-    """Only after "Anything else?" does "yes, that's it" end the call."""
-    agrees = prompt.type != "answer" and CallerAct("yes") in chances
-    if not (agrees and " ".join(words).endswith(tuple(word_set("finished")))):
+    """Only after "Anything else?" does "yes, that's it" end the call.
+
+    Nor does a pick end it without a word of farewell: "never mind, I'll take it".
+    """
+    if CallerAct("bye") not in chances:
         return chances
-    return {act: chance for act, chance in chances.items() if act.type != "bye"}
+    agrees = prompt.type != "answer" and CallerAct("yes") in chances
+    is_false = agrees and " ".join(words).endswith(tuple(word_set("finished")))
+    picks = any(act.type == "select" for act in chances)
+    is_false |= picks and "bye" not in _kinds_of_phrase(words)
+    return {act: chance for act, chance in chances.items() if not is_false or act.type != "bye"}
+
+
+def _kinds_of_phrase(words: Sequence[str]) -> set[str]:
+    runs = (" ".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
+    return {fixed_phrases().get(run, UNKNOWN).kind for run in runs}
 
 
 def without_gaps(chances: Chances, column: Column) -> Chances:

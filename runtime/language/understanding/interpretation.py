@@ -108,6 +108,7 @@ class Interpretation:
         chances = unmet.with_measures(chances, words, candidates, used + placed)
         chances = unmet.with_comparison(chances, prompt, words)
         chances = unmet.with_allergies(chances, columns, words)
+        chances = unmet.with_diets(chances, columns, words)
         chances = unmet.with_quantity(chances, words, used + placed)
         chances = combining.with_haste(chances, prompt, words)
         chances = combining.with_repetition(chances, prompt, words, self._guessed(taken))
@@ -127,7 +128,8 @@ class Interpretation:
         catalogue, prompt, words = self._catalogue, self._prompt, self._words
         taken = sorted(taken, key=lambda choice: choice.candidate.span)
         taken = wording.with_one_value_each(taken, catalogue.columns, words)
-        taken = wording.with_too_much_refused(taken, words)
+        taken = wording.with_plain_refusals(taken, words)
+        taken = wording.with_invited_values_believed(taken, prompt)
         taken = wording.with_hedged_bounds(taken, words)
         taken = wording.with_negated_bounds_doubted(taken, words)
         taken = wording.with_far_guesses_described(taken, catalogue, words)

@@ -6,16 +6,16 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Row
-from askwise.database.groups import describing, descriptions
+from askwise.database.groups import describing, descriptions, mentioning
 from askwise.database.inference.roles import is_shelf
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.graph import Floats
-from askwise.runtime.language.english import word_set
+from askwise.runtime.language.english import UNKNOWN, word_set
 from askwise.runtime.language.phrasings import PHRASINGS
 from askwise.runtime.language.spelling import sentences_of
 from askwise.runtime.language.understanding.candidates import Span
 from askwise.runtime.language.understanding.encoder import encoder
-from askwise.runtime.language.understanding.lexicon import is_everyday
+from askwise.runtime.language.understanding.lexicon import fixed_phrases, is_content, is_everyday
 
 # How alike in meaning a question and a sentence must be: where the description is to be read
 # anyway, and where the sentence takes the place of "I don't have that information".
@@ -38,6 +38,8 @@ def answerable(
         return act
     if act.slot is None and prompt.rows[1:] and not word_set("comparing").isdisjoint(words):
         return CallerAct("request")  # rows are told by what they differ in
+    if prompt.rows and _asks_what_it_is(words):
+        return CallerAct("request", index=act.index)
     prose = descriptions(columns.values())
     is_filing = act.slot and (is_shelf(columns[act.slot]) or "category" in columns[act.slot].label)
     if is_filing and prose and word_set("kinds").isdisjoint(words):
@@ -46,7 +48,9 @@ def answerable(
     row = act.among(prompt.listed) if act.index else only_row
     if row is None:
         return act
-    if act.slot is None and (mention := _by_word(act, columns, row, words, prompt)):
+    is_guess = act.slot is None or not _is_spoken_of(columns[act.slot], words)
+    mention = _by_word(act, columns, row, words, prompt) if is_guess else None
+    if mention and (act.slot is None or columns[mention.slot or ""] in prose):
         return mention
     if act.slot and columns[act.slot] in prose:
         wants_all = columns[act.slot].label.split()[-1] in words
@@ -55,6 +59,20 @@ def answerable(
     # After "is it gluten free?", a sentence that is only alike would be taken for a yes.
     is_open = not PHRASINGS.open_questions.isdisjoint(words)
     return _by_meaning(act, prose, row, words, ANSWERING) if is_unlisted and is_open else act
+
+
+def _asks_what_it_is(words: Sequence[str]) -> bool:
+    """As "what is in the second one?" does, which names nothing but the row."""
+    rest = [word for word in filter(is_content, words) if word != "1"]
+    return "what" in words and all(fixed_phrases().get(w, UNKNOWN).kind == "ordinal" for w in rest)
+
+
+def _is_spoken_of(column: Column, words: Sequence[str]) -> bool:
+    """Whether the words name a column or one of its values, or it is one that needs no name."""
+    if column.kind != "category" or column.role == "answer":
+        return True
+    content = filter(is_content, words)
+    return any(word in column.label or mentioning(column, word) for word in content)
 
 
 def _by_word(

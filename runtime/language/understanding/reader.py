@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from askwise.database.catalogue import Catalogue
 from askwise.database.units import DATE
-from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.language.english import english, word_set
 from askwise.runtime.language.understanding.exact import ExactMatcher
 from askwise.runtime.language.understanding.lexicon import Lexicon
 from askwise.runtime.language.understanding.meaning import Reading
+from askwise.runtime.language.understanding.other_row import with_other_row_placed
 from askwise.runtime.language.words import PAUSE, SCALES, split
 from askwise.runtime.task import Task
 
@@ -38,6 +39,10 @@ class Reader:
         if len(words) > MOST_WORDS:  # to read a part could turn a refusal into a wish
             return [Reading()]
         words = _with_today(words) if self._has_first_days else words
+        if (placed := with_other_row_placed(words, prompt)) is None:
+            beyond = len(prompt.listed) + 1  # a place that the list lacks brings "Which one?"
+            return [Reading((CallerAct("request", index=beyond),))]
+        words = placed
         if (acts := self._exact.match(words, prompt)) is not None:
             return [Reading(tuple(acts))]
         if rank >= MOST_SCORED:

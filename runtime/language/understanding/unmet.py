@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from askwise.database.catalogue import Catalogue, Column
+from askwise.database.groups import mentioning
 from askwise.database.inference.labels import stem
 from askwise.database.inference.roles import is_shelf
 from askwise.database.units import UNITS, symbol
@@ -78,13 +79,30 @@ def with_allergies(
 ) -> Chances:
     """An allergy is a refusal of what a `Contains nuts` column holds, or else cannot be met."""
     allergic = [at for at, word in enumerate(words) if word in word_set("allergies")]
-    if not allergic:
+    if all(_is_denied(at, words) for at in allergic):
         return chances
-    is_denied = words[allergic[0] - 1] in word_set("negations") and allergic[0] > 0
-    chances = chances if is_denied else dict(_safely(*each, columns) for each in chances.items())
+    chances = dict(_safely(*each, columns) for each in chances.items())
     wished = [columns[act.slot] for act in chances if act.slot and act.type in ("inform", "deny")]
     is_met = any(column.polar or "allerg" in column.label for column in wished)
     return chances if is_met else {CallerAct("unknown", value="allergies"): DOUBTFUL} | chances
+
+
+def with_diets(chances: Chances, columns: Mapping[str, Column], words: Sequence[str]) -> Chances:
+    """A vegan may be offered what is vegetarian, but must know that it is no more than that."""
+    if any(act.type in ("request", "faq", "unknown") for act in chances):
+        return chances
+    for at, word in enumerate(words):
+        if word not in word_set("diets") or _is_denied(at, words):
+            continue
+        if not any(word in each.label or mentioning(each, word) for each in columns.values()):
+            return {CallerAct("unknown", value=word): DOUBTFUL} | chances
+    return chances
+
+
+def _is_denied(at: int, words: Sequence[str]) -> bool:
+    """As in "no allergies" and "I do not have any allergies"."""
+    before = [word for word in words[:at] if word not in ("have", "got", "any", "a", "an")]
+    return not word_set("negations").isdisjoint(before[-1:])
 
 
 def _safely(

@@ -10,6 +10,7 @@ from askwise.database.heads import ends_in
 from askwise.database.inference.labels import singular
 from askwise.database.meeting import column_saying
 from askwise.runtime.dialogue.acts import SystemAct
+from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import UNKNOWN, word_set
 from askwise.runtime.language.understanding.candidates import DOUBTFUL, GUESS, Span, Use
 from askwise.runtime.language.understanding.choices import AKIN, Choice
@@ -75,14 +76,28 @@ def with_unnamed_flags_doubted(
     return settled
 
 
-def with_too_much_refused(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
-    """A value that follows "not too" or the like is not wanted."""
+def with_plain_refusals(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
+    """A value that follows "not too", "and no" or the like is not wanted."""
     settled = []
     for choice in taken:
-        negation, degree = ["", "", *words[: choice.candidate.span.start]][-2:]
-        is_negated = negation in word_set("negations") and degree in word_set("degrees")
+        first, second = ["", "", *words[: choice.candidate.span.start]][-2:]
+        is_negated = first in word_set("negations") and second in word_set("degrees")
+        is_negated |= first in word_set("before_refusals") and second in ("no", "not")
         is_word = choice.candidate.kind == "value" and choice.use == "want"
         settled.append(choice._replace(use="refuse") if is_word and is_negated else choice)
+    return settled
+
+
+def with_invited_values_believed(taken: list[Choice], prompt: SystemAct) -> list[Choice]:
+    """After "I do have grey or red", "grey is fine" needs no check."""
+    invited = {(each.column, value) for each in prompt.available for value in each.values}
+    settled = []
+    for choice in taken:
+        own = choice.candidate
+        is_invited = own.as_written and (own.column, *own.values) in invited
+        if is_invited and choice.use == "want" and choice.chance >= GUESS:
+            choice = choice._replace(chance=max(choice.chance, CERTAIN_FROM))
+        settled.append(choice)
     return settled
 
 
