@@ -2,11 +2,13 @@
 
     python benchmarks/speech.py answers
     python benchmarks/speech.py digits free-spoken-digit-dataset/recordings
+    python benchmarks/speech.py numbers free-spoken-digit-dataset/recordings
 
 `answers` speaks with flite. The recogniser was tuned on flite's voices slt and kal16, on Piper's
 john and kristin, and on the speakers george and jackson.
 """
 
+import io
 import random
 import time
 import zlib
@@ -16,11 +18,14 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
+import soundfile
 
 from askwise.cli._shared import print_table
 from askwise.database.catalogue import Constraint
-from askwise.runtime.dialogue.acts import CallerAct, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, SystemAct
 from askwise.runtime.language import Language
+from askwise.runtime.language.phone_numbers import find_number
+from askwise.runtime.language.spelling import aloud
 from askwise.runtime.speech import DEFAULT_MODEL, Listener
 from askwise.runtime.task import load
 from askwise.trainer.speech import synthesize, telephone
@@ -162,6 +167,53 @@ def digits(recordings, takes, speech_model):
         [(name, len(rows), f"{np.mean(rows, 0)[0]:.1%}") for name, rows in scored.items()],
     )
     click.echo(quality(scored["all"]))
+
+
+def joined(recordings, speaker, number, rng):
+    """One person's recordings of single digits, as a number in groups of three, three and four."""
+    parts = [np.zeros(2400)]
+    for place, digit in enumerate(number):
+        sound, _ = soundfile.read(recordings / f"{digit}_{speaker}_{rng.randrange(50)}.wav")
+        parts += [0.08 * sound / sound.std(), np.zeros(2400 if place in (2, 5, 9) else 400)]
+    wav = io.BytesIO()
+    soundfile.write(wav, np.concatenate(parts), 8000, format="WAV")
+    return wav.getvalue()
+
+
+def worded(number, rng):
+    names = [rng.choice(["zero", "oh"]), *map(aloud, "123456789")]
+    groups = (number[:3], number[3:6], number[6:])
+    digits = ", ".join(" ".join(names[int(digit)] for digit in group) for group in groups)
+    return rng.choice(["", "", "It's ", "My number is "]) + digits
+
+
+@main.command()
+@click.argument("recordings", type=click.Path(exists=True, path_type=Path))
+@click.option("--each", default=20, help="Numbers for each speaker.")
+@click.option("--tuning", is_flag=True, help="Use the speakers who were tuned on.")
+@model_option
+def numbers(recordings, each, tuning, speech_model):
+    """Phone numbers of ten digits through a telephone line at 15 dB, by flite and by people."""
+    listener, prompt = Listener(Language(*load()), speech_model), SystemAct("ask", CALLER)
+    everyone = {path.stem.split("_")[1] for path in recordings.glob("*.wav")}
+    people = TUNING_SPEAKERS if tuning else sorted(everyone.difference(TUNING_SPEAKERS))
+    voices = ("slt", "kal16") if tuning else NEW_VOICES
+    rows = []
+    for speaker in (*voices, *people):
+        rng, right, unheard = random.Random(speaker), 0, 0
+        for take in range(each):
+            number = "".join(rng.choices("0123456789", k=10))
+            if speaker in voices:
+                wav = synthesize(worded(number, rng), speaker)
+            else:
+                wav = joined(recordings, speaker, number, rng)
+            heard = [each.text for each in listener.hear(telephone(wav, SNR, take), prompt)]
+            right += bool(heard) and find_number(heard[0]) == number
+            unheard += not heard
+            click.echo(f"{speaker}: {number} gave {heard[:1]}", err=True)
+        rows.append((speaker, each, right, unheard))
+    rows.append(("all", *np.sum([row[1:] for row in rows], axis=0)))
+    print_table(["Speaker", "Count", "Right", "Nothing heard"], rows)
 
 
 if __name__ == "__main__":

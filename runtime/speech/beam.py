@@ -28,7 +28,7 @@ TOKENS_PER_SECOND = 6  # more than anyone says; it stops a transcript that loops
 WORD = 0.3  # the gain for a word, since in noise Whisper skips some
 PIECE = 0.4  # and for each later token of a word in a phrase, since it doubts rare words
 ENDING = 1.4  # more weight on Whisper's doubt that the speech has ended, since it stops early
-FREE = 0.75  # the cost of a word outside the phrases
+FREE = 0.6  # the cost of a word outside the phrases
 RARE = 0.7  # and of each token that it takes after its first
 MISPLACED = 5.5  # more for a second answer, or for a command after other words
 ADJACENT = 1.0  # for a value straight after another, as in "a Dell laptop"
@@ -58,12 +58,23 @@ class BeamSearch:
     def __init__(self, whisper: Whisper) -> None:
         self._whisper = whisper
         speech = np.array([bool(_SPEECH.fullmatch(piece)) for piece in whisper.pieces])
-        self._barred = np.where(speech, 0, -inf).astype(np.float32)
+        numerals = np.array([any(map(str.isdigit, piece)) for piece in whisper.pieces])
+        self._not_speech = np.where(speech, 0, -inf).astype(np.float32)
+        self._not_words = np.where(speech & ~numerals, 0, -inf).astype(np.float32)
 
     def __call__(
-        self, samples: Floats, context: Sequence[int], expected: Mapping[Sort, Trie], stop: Event
+        self,
+        samples: Floats,
+        context: Sequence[int],
+        expected: Mapping[Sort, Trie],
+        stop: Event,
+        spelt: bool = False,
     ) -> list[Transcription]:
-        """Transcripts, best first. Whisper takes `context` for what was said just before."""
+        """Transcripts, best first. Whisper takes `context` for what was said just before.
+
+        If `spelt`, they hold no numerals.
+        """
+        barred = self._not_words if spelt else self._not_speech
         *opening, last = *self._whisper.tokens("<|startofprev|>"), *context, *self._whisper.start
         decoder, end = Decoder(self._whisper, samples, opening), self._whisper.end
         beam = [Transcription(0, "", (), None, last, -1)]
@@ -76,7 +87,7 @@ class BeamSearch:
             found: list[Transcription] = []
             floor = max((each.score for each in done), default=-inf) - MARGIN
             for row, each in enumerate(beam):
-                for longer in self._extend(each, first + row, heard[row], expected, floor):
+                for longer in self._extend(each, first + row, heard[row], expected, barred, floor):
                     found.append(longer)
                     floor = max(floor, longer.score - MARGIN)
             done += [each for each in found if each.token == end]
@@ -91,6 +102,7 @@ class BeamSearch:
         node: int,
         heard: Floats,
         expected: Mapping[Sort, Trie],
+        barred: Floats,
         floor: float,
     ) -> Iterator[Transcription]:
         """The best ways to add one token to a transcript, of those that may stay above `floor`."""
@@ -117,7 +129,7 @@ class BeamSearch:
         for sort, trie in expected.items():
             yield from follow(trie, score - _cost(old.sorts, sort), (*old.sorts, sort))
         after_word, in_free_word = old.text[-1:].isalnum(), Sort.FREE in old.sorts[-1:]
-        for token in _best(heard[:end] + self._barred, floor - score):
+        for token in _best(heard[:end] + barred, floor - score):
             if (piece := pieces[token])[0] == " ":
                 yield add(token, score - _cost(old.sorts, Sort.FREE), (*old.sorts, Sort.FREE), None)
             elif after_word if piece in _PAUSES else in_free_word:
@@ -158,7 +170,7 @@ def _distinct(found: list[Transcription]) -> list[Transcription]:
     for each in sorted(found, key=attrgetter("score"), reverse=True):
         words = re.sub(r"[.,?!](?!\d)", "", each.text.lower())
         begun = each.sorts[-1] if each.unfinished else None
-        if not _LOOP.search(each.text):
+        if each.sorts[-2:] == (Sort.VALUE, Sort.VALUE) or not _LOOP.search(each.text):
             kept.setdefault((words, each.text[-1] in _PAUSES, begun), each)
         if len(kept) == BEAM:
             break

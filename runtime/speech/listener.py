@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.graph import Floats
 from askwise.runtime.language import Language
+from askwise.runtime.language.phone_numbers import find_number
 from askwise.runtime.speech.audio import read_wav, trim
 from askwise.runtime.speech.beam import BeamSearch, Transcription
 from askwise.runtime.speech.steering import Steering
@@ -33,8 +34,11 @@ PER_WORD = 0.1  # less for each word heard, since a long sentence scores less ho
 SENSELESS = 1.2  # taken from those of a transcript that means nothing
 POLAR = 0.8  # of one that says yes or no, since Whisper hears these in anything
 UNASKED = 1.5  # more, if that is all it says and no such question was put
+ODD_LENGTH = 2.0  # of a phone number whose length is unusual
+BESIDE = 1.5  # of one that passes over a yes or no question, to speak of something else
 TWICE = 1.8  # and of one that gives a slot two values
 
+USUAL_DIGITS = (10, 11)
 CEILING = 0.99  # how often the surest results are right
 DOUBTFUL = 0.25  # unless some meaning has this confidence, nothing was understood
 LEAST = 0.01  # the confidence that is worth listing
@@ -85,7 +89,8 @@ class Listener:
             return Recognition()
         with self._cores:
             context, expected = self._expect.context(prompt), self._expect(prompt)
-            found = self._search(samples, context, expected, stop or Event())
+            spelt = prompt.slot == CALLER
+            found = self._search(samples, context, expected, stop or Event(), spelt)
         if not (wordings := _wordings(found)):
             return Recognition()
         best_text = next(iter(wordings))
@@ -111,7 +116,7 @@ class Listener:
         return Recognition(best_text, hypotheses, ranked[0])
 
     def _meaning(self, text: str, prompt: SystemAct) -> frozenset[CallerAct]:
-        if prompt.asks_for_number and (digits := re.sub(r"\D", "", text)):
+        if prompt.slot == CALLER and len(digits := find_number(text)) > 2:
             return frozenset([CallerAct("inform", CALLER, digits)])
         return frozenset(self.language.parse(text, prompt))
 
@@ -135,4 +140,8 @@ def _doubt(meaning: frozenset[CallerAct], prompt: SystemAct) -> float:
     unasked = polar and len(meaning) == 1 and prompt.type in ("greet", "ask", "choose")
     twice = len(set(slots)) < len(slots)
     is_senseless = all(act.type == "unknown" for act in meaning)
-    return SENSELESS * is_senseless + POLAR * polar + UNASKED * unasked + TWICE * twice
+    lengths = [len(act.value or "") for act in meaning if act.slot == CALLER]
+    is_odd = any(length not in USUAL_DIGITS for length in lengths)
+    doubt = SENSELESS * is_senseless + POLAR * polar + UNASKED * unasked + TWICE * twice
+    is_beside = prompt.type in ("confirm", "relax") and not polar and prompt.slot not in slots
+    return doubt + ODD_LENGTH * is_odd + BESIDE * is_beside

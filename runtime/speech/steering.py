@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, zip_longest
 from math import inf, log
 from typing import TypeAlias
@@ -14,20 +14,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from askwise.database.catalogue import Column
-from askwise.runtime.dialogue.acts import CallerAct, CallerActType, SystemAct
+from askwise.runtime.dialogue.acts import CALLER, CallerAct, CallerActType, SystemAct
 from askwise.runtime.graph import Floats
 from askwise.runtime.language import Language
 from askwise.runtime.language.spelling import aloud, article
+from askwise.runtime.language.understanding.lexicon import is_everyday
 
 Entry: TypeAlias = tuple[Sequence[int], float]  # a phrase's tokens, and its weight
 Meanings: TypeAlias = Sequence[Sequence[str]]  # for each, the ways to say it
 
 # What a phrase gains a transcript, in nats.
 ASKED = 5.8  # a value that was asked for
-OPENING = 2.6  # any value, in reply to the greeting
+OPENING = 2.0  # any value, in reply to the greeting
 CORRECTION = 4.8  # one in place of the value being confirmed; or a reply to an offer
 YES_NO = 3.0
-VALUE = 1.7
+DIGIT = 1.2  # each, of a phone number. More than a word costs, and the search never ends
+ON_OFFER = 3.0  # a word of the name of a row that has just been read out
+VALUE = 1.3
+NAME = 0.3  # added to VALUE or OPENING, for a word of any row's name
 COMMAND = 0.0
 CARRIER = 0.5
 KNOWN = -1.0
@@ -36,6 +40,7 @@ CROWDING = 0.15  # and this times log(n) less, for being one of n
 
 NAMES = 60  # tokens of names, among the examples that Whisper reads before each recording
 CONTEXT = 160  # and the most tokens in all
+LONGEST_NAME = 50  # characters that are shown of a row on offer
 MOST_VALUES = 5_000  # of a column with more, only the words count, as KNOWN
 
 COMMANDS: tuple[CallerActType, ...] = (
@@ -58,7 +63,11 @@ POLITENESS = (
 # Whisper reads these before a reply to an offer, and before a phone number.
 # No place follows "I'll take the", or Whisper would hear that place whichever was said.
 OFFER_REPLIES = " First, second or third? How much is it? Say that again. I'll take that one."
-NUMBER_REPLIES = " What is your phone number? It's 020 7946 0132. And yours?"
+# Digits are spelt out. As numerals, one token holds several, and Whisper miscounts them.
+NUMBER_REPLIES = " My number is oh two zero, seven nine four six, one three five eight. And yours?"
+DIGITS = (*map(aloud, "0123456789"), "oh", "double", "triple")
+NUMBER_CHECKS = " No, it's oh two zero, seven nine four six. Yes, that's right. Is that right?"
+BEFORE_DIGITS = ("it's", "it is", "my number is", "that's", "no it's")
 
 
 class Sort(IntEnum):
@@ -95,14 +104,8 @@ class Steering:
     """The phrases to listen for after each question about one catalogue."""
 
     def __init__(self, language: Language, tokenize: Callable[[str], list[int]]) -> None:
-        def entries(meanings: Meanings, gain: float) -> list[Entry]:
-            found: list[Entry] = []
-            for way in chain.from_iterable(meanings):
-                weight = gain - ARTICLE if way.startswith(("a ", "an ")) else gain
-                weight -= CROWDING * log(len(meanings))
-                for form in dict.fromkeys([way, _capital(way)]):
-                    found.append((tokenize(f" {form}"), weight))
-            return found
+        self._tokenize, self._name = tokenize, language.catalogue.name or ""
+        entries = partial(_entries, tokenize)
 
         def usual(acts: Iterable[CallerAct]) -> Meanings:
             rng = random.Random(0)
@@ -119,8 +122,8 @@ class Steering:
         yes_no = entries(polar, YES_NO)
         self._yes_no = Trie(yes_no)
         self._offers = {
-            "present": Trie(yes_no + entries(onward, CORRECTION)),
-            "answer": Trie(yes_no + entries([*onward, *leaving], CORRECTION)),
+            "present": yes_no + entries(onward, CORRECTION),
+            "answer": yes_no + entries([*onward, *leaving], CORRECTION),
         }
         self._asks, self._checks = {}, {}
         for name, column in columns.items():
@@ -129,16 +132,22 @@ class Steering:
             self._checks[name] = Trie(yes_no + entries(listed.get(name, []), CORRECTION))
 
         self._examples = {name: _examples(language, tokenize, name) for name in ("", *listed)}
-        self._offer_examples = [*self._examples[""], *tokenize(OFFER_REPLIES)][-CONTEXT:]
         self._number_examples = tokenize(NUMBER_REPLIES)
         crowding = CROWDING * log(len(listed) or 1)
         wishes = [entry for values in listed.values() for entry in entries(values, -crowding)]
+        names = columns[self._name].values[:MOST_VALUES] if self._name else ()
+        wishes += entries(_rare_words(names), NAME)
         self._opening = Trie([(tokens, weight + OPENING) for tokens, weight in wishes])
         commands = [*usual([*picks, *map(CallerAct, COMMANDS)]), MURMURS, ASIDES]
         known = [phrase for phrase in language.phrases() if not re.search(r"\d", phrase)]
+        self._number = {
+            Sort.VALUE: Trie(entries([DIGITS], DIGIT)),
+            Sort.COMMAND: Trie(entries(commands, COMMAND)),
+            Sort.CARRIER: Trie(entries([BEFORE_DIGITS], CARRIER)),
+        }
         self._always = {
             Sort.VALUE: Trie([(tokens, weight + VALUE) for tokens, weight in wishes]),
-            Sort.COMMAND: Trie(entries(commands, COMMAND)),
+            Sort.COMMAND: self._number[Sort.COMMAND],
             Sort.CARRIER: Trie(entries([[each] for each in _carriers(language, listed)], CARRIER)),
             Sort.KNOWN: Trie(entries([known], KNOWN)),
         }
@@ -147,22 +156,48 @@ class Steering:
         """The tokens of some replies that might be given."""
         if prompt.asks_for_number:
             return self._number_examples
+        if prompt.slot == CALLER:
+            return self._tokenize(NUMBER_CHECKS)
         if prompt.type in ("present", "answer"):
-            return self._offer_examples
+            names = "".join(f" {name}." for name in self._on_offer(prompt))
+            return [*self._examples[""], *self._tokenize(names + OFFER_REPLIES)][-CONTEXT:]
         return self._examples.get(prompt.slot or "", self._examples[""])
 
     def __call__(self, prompt: SystemAct) -> dict[Sort, Trie]:
         if prompt.asks_for_number:
-            return {Sort.COMMAND: self._always[Sort.COMMAND]}
+            return self._number
+        if prompt.slot == CALLER:  # "no, it's five five five..."
+            return {Sort.ANSWER: self._yes_no, **self._number}
         if prompt.type in ("confirm", "relax"):
             answers = self._checks.get(prompt.slot or "", self._yes_no)
         elif prompt.type in self._offers:
-            answers = self._offers[prompt.type]
+            on_offer = _entries(self._tokenize, _rare_words(self._on_offer(prompt)), ON_OFFER)
+            answers = Trie(self._offers[prompt.type] + on_offer)
         elif prompt.slot in self._asks:
             answers = self._asks[prompt.slot]
         else:
             return {**self._always, Sort.VALUE: self._opening}
         return {Sort.ANSWER: answers, **self._always}
+
+    def _on_offer(self, prompt: SystemAct) -> list[str]:
+        return [row[self._name][:LONGEST_NAME] for row in prompt.listed if row.get(self._name)]
+
+
+def _entries(tokenize: Callable[[str], list[int]], meanings: Meanings, gain: float) -> list[Entry]:
+    found: list[Entry] = []
+    for way in chain.from_iterable(meanings):
+        weight = gain - ARTICLE if way.startswith(("a ", "an ")) else gain
+        weight -= CROWDING * log(len(meanings))
+        for form in dict.fromkeys([way, _capital(way)]):
+            found.append((tokenize(f" {form}"), weight))
+    return found
+
+
+def _rare_words(names: Iterable[str]) -> Meanings:
+    """The words of some rows' names that Whisper would not think of: "Prosecco", "hydrangea"."""
+    words = {word for name in names for word in re.findall(r"[A-Za-z]{4,}", name)}
+    rare = sorted(word for word in words if not is_everyday(word.lower()))
+    return [[word.title(), word.lower()] for word in rare if len(rare) <= MOST_VALUES]
 
 
 def _examples(language: Language, tokenize: Callable[[str], list[int]], slot: str) -> list[int]:

@@ -1,7 +1,6 @@
 """These run the real recogniser, which is downloaded the first time."""
 
 import io
-import re
 
 import numpy as np
 import pytest
@@ -11,6 +10,7 @@ from askwise.database.catalogue import Constraint
 from askwise.runtime import Agent
 from askwise.runtime.dialogue.acts import CALLER, CallerAct, Hypothesis, SystemAct
 from askwise.runtime.hub import fetch
+from askwise.runtime.language.phone_numbers import find_number
 from askwise.runtime.server import create_app
 from askwise.runtime.speech import DEFAULT_MODEL, Listener
 from askwise.runtime.speech.audio import resample
@@ -87,10 +87,40 @@ def test_a_listener_for_another_table_hears_its_values(listener, make_model):
     assert "papaya" in best.text.lower()
 
 
-def test_a_phone_number_is_heard(listener):
-    wav = telephone(synthesize("five five five, zero one three, two nine four eight", "rms"), 20, 0)
+@pytest.mark.parametrize(
+    ("text", "number", "snr"),
+    [
+        ("five five five, zero one three, two nine four eight", "5550132948", 20),
+        ("three zero three, five five five, zero one six six", "3035550166", 15),
+        ("my number is two one two, two one two, oh one four eight", "2122120148", 15),
+    ],
+)
+def test_a_phone_number_is_heard(listener, text, number, snr):
+    wav = telephone(synthesize(text, "rms"), snr, 0)
     [best, *_] = listener.hear(wav, SystemAct("ask", CALLER))
-    assert re.sub(r"\D", "", best.text) == "5550132948"
+    assert find_number(best.text) == number
+
+
+@pytest.mark.parametrize("voice", ["rms", "slt"])
+def test_a_number_that_is_read_back_can_be_agreed_to_or_corrected(listener, voice):
+    def hear(text):
+        wav = telephone(synthesize(text, voice), 20, 0)
+        return listener.hear(wav, SystemAct("confirm", CALLER, "1855550194"))[0].text
+
+    assert find_number(hear("no, it's seven one eight, five five five, zero one nine four")) == (
+        "7185550194"
+    )
+    for word in ("yes", "no"):
+        assert listener.language.parse(hear(word), CONFIRM) == (CallerAct(word),)
+
+
+def test_a_row_on_offer_is_heard_by_its_name(listener, make_model):
+    table = "Name,Type,Price\nLa Marca Prosecco,Fizz,17\nFreixenet Cava,Fizz,12\nRioja,Red,14\n"
+    agent = Agent(make_model(table))
+    offer = agent.reply(agent.start().state, [Hypothesis((CallerAct("show"),))])
+    wav = telephone(synthesize("I'll take the Prosecco", "slt"), 15, 0)
+    [best, *_] = listener.for_language(agent.language).hear(wav, offer.act)
+    assert "prosecco" in best.text.lower()
 
 
 def test_the_voice_is_understood_and_remembers_what_it_has_said(listener):
