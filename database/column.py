@@ -38,6 +38,7 @@ Sense: TypeAlias = Literal["exact", "minimum", "capacity", "range"]
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{3})")
 _MEASURE = re.compile(r"(?<![\w.])\d+(?=[A-Za-z])")  # the number of "80mg"
 PROSE_FROM = 10  # words in a cell, on average
+LATE, SMALL_HOURS = 21, 4  # o'clock: "after ten at night" takes in the times just after midnight
 BANDS = 5  # the most answers to a question about a continuous column
 _BOUNDS = re.compile(r"(?:(more than|at least) (.+?))?(?:(?:^| and )(under|at most) (.+))?")
 
@@ -242,6 +243,8 @@ class Column:
         if self.kind != "number":
             return np.zeros(len(self.values), np.bool_)
         lows, highs = self.numbers, self.numbers if self.highs is None else self.highs
+        if self.unit == CLOCK and self.highs is None and bounds.low >= LATE:
+            lows = highs = np.where(lows < SMALL_HOURS, lows + 24, lows)
         above = highs > bounds.low if bounds.strict_low else highs >= bounds.low
         below = lows < bounds.high if bounds.strict_high else lows <= bounds.high
         within: NDArray[np.bool_] = above & below

@@ -15,6 +15,8 @@ from askwise.database.matching import YES, fold
 BOILERPLATE = 0.5  # words in a greater share of the descriptions tell nothing of a row
 SHORTEST_IN_NAME = 3  # letters of a value; an "M" in a name need be no size
 FEW = 40  # values; among more, "All" or "Any" is just a name
+# A row with a choice of these has only to offer one that is not refused: "any day but Monday".
+_WHEN_FREE = re.compile(r"availab|\b(runs|operates|open|in stock)\b")
 _JOINT = re.compile(r"/| (?:or|and|&) ")
 
 
@@ -23,6 +25,9 @@ def rows_meeting(catalogue: Catalogue, wish: Constraint) -> NDArray[np.bool_]:
     if column.prose and wish.values:
         rows = _described(catalogue, wish)
         return ~rows if wish.negated else rows
+    if wish.negated and column.kind == "list" and _WHEN_FREE.search(column.label):
+        others = tuple(value for value in column.values if value not in wish.values)
+        return column.meets(Constraint(column.name, others)) & bool(others)
     rows = _by_cells(catalogue, wish)
     if column.kind == "category" and column.name not in catalogue.options and not wish.negated:
         rows |= _taking_in(column, wish)

@@ -14,10 +14,17 @@ from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.interest import interest_of
 from askwise.database.inference.labels import are_conditions, noun_of, words_of, written_out
 from askwise.database.inference.measures import unit_columns
-from askwise.database.inference.prices import choose_price, discounted, is_stock_list, price_label
+from askwise.database.inference.prices import (
+    choose_price,
+    discounted,
+    is_stock_list,
+    price_label,
+    tariff_label,
+)
 from askwise.database.inference.privacy import Screening, screen
 from askwise.database.inference.repeats import repeats
 from askwise.database.inference.roles import assign_roles
+from askwise.database.inference.vocabulary import vocabulary
 from askwise.database.readers.source import Source
 from askwise.database.row_filter import RowFilter, digest
 from askwise.database.selection import select_rows, unavailable_names
@@ -121,7 +128,9 @@ def _labelled(
     for name, column in columns.items():
         shared = said[column.label] > 1 and name != price and column.label != "tags"
         own = " ".join(written_out(words_of(name))) if shared else column.label
+        own = own if name == price or shared else tariff_label(column)
         own = "condition" if are_conditions(column.values) and not said["condition"] else own
+        own = vocabulary("labels")["flags"].get(own, own) if column.polar else own
         column = replace(column, label=labels.get(name) or own)
         labelled[name] = replace(column, interest=interest_of(column, name == price))
     return labelled

@@ -21,6 +21,7 @@ _COUNT = re.compile(
     r"(?: (?:pcs|units?|packs?|box(?:es)?|cases?|rolls?|m2|m²|left|in stock|available))?"
     r"(?: ?\(.*\)|(?: -|[,;]) .*)?"  # a remark: "0 (due Feb)"
 )
+_COUNTED_IN = re.compile(r"(?i)([a-z]+s)[ _](in[ _]stock|on[ _]hand|left|remaining)")
 _TENANT = re.compile(r"(?i)(current )?tenant( name)?")
 _NOBODY = ("vacant", "empty", "available", "none", "n/a", "-")
 _SHORTAGE = re.compile(r"stock|sold ?out|^oos$", re.IGNORECASE)
@@ -62,7 +63,7 @@ def unsellable(table: Table) -> list[Exclusion]:
 
 def tells_availability(name: str, cells: Cells) -> bool:
     """Whether a column is about stock or status, which is no concern of a caller's."""
-    meaning = meaning_of(_without_branch(name))
+    meaning = _stock_meaning(name)
     if meaning.is_only("ambiguous") and not any(map(_status_of, cells.texts[:100])):
         return False
     if meaning.is_only("sellable") and any(map(_on_terms, cells.texts[:100])):
@@ -212,7 +213,7 @@ def _records_a_sale(meaning: HeaderMeaning, cells: Cells) -> bool:
 
 def _count_columns(table: Table) -> list[str]:
     """The columns that say how many are left. What is available counts before what is on hand."""
-    counts = [name for name in table if _is_count(meaning_of(_without_branch(name)), table[name])]
+    counts = [name for name in table if _is_count(_stock_meaning(name), table[name])]
     free = [name for name in counts if "avail" in name.lower()]
     local = [name for name, cells in table.items() if _is_local_count(meaning_of(name), cells)]
     return free or counts or local
@@ -221,6 +222,14 @@ def _count_columns(table: Table) -> list[str]:
 def _without_branch(header: str) -> str:
     """Tills add a branch's name to its headers: "In stock [Leeds]"."""
     return re.sub(r" *\[.+\]$", "", header)
+
+
+def _stock_meaning(header: str) -> HeaderMeaning:
+    """Stock may be counted in anything: "Packs in stock", "Rolls on hand"."""
+    header = _without_branch(header)
+    counted = _COUNTED_IN.fullmatch(header)
+    is_packaging = counted and meaning_of(counted[1]).terms == (frozenset(),)
+    return meaning_of(counted[2] if counted and is_packaging else header)
 
 
 def _is_count(meaning: HeaderMeaning, cells: Cells) -> bool:

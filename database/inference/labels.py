@@ -101,6 +101,8 @@ def _without_unit(name: str) -> tuple[list[str], str]:
     bracket = re.fullmatch(r"(.+?)\s*[(\[](?:in )?(.+)[)\]]", name)
     if bracket and (unit := symbol(bracket[2], like)):
         return words_of(bracket[1]), unit
+    if rated := re.fullmatch(r"(.+?) ?\(?([$€£]) ?(/ ?\w+)\)?", name):  # "Rate £/hr"
+        return words_of(rated[1]), rated[2]
     per = " PER " if name.isupper() else " per "
     words = words_of(name.replace("/", per) if symbol(name.rpartition("/")[2]) else name)
     if " ".join(words).lower() in _OWN_UNIT:
@@ -172,7 +174,7 @@ def noun_of(title: str, header: Sequence[str]) -> str:
         return whole[0]
     nouns: dict[str, str] = vocabulary("labels")["nouns"]
     shown = [noun for noun, signs in nouns.items() if not listed(signs).isdisjoint(headed)]
-    named = [noun for noun in nouns if noun in words]
+    named = [word for word in words if word in nouns or word in _list("goods")]
     return [*shown, *named, "item"][0]
 
 

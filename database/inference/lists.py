@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from askwise.database.column import Column
 from askwise.database.inference.contents import mean_words
+from askwise.database.inference.headers import meaning_of
 from askwise.database.inference.labels import label_of, singular
 from askwise.database.inference.vocabulary import listed, plain_words, vocabulary
 from askwise.database.table import ITEM, Cells
@@ -23,12 +24,22 @@ def split_lists(name: str, cells: Cells, like: Column | None) -> list[list[str]]
     if not _ALLERGEN.isdisjoint(words) and "free" not in words and mean_words(texts) < 10:
         return _allergens(texts)
     kinds = 3 * len(texts) < len(cells.codes)  # and not names or addresses
+    if kinds and _promises_lists(name) and "," in joined and ITEM not in joined:
+        items = [_split(text, ",") for text in texts]
+        if all(item[0].isalpha() and len(item.split()) <= 3 for each in items for item in each):
+            return _split_further(items)
     for mark in filter(joined.__contains__, (ITEM, ";", "|", ",", "/")):
         if mark == ITEM or _are_lists(
             [_split(text, mark) for text in texts[:2000]], mark, like, kinds
         ):
             return _split_further([_split(text, mark) for text in texts])
     return None
+
+
+def _promises_lists(name: str) -> bool:
+    """As "Subjects" does, even if each one always comes in the same company."""
+    label = label_of(name)[0]
+    return singular(label) != label and meaning_of(name).ends_in("sort", "taste", "amenity")
 
 
 def _split_further(cells: list[list[str]]) -> list[list[str]]:

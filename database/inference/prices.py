@@ -11,11 +11,13 @@ from askwise.database.column import Column
 from askwise.database.inference import contents
 from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
 from askwise.database.inference.labels import words_of
+from askwise.database.inference.rates import rate_of
 from askwise.database.table import Cells, Mask
 from askwise.database.units import CURRENCIES, DATE, UNITS
 
 _PRICES = ("price", "sale_price", "final_price", "list_price", "former_price")
 _PRIVATE = ("cost", "supplier", "person", "secret", "record", "gone")
+_RATE_IN_WORDS = re.compile(r"ly\b|annual|per [a-z]{3}")
 _NOT_PAID = "a sum that is not the price"
 _PERIODS = (r"hour", r"night|\bda(y|ily)", r"week(ly)?\b|\bpw", r"month|pcm", r"year|annual")
 
@@ -55,8 +57,10 @@ def choose_price(
     price, sale = (given, None) if given else _settle(claims, columns, header)
     withheld = {}
     for name, claim in claims.items():
-        tariff = claim == Claim.TARIFF or (claim == Claim.PLAIN and _period(name) is not None)
-        if name != price and not tariff and not _is_extra(meaning_of(name)):
+        meaning = meaning_of(name)
+        tariff = claim == Claim.TARIFF or meaning.is_only("tariff")
+        tariff |= claim in (Claim.PLAIN, Claim.LISTED) and bool(rate_of(name))
+        if name != price and not tariff and not _is_extra(meaning):
             withheld[name] = _NOT_PAID
     if sale:
         withheld[sale] = f"told as {price}, where it is filled in"
@@ -98,7 +102,19 @@ def price_label(column: Column) -> str:
     meaning = meaning_of(column.name)
     own_word = re.search("rent|fare|fee|tuition|cost|total", column.label)
     qualified = meaning.has("tariff") or _period(column.name) is not None
-    return column.label if own_word or qualified else "price"
+    label = column.label if own_word or qualified else "price"
+    rate = rate_of(column.name)
+    if rate and not _RATE_IN_WORDS.search(label):  # "price pw", "price per m 2"
+        return f"{own_word[0] if own_word else 'price'} {rate}"
+    return label
+
+
+def tariff_label(column: Column) -> str:
+    """What to call a second sum whose header lacks the word: "High Season pw", "Child"."""
+    if column.unit not in CURRENCIES or not meaning_of(column.name).is_only("tariff"):
+        return column.label
+    when = [word for word in column.label.partition("per ")[0].split() if not rate_of(word)]
+    return " ".join([*when, "price"]) if when else f"price {rate_of(column.name)}"
 
 
 def _claim(column: Column) -> Claim | None:

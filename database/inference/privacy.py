@@ -8,6 +8,7 @@ from askwise.database.inference import contents
 from askwise.database.inference.availability import tells_availability
 from askwise.database.inference.headers import PUBLIC, HeaderMeaning, meaning_of
 from askwise.database.inference.prices import is_sum
+from askwise.database.inference.vocabulary import listed, plain_words, vocabulary
 from askwise.database.table import Cells, Table
 
 _PERSON = "a person's name or details"
@@ -117,7 +118,14 @@ def _has_everyday_sense(meaning: HeaderMeaning, cells: Cells) -> bool:
     """Whether a doubtful word qualifies another, as in "Lead actor" but not "Lead name"."""
     telling = ("ambiguous", "name", "location", "code", "identifier", "when", "rating", *_CONTACTS)
     qualifies = not meaning.ends_in(*telling, "fee") and not is_sum(meaning, cells)
-    return qualifies or contents.are_flags(cells.texts)
+    return qualifies or contents.are_flags(cells.texts) or _are_aspects(meaning, cells)
+
+
+def _are_aspects(meaning: HeaderMeaning, cells: Cells) -> bool:
+    """A plant's "Position" is sun or shade, where a web shop's is a place in its list."""
+    aspects = listed(vocabulary("cells")["aspects"])
+    share = contents.share(lambda text: not aspects.isdisjoint(plain_words(text)), cells.texts)
+    return meaning.is_only("ambiguous") and share > 0.5
 
 
 def _describes_the_row(meaning: HeaderMeaning, cells: Cells) -> bool:

@@ -102,7 +102,8 @@ def _rank_as_name(column: Column, noun: str) -> int | None:
         return None
     if meaning.has("landmark", "place") and meaning.has("name") and distinct < 0.5:
         return None
-    if meaning.ends_in("name") and len(values) > min(12, len(column.codes) / 4):
+    is_own = column.label in ("product name", "item name") and len(values) > 3
+    if is_own or (meaning.ends_in("name") and len(values) > min(12, len(column.codes) / 4)):
         own = distinct > 0.5 and not meaning.has("credit", "brand")  # "artist name"
         return 0 if own or meaning.is_only("name", "thing") else 2
     if (meaning.is_only("thing") or column.label.lower() in (noun, "item")) and distinct > 0.4:

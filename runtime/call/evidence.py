@@ -78,6 +78,8 @@ class Interpreter:
         replies = []
         acts, agrees = hypothesis.acts or (), False
         for act, certainty in zip(acts, chain(hypothesis.certainty, repeat(1.0)), strict=False):
+            if act.type == "yes" and _denies_what_was_put(acts, question):
+                continue  # "not red, I said yes" is about an earlier question
             if certainty >= CERTAIN_FROM:  # so that a plain typed sentence is taken at its word
                 certainty = 1.0
             if act.type in ("yes", "no"):
@@ -103,6 +105,13 @@ class Interpreter:
             asked = question.type == "ask" and question.slot == name
             for each in self._of_column(columns[name], held, state.value, tuple(said), asked):
                 yield replace(each, certainty=certainties[name])
+
+
+def _denies_what_was_put(acts: Sequence[CallerAct], question: SystemAct) -> bool:
+    put = question.constraints[0] if question.type == "confirm" and question.constraints else None
+    if put is None or put.negated or not put.values:
+        return False
+    return all(CallerAct("deny", put.column, value) in acts for value in put.values)
 
 
 def _is_lacking(question: SystemAct, columns: Mapping[str, Column]) -> bool:

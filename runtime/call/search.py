@@ -158,9 +158,10 @@ class Search:
             pair = [
                 (*each.constraints, each.wanted)[0] for each in (stated, slots.wish(s, "rival"))
             ]
-            if not any(each.negated or len(each.values) > 1 for each in pair):
+            are_alike = len({(each.values, each.low, each.high) for each in pair}) == 1
+            if not (are_alike or any(each.negated or len(each.values) > 1 for each in pair)):
                 return replace(act, constraints=tuple(pair))
-            # Nobody can answer "not tea, or coffee?", or "tea or milk, or tea or coffee?"
+            # Nobody can answer "not tea, or coffee?", or "under 15, or up to 15?"
             act = replace(act, type="confirm")
         # A confirmation names what would change: a constraint, a preference, or "don't care".
         held = slots.wish(s, "held")

@@ -84,7 +84,7 @@ class Meaning(Struct, frozen=True):
             return False
         leads = self.insisted or (lightly and holding[0] is self.hypotheses[0])
         others = [] if leads else [each for each in self.hypotheses if each not in holding]
-        rivals = [each for each in others if _rivals(kind, each)]
+        rivals = [each for each in others if _rivals(kind, each, holding[0])]
         support = _total(holding, self.hypotheses)
         against = _total(map(_discounted, rivals), self.hypotheses)
         is_weighty = kind == "select" and _are_chances(self.hypotheses)
@@ -108,9 +108,14 @@ def weigh(hypotheses: Sequence[Hypothesis], insisted: bool) -> Meaning:
     return Meaning(best[0].acts or (), tuple(hypotheses), insisted)
 
 
-def _rivals(kind: str, hypothesis: Hypothesis) -> bool:
-    """An answer is rivalled only by another answer, and a command by anything."""
+def _rivals(kind: str, hypothesis: Hypothesis, best: Hypothesis) -> bool:
+    """An answer is rivalled only by another answer, and a command by anything else that was said.
+
+    A second reading of the same words holds only what it reads otherwise.
+    """
     kinds = set(map(kind_of, hypothesis.acts or ()))
+    if hypothesis.text and hypothesis.text == best.text and kind != "wish":
+        kinds.discard("wish")
     return bool(kinds & ANSWERS if kind in ANSWERS else kinds)
 
 

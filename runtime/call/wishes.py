@@ -110,7 +110,8 @@ def _amount(column: Column, act: CallerAct, number: float, value: str | None) ->
     # On a continuous column a round number is a rough wish, and any other an exact one.
     rough = column.continuous and (value is None or float(f"{number:.2g}") == number >= 100)
     soon = SOON.get(column.unit)
-    if soon and (act.op == "about" or (rough and value is None)):
+    is_midnight = column.unit == CLOCK and number == 24  # which a table writes as 0:00
+    if soon and (act.op == "about" or is_midnight or (rough and value is None)):
         return Constraint(name, low=max(number - soon, 0), high=number + soon)
     if act.op == "about" or (rough and not soon):
         low, high = (float(f"{number + side * ABOUT * abs(number):.3g}") for side in (-1, 1))

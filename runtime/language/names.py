@@ -56,6 +56,8 @@ def column_phrases(catalogue: Catalogue, task: Task) -> Iterator[tuple[str, Symb
             if columns[0].role == "answer":  # "any price" is about the column that can be asked
                 labels.add([columns[0].label], column.name)
         ranked = tuple(each.name for each in columns if each.kind == "number" or order_of(each))
+        if catalogue.price and catalogue.price in ranked:  # "cheaper" is about no second tariff
+            ranked = (catalogue.price,)
         for phrase, meaning in _comparisons(topic, ranked):
             # "Big" may suit whatever was asked about, but "cheap" suits only a price.
             if ranked or meaning.kind != "degree" or key != "price":

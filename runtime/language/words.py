@@ -52,6 +52,7 @@ _SAME = {
     **dict.fromkeys(("won't", "wont"), ("will", "not")),
     **dict.fromkeys(";!?.:", (PAUSE,)),
     **dict.fromkeys(("noon", "midday"), ("12", "pm")),
+    "midnight": ("12", "am"),
     **{f"{subject}ve": (subject, "have") for subject in ("i", "you", "we", "they")},
     "im": ("i", "am"),
     "youre": ("you", "are"),

@@ -60,7 +60,7 @@ def agents(make_model):
         ("lets", ["Elm House", "how many bedrooms"], "about 4"),
         ("lets", ["Mill Cottage", "what days are viewings"], "Monday to Friday"),
         ("lets", ["Mill Cottage", "are pets allowed"], ", cats only."),
-        ("lets", ["Oak Flat", "are pets allowed"], "No, "),
+        ("lets", ["Oak Flat", "are pets allowed"], "are not allowed, "),
         ("plants", ["Primrose"], "at 99 pence"),
     ],
     ids=str,

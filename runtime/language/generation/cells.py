@@ -67,6 +67,8 @@ def say_cell(column: Column, text: str) -> str:
     if column.kind == "list" and column.find(text) is None:
         items = re.split(r" *[;|,] *" if re.search("[;|,]", text) else " */ *", text)
         return listed(_say_words(column, item) for item in items if item)
+    if text.lower() in ("both", "either") and len(column.values) == 3:
+        return listed((_say_words(column, each) for each in column.values if each != text), "or")
     if column.role == "name":
         text = _short_name(column, text)
     elif column.kind == "category":
@@ -118,6 +120,8 @@ def _say_days(column: Column, text: str) -> str:
     """Days or months. Several that follow each other are said by their ends."""
     names = column.wish_for(text).values
     cycles = " ".join([*calendar.day_name] * 2 + [*calendar.month_name][1:] * 2)
+    if set(names) == set(calendar.day_name):
+        return "any day"
     if len(names) > 2 and " ".join(names) in cycles:
         return f"{names[0]} to {names[-1]}"
     return listed(names, "or" if " or " in text else "and")

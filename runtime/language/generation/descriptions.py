@@ -63,6 +63,8 @@ class Describer:
             return f"that {label}" if wanted else f"that doesn't {singular(verb)} {rest}".strip()
         if is_adjective(label):
             return "not " * (not wanted) + label
+        if label.endswith(" allowed") and not wanted:
+            return f"with no {label}"
         return f"{'with' if wanted else 'without'} {thing_in(label)}"
 
     def _bare(self, constraint: Constraint) -> str:

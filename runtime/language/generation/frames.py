@@ -120,6 +120,8 @@ class Frames(dict[str, Frame]):
             return Frame("aside", "on ")
         if is_relation(label) or column.polar:
             return Frame("aside", f"{label} ")
+        if is_choice(column):
+            return Frame("aside")
         start, _, last = label.rpartition(" ")
         label = start if start and last.lower() in PHRASINGS.empty_endings else label
         telling = [label.lower() in value.lower() for value in column.values[:20]]
@@ -133,8 +135,14 @@ class Frames(dict[str, Frame]):
 def counted_things(column: Column) -> str:
     """What a column without a unit counts, if anything: "doors", from "number of doors"."""
     label = column.label.removeprefix("number of ")
-    things = re.split(" (?:of|left|available)", label)[0]
+    things = re.split(" (?:of|left|available|to |from )", label)[0]
     return label if is_plural(things) and not unit_of(column) else ""
+
+
+def is_choice(column: Column) -> bool:
+    """Whether its header names one of its own values: "Furnished", "Indoor/Outdoor"."""
+    parts = re.split("/| or ", column.name.rstrip("?"))
+    return column.kind == "category" and any(map(column.find, (column.label, *parts)))
 
 
 def is_relation(label: str) -> bool:

@@ -10,6 +10,7 @@ from anyascii import anyascii
 
 from askwise.database.catalogue import Catalogue, Column, Constraint, Row
 from askwise.database.inference.labels import WORD, singular, stem
+from askwise.database.inference.rates import rate_of
 from askwise.database.inference.roles import are_tags, is_own_brand
 from askwise.database.inference.typed import typed_answer
 from askwise.database.matching import NO, YES, fold
@@ -188,6 +189,8 @@ class Listing:
             return f"{told}, {price.lower()}"
         lead = "from" if from_price else "at"
         amount = self._describe.value(self._price, price)
+        if " per " not in amount and (rate := rate_of(self._price)):
+            amount = f"{amount} {rate}"
         return f"{told}, {lead} {amount}" if column.unit else f"{told}, priced {lead} {amount}"
 
 

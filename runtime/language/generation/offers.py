@@ -144,7 +144,11 @@ class Offers:
 
     def _yes_or_no(self, column: Column, answer: str) -> str:
         if is_deed(column.label):
-            return self._say("answer_does" if answer == "yes" else "answer_does_not")
+            deed = self._describe.feature(column.name, answer == "yes").removeprefix("that ")
+            return self._say("answer_does", deed=deed)
+        if (thing := column.label.removesuffix(" allowed")) != column.label:
+            verb = "are" if is_plural(thing) else "is"
+            return self._say(f"answer_allowed_{answer}", thing=thing, verb=verb)
         if is_adjective(column.label):
             feature = self._describe.feature(column.name, answer == "yes")
             return self._say("answer_quality", feature=feature, label=column.label)

@@ -3,7 +3,12 @@
 from askwise.database.catalogue import Column, Constraint
 from askwise.database.units import DATE, UNITS, symbol
 from askwise.runtime.language.generation.descriptions import Describer, is_deed
-from askwise.runtime.language.generation.frames import PREPOSITIONS, counted_things, is_relation
+from askwise.runtime.language.generation.frames import (
+    PREPOSITIONS,
+    counted_things,
+    is_choice,
+    is_relation,
+)
 from askwise.runtime.language.generation.wordings import Wordings
 from askwise.runtime.language.names import is_amount, unit_of
 from askwise.runtime.language.orders import order_of
@@ -32,7 +37,7 @@ def question_for(column: Column, task: Task, describer: Describer, say: Wordings
         return _for_number(column, describer, say)
 
     label = column.label.removesuffix(" available")
-    if column.kind == "category" and column.find(label):  # "Furnished" heads "furnished"
+    if is_choice(column):
         return say("ask_choice", examples=describer.choices(examples_of(column)), label=label)
     if label in PREPOSITIONS:
         return say("ask_place", label=label)

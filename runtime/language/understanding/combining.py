@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from itertools import combinations, pairwise
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +13,9 @@ from askwise.runtime.dialogue.thresholds import CERTAIN_FROM
 from askwise.runtime.language.english import UNKNOWN, word_set
 from askwise.runtime.language.understanding.candidates import DOUBTFUL
 from askwise.runtime.language.understanding.lexicon import fixed_phrases
-from askwise.runtime.language.words import split
+from askwise.runtime.language.understanding.meaning import ActMaker
+from askwise.runtime.language.understanding.prompt import wants_yes_or_no
+from askwise.runtime.language.words import PAUSE, split
 
 Chances: TypeAlias = dict[CallerAct, float]  # in the order of the sentence
 
@@ -135,6 +137,21 @@ def with_second_thoughts(chances: Chances, prompt: SystemAct, words: Sequence[st
         return chances
     others = {act: chance for act, chance in chances.items() if act.type not in ("no", "select")}
     return {CallerAct("back"): 1.0} | others
+
+
+def with_plain_ends(chances: Chances, meaning: ActMaker, words: Sequence[str]) -> Chances:
+    """A first "no," to a question that takes one, or a last "bye", counts in any sentence."""
+    prompt = meaning.prompt
+    opening: Literal["yes", "no"] = "yes" if words[0] == "yes" else "no"
+    if not chances and prompt.slot and tuple(words[:2]) == (opening, PAUSE):
+        answer = meaning.answer(opening)
+        if answer.slot and "needless" in _kinds_of_phrase(words):
+            return {CallerAct("dontcare", answer.slot): CERTAIN_FROM}
+        if answer.slot or wants_yes_or_no(prompt):
+            return {answer: CERTAIN_FROM}
+    if words[-1] in ("bye", "goodbye") and words[-2:-1] != ["say"]:
+        return chances | {CallerAct("bye"): max(chances.get(CallerAct("bye"), 0), CERTAIN_FROM)}
+    return chances
 
 
 def without_false_goodbye(chances: Chances, prompt: SystemAct, words: Sequence[str]) -> Chances:

@@ -112,6 +112,7 @@ class Interpretation:
         chances = unmet.with_quantity(chances, words, used + placed)
         chances = combining.with_haste(chances, prompt, words)
         chances = combining.with_repetition(chances, prompt, words, self._guessed(taken))
+        chances = combining.with_plain_ends(chances, self._meaning, words)
         chances = combining.with_second_thoughts(chances, prompt, words)
         chances = combining.without_false_goodbye(chances, prompt, words)
 
@@ -128,6 +129,8 @@ class Interpretation:
         catalogue, prompt, words = self._catalogue, self._prompt, self._words
         taken = sorted(taken, key=lambda choice: choice.candidate.span)
         taken = wording.with_one_value_each(taken, catalogue.columns, words)
+        taken = wording.with_flags_had(taken, catalogue.columns, words)
+        taken = wording.without_labels_wanted(taken)
         taken = wording.with_plain_refusals(taken, words)
         taken = wording.with_invited_values_believed(taken, prompt)
         taken = wording.with_hedged_bounds(taken, words)

@@ -153,7 +153,8 @@ def _is_vague(column: Column) -> bool:
 def _is_numbered(column: Column | None) -> bool:
     """Whether a bare number could be one of its values, as a size could and a colour could not."""
     values = column.values[:MOST_SHARED] if column else ()
-    return 2 * sum(value[0].isdigit() for value in values) > len(values)
+    numbered = [value for value in values if value[0].isdigit() or value[-1].isdigit()]
+    return 2 * len(numbered) > len(values)
 
 
 def _in_values(columns: list[Column], words: str, likely: Column | None) -> list[CallerAct]:

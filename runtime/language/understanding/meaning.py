@@ -149,7 +149,8 @@ def intended(
             if chance >= max(intents["yes"], intents["no"]) and act.slot not in slots - {None}:
                 first[act] = chance
         elif intent == "take":
-            last |= {} if "select" in types else {meaning.take(): chance}
+            taking = meaning.take()  # which may be the yes that was said as well
+            last |= {} if "select" in types else {taking: max(chance, first.get(taking, 0))}
         elif intent in ("describe", "question"):
             words = text if intent == "question" else None
             if not types & {"request", "faq"} and chance >= intents["describe"]:

@@ -63,6 +63,8 @@ class Numbers:
         if not is_number(digits) or words[at] in word_set("ordinal_endings"):
             return None
         units, end = self._unit(words, at, digits)
+        if digits.startswith("12") and units == ("pm",) and words[end - 1] == "night":
+            units = ("am",)
         number, units = float(digits), units or sign
         if units in ((), (CLOCK,)):  # "six o'clock in the evening", "evening six thirty"
             half, end = self._unit(words, end, digits)

@@ -113,10 +113,17 @@ class Clock(Scale):
         hour, minute = divmod(round(number if number >= 100 else number * 100), 100)
         if not 0 <= hour <= 24 or minute > 59 or not set(units) <= {CLOCK, "am", "pm"}:
             return None
+        if hour == 12 and "pm" not in units and ("am" in units or self._is_at_night(minute)):
+            return 24 if not minute else minute / 60  # "before midnight" is the whole day
         early = hour < min(self.column.numbers[0] - 0.5, 12)
         if "am" in units or "pm" in units or early:
             hour = hour % 12 + 12 * ("am" not in units)
         return hour + minute / 60
+
+    def _is_at_night(self, minute: int) -> bool:
+        """Whether some row is at so many minutes past midnight, and none as long past noon."""
+        times = self.column.numbers
+        return bool(minute) and minute / 60 in times and 12 + minute / 60 not in times
 
 
 class Quantities:

@@ -46,6 +46,7 @@ _PLAIN = re.compile(r"[A-Za-z0-9 '-]*")
 _CODE = re.compile(r"[A-Za-z]+\d+|[B-HJ-Z] \d+")  # such as "i7", or the "F 150" of "F-150"
 _COLOUR = re.compile(r"colou?r$", re.IGNORECASE)
 _MEASURE = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?) ?([A-Za-z]{1,3})\b")
+_SCALED = re.compile(r"(UK|US|EUR?|AU) ?(\d+(?:\.5)?)")  # a size
 _TWO_NUMERALS = re.compile(r"\d\W+\d")
 
 
@@ -147,12 +148,16 @@ class Values:
         forms = self.forms[column.name] = {}
         few, codes = len(column.values) <= MANY, decoded(column.values)
         rare = _used_once(column)
+        scales = {each[1] for each in map(_SCALED.fullmatch, column.values[:MANY]) if each}
         for value in _worded(column):
             ways = [value, *own.get(value, ())]
             ways += [value.partition(" (")[0]] if few and value.endswith(")") else []  # "Mint (M)"
             if few and (words := without_humps(value)) != value:  # it may end in the column's name
                 ways.append(words.removesuffix(f" {column.label.split()[-1].title()}"))
             ways += _measure_in(value) if few and column.name in self._options else []
+            if scaled := _SCALED.fullmatch(value):
+                ways += [f"size {scaled[2]}", f"{scaled[2]} {scaled[1]}"]
+                ways += [scaled[2]] if len(scales) == 1 else []
             if few and (plain := in_plain_words(column.name, value)) != value:
                 ways.insert(0, plain)
             if few and (plain := unabbreviated(value, column.role == "name")) != value:

@@ -76,6 +76,31 @@ def with_unnamed_flags_doubted(
     return settled
 
 
+def with_flags_had(
+    taken: list[Choice], columns: Mapping[str, Column], words: Sequence[str]
+) -> list[Choice]:
+    """A yes/no column has no lowest: "the one with the hot tub" is a wish for one."""
+    settled = []
+    for choice in taken:
+        own = choice.candidate
+        if own.is_label and columns[own.column].polar and choice.use.startswith("pick_"):
+            clause = _clause_before(own.span.start, words)
+            use: Use = "want" if word_set("negations").isdisjoint(clause) else "refuse"
+            choice = choice._replace(use=use, chance=CERTAIN_FROM)
+        settled.append(choice)
+    return settled
+
+
+def without_labels_wanted(taken: list[Choice]) -> list[Choice]:
+    """The "parking" of "parking on site" only says which column the value is of."""
+    wanted = [each for each in taken if each.use == "want"]
+    valued = {each.candidate.column for each in wanted if each.candidate.as_written}
+    labels = [
+        each for each in wanted if each.candidate.is_label and each.candidate.column in valued
+    ]
+    return [each for each in taken if each not in labels]
+
+
 def with_plain_refusals(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
     """A value that follows "not too", "and no" or the like is not wanted."""
     settled = []
