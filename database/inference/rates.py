@@ -6,6 +6,7 @@ from askwise.database.inference.vocabulary import vocabulary
 from askwise.database.units import UNITS, symbol
 
 _PER = re.compile(r"(?:\bper |/ ?)(sq\.? ?\w+|square \w+|[a-z][a-z\d²]*)")
+_NAMED = re.compile(r"^(hour|day|night|week|month) (rate|price|hire|charge)\b")
 _PERIODIC = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week"}
 _PERIODIC |= {"monthly": "month", "yearly": "year", "annual": "year"}
 
@@ -13,6 +14,8 @@ _PERIODIC |= {"monthly": "month", "yearly": "year", "annual": "year"}
 def rate_of(header: str) -> str:
     """Such as "per hour", or nothing if the header does not say."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", header).lower()
+    if named := _NAMED.search(text):
+        return f"per {named[1]}"
     typed = vocabulary("cells")["typed"]
     for word in re.findall(r"[a-z]+(?:/[a-z]\b)?", text):
         if word in _PERIODIC:

@@ -9,6 +9,7 @@ import re
 import numpy as np
 
 from askwise.database.inference.availability import Exclusion
+from askwise.database.inference.headers import meaning_of
 from askwise.database.readers.shops import (
     ShopExport,
     find,
@@ -78,7 +79,7 @@ def read_shopify(table: Table) -> ShopExport | None:
     exclusions.append(Exclusion("it is cover that the checkout adds", cover, public=False))
     return ShopExport(
         table | options,
-        spoken | attributes | dict.fromkeys([*prices, *options], ""),
+        spoken | attributes | dict.fromkeys([*prices, *options, *filter(_is_added, table)], ""),
         present(table, *_CODES, handle),
         present(table, *_STATUS, *_QUANTITY, *_POLICY),
         exclusions,
@@ -118,6 +119,12 @@ def _attributes(table: Table, options: Table) -> dict[str, str]:
         for name, label in found.items()
         if table[name].filled.mean() >= _FILLED and not find(options, label)
     }
+
+
+def _is_added(header: str) -> bool:
+    """Whether the owner has added a plain size, colour or measure. A weight is for shipping."""
+    is_plain = meaning_of(header).is_only("size", "taste", "measure")
+    return is_plain and not re.search("(?i)weight|^variant ", header)
 
 
 def _in_words(handles: str) -> str:

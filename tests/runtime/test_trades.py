@@ -95,6 +95,7 @@ def test_stock_may_be_counted_in_any_packaging(make_model, header):
     [
         ("Price per night", "30 dollars per night"),
         ("Rent pcm", "30 dollars per month"),
+        ("Day Rate", "30 dollars per day"),
         ("daily_rate", "30 dollars per day"),
         ("PricePerPerson", "30 dollars per person"),
         ("Price/kg", "30 dollars per kilo"),
@@ -195,3 +196,26 @@ def test_no_choice_is_offered_between_under_and_up_to_one_amount(talk):
         Hypothesis((under,), confidence=0.45), Hypothesis((up_to,), confidence=0.4)
     )
     assert act["type"] != "choose"
+
+
+@pytest.mark.parametrize(("period", "said"), [("a whole week", "72"), ("a day", "24")])
+def test_a_question_about_the_price_follows_its_period(make_model, ring, period, said):
+    table = "Name,Type,Day Rate,Week Rate\nTrimmer,Garden,£24,£72\nSander,Floors,£30,£95\n"
+    call = ring(Agent(make_model(table)))
+    call.search("the trimmer")
+    call.say(f"how much would that be for {period}?")
+    assert f"{said} pounds" in call.turn.say
+
+
+def test_columns_that_were_added_to_a_shops_export_are_spoken_if_they_are_plain(make_model):
+    table = "Handle,Title,Type,Colour,Width (cm),Margin,Variant Grams,Variant Price\n"
+    table += "a,Oslo,Sofa,Grey,160,30,900,699\na,Oslo,Sofa,Navy,200,35,950,799\n"
+    table += "b,Luna,Bed,White,140,20,700,349\n"
+    spoken = set(make_model(table).catalogue.columns)
+    assert spoken == {"Title", "Type", "Colour", "Width (cm)", "Variant Price"}
+
+
+def test_a_count_that_no_row_has_is_not_taken_for_the_counts_that_they_have(make_model, ring):
+    table = "Name,Size,Colour\nOslo,3 Seater,Navy\nAshby,4 Seater,Grey\nKent,6 Seater,Navy\n"
+    call = ring(Agent(make_model(table + "Luna,King,Grey\nPico,Single,Oak\n")))
+    assert call.search("I'm looking for a two seater in navy")["type"] == "relax"

@@ -131,6 +131,7 @@ class Interpretation:
         taken = wording.with_one_value_each(taken, catalogue.columns, words)
         taken = wording.with_flags_had(taken, catalogue.columns, words)
         taken = wording.without_labels_wanted(taken)
+        taken = wording.with_own_counts(taken, words)
         taken = wording.with_plain_refusals(taken, words)
         taken = wording.with_invited_values_believed(taken, prompt)
         taken = wording.with_hedged_bounds(taken, words)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from askwise.database.catalogue import Column, Row
 from askwise.database.groups import describing, descriptions, mentioning
+from askwise.database.inference.rates import rate_of
 from askwise.database.inference.roles import is_shelf
 from askwise.runtime.dialogue.acts import CallerAct, SystemAct
 from askwise.runtime.graph import Floats
@@ -40,6 +41,8 @@ def answerable(
         return CallerAct("request")  # rows are told by what they differ in
     if prompt.rows and _asks_what_it_is(words):
         return CallerAct("request", index=act.index)
+    if act.slot and (tariff := _tariff_named(columns[act.slot], columns, words)):
+        return replace(act, slot=tariff)
     prose = descriptions(columns.values())
     is_filing = act.slot and (is_shelf(columns[act.slot]) or "category" in columns[act.slot].label)
     if is_filing and prose and word_set("kinds").isdisjoint(words):
@@ -59,6 +62,14 @@ def answerable(
     # After "is it gluten free?", a sentence that is only alike would be taken for a yes.
     is_open = not PHRASINGS.open_questions.isdisjoint(words)
     return _by_meaning(act, prose, row, words, ANSWERING) if is_unlisted and is_open else act
+
+
+def _tariff_named(guess: Column, columns: Mapping[str, Column], words: Sequence[str]) -> str | None:
+    """A question such as "how much for the week?" is about the price for that period."""
+    rates = {name: rate_of(name) for name in columns} if rate_of(guess.name) else {}
+    named = [name for name, rate in rates.items() if rate and rate.split()[-1] in words]
+    is_other = len(named) == 1 and columns[named[0]].unit == guess.unit
+    return named[0] if is_other else None
 
 
 def _asks_what_it_is(words: Sequence[str]) -> bool:

@@ -101,6 +101,21 @@ def without_labels_wanted(taken: list[Choice]) -> list[Choice]:
     return [each for each in taken if each not in labels]
 
 
+def with_own_counts(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
+    """A "two seater" is not every `3 Seater` and `4 Seater`, but a value that the table lacks."""
+    settled = []
+    for choice in taken:
+        own, at = choice.candidate, choice.candidate.span.start
+        counts = {split(value)[0] for value in own.values if value[0].isdigit()}
+        is_counted = own.features.get("part") and at and is_number(words[at - 1])
+        if is_counted and len(counts) == len(own.values) > 0 and words[at - 1] not in counts:
+            span = Span(at - 1, own.span.end)
+            said = " ".join(words[span.start : span.end])
+            choice = choice._replace(candidate=replace(own, span=span, values=(said,)))
+        settled.append(choice)
+    return settled
+
+
 def with_plain_refusals(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
     """A value that follows "not too", "and no" or the like is not wanted."""
     settled = []
