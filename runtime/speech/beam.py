@@ -72,7 +72,7 @@ class BeamSearch:
     ) -> list[Transcription]:
         """Transcripts, best first. Whisper takes `context` for what was said just before.
 
-        If `spelt`, they hold no numerals.
+        If `spelt`, they are of digits in words, and hold no numerals.
         """
         barred = self._not_words if spelt else self._not_speech
         *opening, last = *self._whisper.tokens("<|startofprev|>"), *context, *self._whisper.start
@@ -92,7 +92,10 @@ class BeamSearch:
                     floor = max(floor, longer.score - MARGIN)
             done += [each for each in found if each.token == end]
             floor = max(floor, max((each.score for each in done), default=-inf) - LATE)
-            if not (beam := _prune([t for t in found if t.token != end and t.score > floor])):
+            going = [each for each in found if each.token != end and each.score > floor]
+            if not spelt:  # digits do come again
+                going = [each for each in going if not _LOOP.search(each.text)]
+            if not (beam := _prune(going)):
                 break
         return sorted(done, key=attrgetter("score"), reverse=True)
 
@@ -165,13 +168,12 @@ def _prune(found: list[Transcription]) -> list[Transcription]:
 
 
 def _distinct(found: list[Transcription]) -> list[Transcription]:
-    """The best few that do not loop, and only one of those that differ in case or stops."""
+    """The best few, and only one of those that differ in case or stops."""
     kept: dict[object, Transcription] = {}
     for each in sorted(found, key=attrgetter("score"), reverse=True):
         words = re.sub(r"[.,?!](?!\d)", "", each.text.lower())
         begun = each.sorts[-1] if each.unfinished else None
-        if each.sorts[-2:] == (Sort.VALUE, Sort.VALUE) or not _LOOP.search(each.text):
-            kept.setdefault((words, each.text[-1] in _PAUSES, begun), each)
+        kept.setdefault((words, each.text[-1] in _PAUSES, begun), each)
         if len(kept) == BEAM:
             break
     return list(kept.values())

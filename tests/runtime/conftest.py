@@ -55,3 +55,16 @@ def call(each_agent):
 def ring():
     """Starts a call with an agent."""
     return Call
+
+
+@pytest.fixture
+def talk(agents, ring):
+    """Says some lines in a call about one of a module's `agents`."""
+
+    def talk(table, *lines):
+        call = ring(agents[table])
+        for line in lines:
+            call.say(line)
+        return call
+
+    return talk

@@ -55,17 +55,6 @@ def agents(make_model):
     return {name: Agent(make_model(table)) for name, table in tables.items()}
 
 
-@pytest.fixture
-def talk(agents, ring):
-    def talk(table, *lines):
-        call = ring(agents[table])
-        for line in lines:
-            call.say(line)
-        return call
-
-    return talk
-
-
 def test_a_timetable_offers_its_classes_by_name_and_time(talk):
     call = talk("gym")
     call.search("Mat Pilates on Tuesday")

@@ -73,17 +73,6 @@ def agents(make_model):
     return {name: Agent(make_model(table)) for name, table in tables.items()}
 
 
-@pytest.fixture
-def talk(agents, ring):
-    def talk(table, *lines):
-        call = ring(agents[table])
-        for line in lines:
-            call.say(line)
-        return call
-
-    return talk
-
-
 @pytest.mark.parametrize("header", ["Packs in Stock", "Rolls on hand", "boxes_in_stock"])
 def test_stock_may_be_counted_in_any_packaging(make_model, header):
     catalogue = make_model(FLOORS.replace("Packs in Stock", header)).catalogue
