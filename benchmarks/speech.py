@@ -5,7 +5,8 @@
     python benchmarks/speech.py numbers free-spoken-digit-dataset/recordings
 
 `answers` speaks with flite. The recogniser was tuned on flite's voices slt and kal16, on Piper's
-john and kristin, and on the speakers george and jackson.
+john and kristin, and on the speakers george and jackson. Some weights were also tuned on awb and
+rms, saying other sentences about other tables.
 """
 
 import io

@@ -123,9 +123,10 @@ def _has_everyday_sense(meaning: HeaderMeaning, cells: Cells) -> bool:
 
 def _are_aspects(meaning: HeaderMeaning, cells: Cells) -> bool:
     """A plant's "Position" is sun or shade, where a web shop's is a place in its list."""
+    if not meaning.is_only("ambiguous"):
+        return False
     aspects = listed(vocabulary("cells")["aspects"])
-    share = contents.share(lambda text: not aspects.isdisjoint(plain_words(text)), cells.texts)
-    return meaning.is_only("ambiguous") and share > 0.5
+    return contents.share(lambda text: not aspects.isdisjoint(plain_words(text)), cells.texts) > 0.5
 
 
 def _describes_the_row(meaning: HeaderMeaning, cells: Cells) -> bool:

@@ -2,7 +2,7 @@
 
 A transcript's score is Whisper's log probability of it, plus the weights of its phrases.
 
-The weights are in nats, tuned on synthesised replies in the voices slt and kal16.
+The weights are in nats, tuned on synthesised replies in flite's voices.
 """
 
 import re

@@ -36,6 +36,7 @@ class Listing:
         self._describe = describer
         self._name = describer.frames.name
         self._price = describer.frames.price
+        self._rate = rate_of(self._price)
         self._details = self._details_in_order()
         self._usual = {name: _usual(self._columns[name]) for name in self._details}
         self._is_named = lru_cache(_CACHED)(self._is_in_name)
@@ -189,8 +190,8 @@ class Listing:
             return f"{told}, {price.lower()}"
         lead = "from" if from_price else "at"
         amount = self._describe.value(self._price, price)
-        if " per " not in amount and (rate := rate_of(self._price)):
-            amount = f"{amount} {rate}"
+        if self._rate and " per " not in amount:
+            amount = f"{amount} {self._rate}"
         return f"{told}, {lead} {amount}" if column.unit else f"{told}, priced {lead} {amount}"
 
 

@@ -106,14 +106,19 @@ def with_own_counts(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
     settled = []
     for choice in taken:
         own, at = choice.candidate, choice.candidate.span.start
-        counts = {split(value)[0] for value in own.values if value[0].isdigit()}
         is_counted = own.features.get("part") and at and is_number(words[at - 1])
-        if is_counted and len(counts) == len(own.values) > 0 and words[at - 1] not in counts:
+        if is_counted and _have_other_counts(own.values, words[at - 1]):
             span = Span(at - 1, own.span.end)
             said = " ".join(words[span.start : span.end])
             choice = choice._replace(candidate=replace(own, span=span, values=(said,)))
         settled.append(choice)
     return settled
+
+
+def _have_other_counts(values: Sequence[str], count: str) -> bool:
+    """Whether each value starts with a number of its own, and none with this one."""
+    counts = {split(value)[0] for value in values if value[0].isdigit()}
+    return len(counts) == len(values) > 0 and count not in counts
 
 
 def with_plain_refusals(taken: list[Choice], words: Sequence[str]) -> list[Choice]:
